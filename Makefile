@@ -1,0 +1,30 @@
+PYTHON ?= python3
+BIN := .venv/bin
+PACKAGES := agents cli model state streams
+
+.PHONY: demo test lint chaos bench soak
+
+demo: .venv/installed
+	$(BIN)/timely-tips demo
+
+test: .venv/installed-dev
+	$(BIN)/pytest
+
+# mypy cannot follow an editable install, so it reads the folders through links in the installed shape.
+lint: .venv/installed-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	mkdir -p build/typed/timely_tips
+	ln -sf $(abspath $(PACKAGES) $(wildcard library/*.py)) build/typed/timely_tips/
+	cd build/typed && ../../$(BIN)/mypy --config-file ../../pyproject.toml -p timely_tips
+
+$(BIN)/python:
+	$(PYTHON) -m venv .venv
+
+.venv/installed: pyproject.toml constraints.txt | $(BIN)/python
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable .
+	touch $@
+
+.venv/installed-dev: pyproject.toml constraints.txt | $(BIN)/python
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[dev]'
+	touch $@ .venv/installed

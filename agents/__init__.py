@@ -1,0 +1,1 @@
+"""The Faust apps: count, refresh and score."""

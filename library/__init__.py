@@ -1,0 +1,1 @@
+"""Shows the right venue tip at the right time."""

@@ -1,0 +1,67 @@
+"""Find the wall-clock time at which something happened."""
+
+from datetime import UTC, date, datetime, timedelta, tzinfo
+from functools import lru_cache
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
+
+from timely_tips.model.errors import InvalidInputError
+
+FIRST_YEAR, LAST_YEAR = 1990, 2099
+
+_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+_MILLISECONDS_FROM = 1e11  # in seconds this is the year 5138, in milliseconds 1973
+_DATE_LENGTH = len("2026-03-06")
+
+
+@lru_cache(maxsize=1024)
+def zone_named(name: str) -> ZoneInfo:
+    try:
+        return ZoneInfo(name)
+    except (ZoneInfoNotFoundError, ValueError, OSError):
+        message = f"{name[:60]!r} is not an IANA time zone such as America/New_York"
+        raise InvalidInputError("invalid_timezone", message) from None
+
+
+def local_time(
+    stamp: str | float,
+    zone: tzinfo | None = None,
+    zone_at_place: tzinfo | None = None,
+    default_zone: tzinfo | None = None,
+) -> tuple[datetime, bool]:
+    """Read an ISO 8601 or Unix time as local time, and say whether its hour can be trusted.
+
+    A named `zone` beats the stamp's offset, which beats the place, which beats the default.
+    UTC tells nothing of where a person is, so it yields to the place. The hour is unknown for
+    a bare date (whose result has no `tzinfo`) and for UTC with no zone at all.
+
+    >>> local_time("2026-03-06T13:12:00Z", zone_named("America/New_York"))[0].hour
+    8
+    """
+    try:
+        if isinstance(stamp, str):
+            moment = datetime.fromisoformat(stamp)
+        else:
+            seconds = stamp / 1000 if stamp >= _MILLISECONDS_FROM else stamp
+            moment = _EPOCH + timedelta(seconds=seconds)
+    except (ValueError, OverflowError):
+        message = f"{str(stamp)[:60]!r} is not an ISO 8601 or Unix time"
+        raise InvalidInputError("invalid_time", message) from None
+    if not FIRST_YEAR <= moment.year <= LAST_YEAR:
+        message = f"{stamp!r} is outside the years {FIRST_YEAR} to {LAST_YEAR}"
+        raise InvalidInputError("implausible_time", message)
+
+    if moment.tzinfo is None:
+        return moment, len(str(stamp)) > _DATE_LENGTH
+    if zone is None:
+        if moment.tzinfo is not UTC:
+            return moment, True
+        states_offset = isinstance(stamp, str) and not stamp.endswith("Z")
+        zone = zone_at_place or (UTC if states_offset else default_zone)
+    return (moment.astimezone(zone), True) if zone else (moment, False)
+
+
+def instant(moment: date) -> datetime:
+    """A moment that can be compared with any other. One with no zone is read as UTC."""
+    if not isinstance(moment, datetime):
+        moment = datetime(moment.year, moment.month, moment.day)
+    return moment if moment.tzinfo else moment.replace(tzinfo=UTC)

@@ -1,0 +1,1 @@
+"""From shouts to exact counts of phrases."""

@@ -1,0 +1,149 @@
+"""Count a batch of shouts. A shout counts once for its baseline and once for each phrase it holds."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from timely_tips.model.arrays import Bytes, Ints, kernel
+from timely_tips.model.counting.gate import Gate
+from timely_tips.model.counting.slots import NO_SLOT, SLOT_SHIFT
+from timely_tips.model.counting.tally import HEADER, Tally, copy, head_size, row_size
+from timely_tips.model.text.phrases import MAX_WORDS, NO_PHRASE, phrases_in
+from timely_tips.model.text.tokens import Tokens, tokenise
+
+# Columns of the table of a batch's distinct phrases.
+_ID, _MENTIONS, _LAST_SHOUT, _START, _SIZE, _VOTES = range(6)
+
+
+class Shouts(NamedTuple):
+    """A batch, as columns."""
+
+    texts: Sequence[str]
+    languages: Sequence[int]
+    hour_slots: Ints  # NO_SLOT where the hour is unknown
+    season_slots: Ints
+
+
+def count(shouts: Shouts, gate: Gate) -> Tally:
+    tokens = tokenise(shouts.texts, shouts.languages)
+    languages = np.asarray(shouts.languages, np.int64)
+    phrases, held, held_bounds = _index(tokens, phrases_in(tokens, languages), languages)
+    ids = phrases[:, _ID].copy()
+    admitted = np.flatnonzero(gate.admit(ids, phrases[:, _MENTIONS].copy()))
+    rows = admitted[ids[admitted].argsort()]
+
+    data, row_starts, cursors = _lay_out(phrases, rows, tokens.text)
+    for slots in (shouts.hour_slots, shouts.season_slots):
+        _fill(data, cursors, held, held_bounds, slots, slots.argsort())
+    data.resize(_close_up(data, row_starts, cursors[rows]), refcheck=False)
+    return Tally(data)
+
+
+@kernel
+def _index(tokens: Tokens, ids: Ints, languages: Ints) -> tuple[Ints, Ints, Ints]:
+    """Number the distinct phrases, and list the numbers that each shout holds."""
+    most = len(languages)
+    for phrase in ids.ravel():
+        most += phrase != NO_PHRASE
+    mask = 1
+    while mask < most + 1:
+        mask = mask * 2 + 1
+    numbers = np.full(mask + 1, -1, np.int32)  # an open-addressed hash table
+    phrases = np.empty((most, 6), np.int64)
+    held, held_bounds = np.empty(most, np.int64), np.zeros(len(languages) + 1, np.int64)
+    distinct = holdings = 0
+
+    def note(phrase: int, shout: int, start: int, size: int, distinct: int) -> int:
+        """The phrase's number, or -1 if this shout has held it already."""
+        place = (phrase >> 10 ^ phrase) & mask
+        while numbers[place] >= 0 and phrases[numbers[place], _ID] != phrase:
+            place = place + 1 & mask
+        number = int(numbers[place])
+        if number < 0:
+            numbers[place] = number = distinct
+            phrases[number, _ID], phrases[number, _MENTIONS], phrases[number, _VOTES] = phrase, 0, 0
+        elif phrases[number, _LAST_SHOUT] == shout:
+            return -1
+        phrases[number, _LAST_SHOUT] = shout
+        phrases[number, _MENTIONS] += 1
+        # A majority vote on length tells "fireworks" from "firework".
+        if phrases[number, _VOTES] == 0:
+            phrases[number, _START], phrases[number, _SIZE] = start, size
+        phrases[number, _VOTES] += 1 if phrases[number, _SIZE] == size else -1
+        return number
+
+    for shout, language in enumerate(languages):
+        held[holdings] = number = note(language, shout, 0, 0, distinct)
+        holdings, distinct = holdings + 1, max(distinct, number + 1)
+        for word in range(tokens.bounds[shout], tokens.bounds[shout + 1]):
+            start = tokens.starts[word]
+            for extra in range(MAX_WORDS):
+                if ids[word, extra] != NO_PHRASE:
+                    size = tokens.ends[word + extra] - start
+                    number = note(ids[word, extra], shout, start, size, distinct)
+                    if number >= 0:
+                        held[holdings] = number
+                        holdings, distinct = holdings + 1, max(distinct, number + 1)
+        held_bounds[shout + 1] = holdings
+    return phrases[:distinct], held[:holdings], held_bounds
+
+
+def _lay_out(phrases: Ints, rows: Ints, text: Bytes) -> tuple[Ints, Ints, Ints]:
+    """Start each row, with room for two cells a mention and a blank cell before them."""
+    room = HEADER + (phrases[rows, _SIZE] + 7 >> 3) + 1 + 2 * phrases[rows, _MENTIONS]
+    row_starts = room.cumsum() - room
+    data = np.zeros(room.sum(), np.int64)
+    return (
+        data,
+        row_starts,
+        _write_heads(data, data.view(np.uint8), row_starts, phrases, rows, text),
+    )
+
+
+@kernel
+def _write_heads(
+    data: Ints, data_bytes: Bytes, row_starts: Ints, phrases: Ints, rows: Ints, text: Bytes
+) -> Ints:
+    """Return each phrase's cursor: the position of its last cell, or 0 if it is not counted."""
+    cursors = np.zeros(len(phrases), np.int64)
+    for row, number in enumerate(rows):
+        at, start, size = row_starts[row], phrases[number, _START], phrases[number, _SIZE]
+        data[at], data[at + 1] = phrases[number, _ID], size
+        for step in range(size):
+            data_bytes[(at + HEADER) * 8 + step] = text[start + step]
+        cursors[number] = at + head_size(size)
+        data[cursors[number]] = NO_SLOT << SLOT_SHIFT
+    return cursors
+
+
+@kernel
+def _fill(
+    data: Ints, cursors: Ints, held: Ints, held_bounds: Ints, slots: Ints, by_slot: Ints
+) -> None:
+    """Visit the shouts in order of slot, so that every row's cells come out sorted."""
+    for shout in by_slot:
+        slot = slots[shout]
+        if slot == NO_SLOT:
+            continue
+        for holding in range(held_bounds[shout], held_bounds[shout + 1]):
+            number = held[holding]
+            at = cursors[number]
+            if at:
+                same_slot = data[at] >> SLOT_SHIFT == slot
+                cell = data[at] if same_slot else slot << SLOT_SHIFT
+                cursors[number] = at = at + (not same_slot)
+                data[at] = cell + 1
+
+
+@kernel
+def _close_up(data: Ints, row_starts: Ints, last_cells: Ints) -> int:
+    """Squeeze out the unused room, and return the size that is left."""
+    at = 0
+    for row, start in enumerate(row_starts):
+        blank = start + head_size(data[start + 1])
+        data[start + 1] |= (last_cells[row] - blank) << 32
+        end = at + row_size(data[start + 1])
+        copy(data, blank + 1, last_cells[row] + 1, data, copy(data, start, blank, data, at))
+        at = end
+    return at

@@ -1,0 +1,26 @@
+"""What became of a run of records."""
+
+from collections import Counter
+
+import msgspec
+
+
+class Summary(msgspec.Struct, frozen=True, omit_defaults=True):
+    shouts: int = 0
+    without_hour: int = 0  # of the shouts: no local hour was known, so they count for seasons only
+    languages: dict[str, int] = {}
+    skipped: dict[str, int] = {}  # by reason; these are no errors
+    rejected: dict[str, int] = {}
+
+    def __add__(self, other: "Summary") -> "Summary":
+        return Summary(
+            self.shouts + other.shouts,
+            self.without_hour + other.without_hour,
+            _added(self.languages, other.languages),
+            _added(self.skipped, other.skipped),
+            _added(self.rejected, other.rejected),
+        )
+
+
+def _added(left: dict[str, int], right: dict[str, int]) -> dict[str, int]:
+    return dict(Counter(left) + Counter(right)) if left and right else left or right

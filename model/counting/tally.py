@@ -1,0 +1,199 @@
+"""Sparse counts of phrases: the one structure that is counted, stored, sent and summed."""
+
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+
+import numpy as np
+
+from timely_tips.model.arrays import Ints, inlined, kernel
+from timely_tips.model.counting.slots import COUNT_MASK, FIRST_SEASON_SLOT, SLOT_SHIFT
+
+HEADER = 2  # a row's id, then its number of cells and its spelling's length in bytes
+
+
+class Tally:
+    """Rows in order of phrase id, end to end in one array of 64-bit numbers.
+
+    A row is its id, its sizes, its spelling in UTF-8 padded to whole numbers, and its cells in
+    order of slot (see `slots`). Any run of whole rows is a tally too, so one is stored and split
+    by slicing. Tallies never change.
+    """
+
+    def __init__(self, data: Ints | None = None) -> None:
+        self.data = np.empty(0, np.int64) if data is None else data
+        self.data.flags.writeable = False
+
+    @cached_property
+    def bounds(self) -> Ints:
+        """Row `i` is `data[bounds[i]:bounds[i + 1]]`."""
+        return _bounds(self.data)
+
+    @cached_property
+    def ids(self) -> Ints:
+        return self.data[self.bounds[:-1]]
+
+    @cached_property
+    def cell_ranges(self) -> tuple[Ints, Ints]:
+        """Where each row's cells start and end in `data`."""
+        ends = self.bounds[1:]
+        return ends - (self.data[self.bounds[:-1] + 1] >> 32), ends
+
+    def __len__(self) -> int:
+        return len(self.bounds) - 1
+
+    def __add__(self, other: "Tally") -> "Tally":
+        if not len(self.data) or not len(other.data):
+            return self if len(self.data) else other
+        total = np.empty(len(self.data) + len(other.data), np.int64)
+        total.resize(_add(self.data, other.data, total), refcheck=False)
+        return Tally(total)
+
+    def mentions(self) -> Ints:
+        """How many shouts hold each phrase."""
+        return _mentions(self.data, *self.cell_ranges)
+
+    def cells(self) -> tuple[Ints, Ints, Ints]:
+        """The row, slot and count of every cell."""
+        starts, ends = self.cell_ranges
+        cells = _gather(self.data, starts, ends)
+        return np.arange(len(self)).repeat(ends - starts), cells >> SLOT_SHIFT, cells & COUNT_MASK
+
+    def spellings(self) -> list[str]:
+        """A common spelling of each phrase. It tokenises to the phrase; `readable` shows it."""
+        text = self.data.data.cast("B")
+        starts = (self.bounds[:-1] + HEADER) * 8
+        ends = starts + (self.data[self.bounds[:-1] + 1] & COUNT_MASK)
+        return [
+            str(text[a:b], "utf-8") for a, b in zip(starts.tolist(), ends.tolist(), strict=True)
+        ]
+
+    def select(self, ids: Ints) -> "Tally":
+        """The rows of those of the sorted `ids` that are present."""
+        rows = self.ids.searchsorted(ids)
+        inside = rows < len(self)
+        rows = rows[inside][self.ids[rows[inside]] == ids[inside]]
+        return Tally(_gather(self.data, self.bounds[rows], self.bounds[rows + 1]))
+
+    def between(self, first_id: int, last_id: int) -> "Tally":
+        """The rows from one id to another, both included, without copying."""
+        first, last = self.ids.searchsorted(first_id), self.ids.searchsorted(last_id, "right")
+        return Tally(self.data[self.bounds[first] : self.bounds[last]])
+
+    def split(self, size: int) -> Iterator["Tally"]:
+        """Tallies of at most `size` numbers each, in order, that add up to this one."""
+        row = 0
+        while row < len(self):
+            start = self.bounds[row]
+            end_row = int(self.bounds.searchsorted(start + size, "right")) - 1
+            if end_row > row:
+                yield Tally(self.data[start : self.bounds[end_row]])
+            else:
+                yield from self._split_row(row, size)
+            row = max(end_row, row + 1)
+
+    def _split_row(self, row: int, size: int) -> Iterator["Tally"]:
+        first_cell, end = (ends[row] for ends in self.cell_ranges)
+        head = self.data[self.bounds[row] : first_cell]
+        for start in range(first_cell, end, size - len(head)):
+            piece = np.concatenate((head, self.data[start : min(start + size - len(head), end)]))
+            piece[1] = (len(piece) - len(head)) << 32 | head[1] & COUNT_MASK
+            yield Tally(piece)
+
+
+def total(tallies: Iterable[Tally]) -> Tally:
+    """Add tallies in pairs of like size, so that each cell is copied only a few times."""
+    stack: list[Tally] = []
+    for tally in tallies:
+        while stack and len(stack[-1].data) <= 1.5 * len(tally.data):
+            tally = stack.pop() + tally
+        stack.append(tally)
+    return sum(reversed(stack), Tally())
+
+
+@inlined
+def head_size(sizes: int) -> int:
+    """The numbers before a row's cells, given the second number of its header."""
+    return HEADER + ((sizes & COUNT_MASK) + 7 >> 3)
+
+
+@inlined
+def row_size(sizes: int) -> int:
+    return head_size(sizes) + (sizes >> 32)
+
+
+@inlined
+def copy(source: Ints, start: int, end: int, target: Ints, at: int) -> int:
+    """Copy `source[start:end]` to `target[at:]`, and return where it ends there."""
+    for step in range(end - start):
+        target[np.uint64(at + step)] = source[np.uint64(start + step)]  # unsigned: no wraparound
+    return at + end - start
+
+
+@kernel
+def _bounds(data: Ints) -> Ints:
+    bounds = np.empty(len(data) // HEADER + 1, np.int64)
+    rows = at = 0
+    while at < len(data) - 1:
+        bounds[rows] = at
+        rows += 1
+        if data[at + 1] < 0:
+            break
+        at += row_size(data[at + 1])
+    if at != len(data):
+        raise ValueError("a tally's rows do not fill it")
+    bounds[rows] = at
+    return bounds[: rows + 1].copy()
+
+
+@kernel
+def _gather(data: Ints, starts: Ints, ends: Ints) -> Ints:
+    size = 0
+    for row in range(len(starts)):
+        size += ends[row] - starts[row]
+    gathered = np.empty(size, np.int64)
+    at = 0
+    for row in range(len(starts)):
+        at = copy(data, starts[row], ends[row], gathered, at)
+    return gathered
+
+
+@kernel
+def _mentions(data: Ints, starts: Ints, ends: Ints) -> Ints:
+    mentions = np.zeros(len(starts), np.int64)
+    for row in range(len(starts)):
+        for cell in data[starts[row] : ends[row]]:
+            if cell >> SLOT_SHIFT >= FIRST_SEASON_SLOT:
+                mentions[row] += cell & COUNT_MASK
+    return mentions
+
+
+@kernel
+def _add(left: Ints, right: Ints, out: Ints) -> int:
+    """Merge two tallies into `out`, and return the size of the result."""
+    i = j = at = 0
+    while i < len(left) and j < len(right):
+        left_end, right_end = i + row_size(left[i + 1]), j + row_size(right[j + 1])
+        if left[i] < right[j]:
+            at, i = copy(left, i, left_end, out, at), left_end
+            continue
+        if left[i] > right[j]:
+            at, j = copy(right, j, right_end, out, at), right_end
+            continue
+        row, left_cell, right_cell = at, i + head_size(left[i + 1]), j + head_size(right[j + 1])
+        # The row with more cells has seen more spellings.
+        if left[i + 1] >> 32 >= right[j + 1] >> 32:
+            first_cell = at = copy(left, i, left_cell, out, at)
+        else:
+            first_cell = at = copy(right, j, right_cell, out, at)
+        while left_cell < left_end and right_cell < right_end:
+            # No branches here: which side comes next is a coin toss.
+            a, b = left[np.uint64(left_cell)], right[np.uint64(right_cell)]
+            slot_a, slot_b = a >> SLOT_SHIFT, b >> SLOT_SHIFT
+            out[np.uint64(at)] = min(a, b) + (max(a, b) & COUNT_MASK) * (slot_a == slot_b)
+            left_cell += slot_a <= slot_b
+            right_cell += slot_b <= slot_a
+            at += 1
+        at = copy(right, right_cell, right_end, out, copy(left, left_cell, left_end, out, at))
+        out[row + 1] = (at - first_cell) << 32 | out[row + 1] & COUNT_MASK
+        i, j = left_end, right_end
+    return copy(right, j, len(right), out, copy(left, i, len(left), out, at))

@@ -1,0 +1,1 @@
+"""The one tokeniser, shared by shouts and tips."""

@@ -1,0 +1,159 @@
+"""Split a batch of texts into words."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from timely_tips.model.arrays import Bytes, Ints, inlined, kernel
+from timely_tips.model.text import characters as kind
+from timely_tips.model.text.characters import character_at, character_kinds, kind_of
+from timely_tips.model.text.links import link_at
+from timely_tips.model.text.normalise import normalise, readable
+from timely_tips.model.text.words import mix, word_key
+
+# Stored with all counts. Raise it whenever a text would give other phrases than before.
+TOKENISER_VERSION = 1
+
+# What stands before a word. A phrase only runs across `JOINED`.
+JOINED, PAUSE, SENTENCE = range(3)
+
+MAX_WORD_BYTES = 64
+_MAX_GAP_BYTES = 4
+_AT, _AMPERSAND, _UNDERSCORE, _HYPHEN = b"@&_-"
+_INSIDE_NUMBERS = tuple(b"/:.,")
+_INSIDE_LINKS = tuple(b".:@_-+")
+_AND = np.frombuffer(b"and", np.uint8)
+
+
+class Tokens(NamedTuple):
+    """The words of many texts, as columns. Text `i` has the words `bounds[i]:bounds[i + 1]`."""
+
+    text: Bytes  # every normalised text, end to end
+    bounds: Ints
+    keys: Ints  # see `word_key`
+    starts: Ints  # byte positions in `text`
+    ends: Ints
+    breaks: Bytes  # JOINED, PAUSE or SENTENCE
+
+    def spelling(self, word: int, length: int = 1) -> str:
+        """How a run of words was written, in lower case."""
+        span = self.text[self.starts[word] : self.ends[word + length - 1]]
+        return readable(span.tobytes().decode())
+
+
+def tokenise(texts: Sequence[str], languages: Sequence[int]) -> Tokens:
+    """Find the words of each text, given the code of its language.
+
+    >>> tokens = tokenise(["Open 24/7, @sam! #LateNight"], [1])
+    >>> [tokens.spelling(word) for word in range(len(tokens.keys))]
+    ['open', '24/7', 'late', 'night']
+    """
+    encoded = list(map(normalise, texts, languages))
+    text = np.frombuffer(b"".join(encoded).lower(), np.uint8)
+    text_ends = np.fromiter(map(len, encoded), np.int64, len(encoded)).cumsum()
+    return Tokens(text, *_scan(text, text_ends, character_kinds()))
+
+
+@kernel
+def _scan(text: Bytes, text_ends: Ints, kinds: Bytes) -> tuple[Ints, Ints, Ints, Ints, Bytes]:
+    most = len(text)  # untouched pages cost nothing
+    keys, starts, ends = (
+        np.empty(most, np.int64),
+        np.empty(most, np.int64),
+        np.empty(most, np.int64),
+    )
+    breaks = np.empty(most, np.uint8)
+    bounds = np.zeros(len(text_ends) + 1, np.int64)
+    words = at = no_link_before = 0
+    for index, limit in enumerate(text_ends):
+        before = SENTENCE
+        while at < limit:
+            start = at
+            point, size = character_at(text, at)
+            found = kind_of(kinds, point)
+            at += size
+            after = JOINED
+            if found == kind.SPACE:
+                if point == _HYPHEN and words and ends[words - 1] != start:  # a dash
+                    before = max(before, PAUSE)
+                continue
+            if found == kind.LETTER or found == kind.DIGIT:
+                at = _word_end(text, at, limit, kinds, found)
+                if no_link_before <= at < limit - 1 and text[at] in _INSIDE_LINKS:
+                    is_link, no_link_before = link_at(text, start, limit)
+                    at = no_link_before if is_link else at
+                    if is_link:
+                        before = max(before, PAUSE)
+                        continue
+                if at - start > MAX_WORD_BYTES:
+                    before = max(before, PAUSE)
+                    continue
+                key = word_key(text, start, at)
+            elif found == kind.EMOJI:
+                at, key = _emoji(text, at, min(limit, start + MAX_WORD_BYTES), kinds, point)
+                before, after = max(before, PAUSE), PAUSE
+            elif point == _AMPERSAND:
+                key = word_key(_AND, 0, len(_AND))
+            else:
+                if point == _AT:
+                    at = _handle_end(text, at, limit, kinds)
+                if found != kind.APOSTROPHE:
+                    before = max(before, SENTENCE if found == kind.FULL_STOP else PAUSE)
+                continue
+            if before == JOINED and start - ends[words - 1] > _MAX_GAP_BYTES:
+                before = PAUSE
+            keys[words], starts[words], ends[words], breaks[words] = key, start, at, before
+            words += 1
+            before = after
+        bounds[index + 1] = words
+    return bounds, keys[:words], starts[:words], ends[:words], breaks[:words]
+
+
+@inlined
+def _word_end(text: Bytes, at: int, limit: int, kinds: Bytes, previous: int) -> int:
+    """Read on through letters, marks and digits: "don't", "24/7" and "5.99" are single words."""
+    while at < limit:
+        point, size = character_at(text, at)
+        found = kind_of(kinds, point)
+        if not kind.LETTER <= found <= kind.MARK:
+            if found == kind.SPACE or at + size >= limit:
+                break
+            following = kind_of(kinds, character_at(text, at + size)[0])
+            in_word = found == kind.APOSTROPHE and following == kind.LETTER
+            in_number = previous == following == kind.DIGIT and point in _INSIDE_NUMBERS
+            if not (in_word or in_number):
+                break
+        previous = found
+        at += size
+    return at
+
+
+@kernel
+def _handle_end(text: Bytes, at: int, limit: int, kinds: Bytes) -> int:
+    """Read past the name after an @, with any dots, hyphens and underscores inside it."""
+    while at < limit:
+        inside = text[at] in _INSIDE_LINKS and at + 1 < limit and text[at + 1] > 0x20
+        point, size = character_at(text, at)
+        in_name = kind.LETTER <= kind_of(kinds, point) <= kind.APOSTROPHE
+        if not (in_name or inside or point == _UNDERSCORE):
+            break
+        at += size
+    return at
+
+
+@kernel
+def _emoji(text: Bytes, at: int, limit: int, kinds: Bytes, first: int) -> tuple[int, int]:
+    """The end and key of one picture: a joined sequence or a flag, in any skin tone."""
+    key = mix(0, first)
+    wants_more = kind.FLAG_LETTERS[0] <= first <= kind.FLAG_LETTERS[1]
+    while at < limit:
+        point, size = character_at(text, at)
+        found = kind_of(kinds, point)
+        if found == kind.EMOJI and wants_more:
+            key = mix(key, point)
+        elif found != kind.MODIFIER and point != kind.ZERO_WIDTH_JOINER:
+            break
+        wants_more = point == kind.ZERO_WIDTH_JOINER
+        at += size
+    return at, key

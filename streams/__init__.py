@@ -1,0 +1,1 @@
+"""Messages, topics, files and Kafka clients."""
