@@ -1,0 +1,1 @@
+"""How useful a tip is to anyone, at any time."""
