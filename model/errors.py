@@ -1,4 +1,4 @@
-"""Errors that a user can act on. Their messages name the cause and, where there is one, the cure."""
+"""Errors that a user can act on. A message names the cause and, if there is one, the cure."""
 
 
 class TimelyTipsError(Exception):

@@ -10,6 +10,7 @@ FIRST_YEAR, LAST_YEAR = 1990, 2099
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _MILLISECONDS_FROM = 1e11  # in seconds this is the year 5138, in milliseconds 1973
+_TWITTER_FORM = "%a %b %d %H:%M:%S %z %Y"
 _DATE_LENGTH = len("2026-03-06")
 
 
@@ -38,16 +39,11 @@ def local_time(
     8
     """
     try:
-        if isinstance(stamp, str):
-            moment = datetime.fromisoformat(stamp)
-        else:
-            seconds = stamp / 1000 if stamp >= _MILLISECONDS_FROM else stamp
-            moment = _EPOCH + timedelta(seconds=seconds)
-    except (ValueError, OverflowError):
-        message = f"{str(stamp)[:60]!r} is not an ISO 8601 or Unix time"
-        raise InvalidInputError("invalid_time", message) from None
+        moment = datetime.fromisoformat(stamp)  # type: ignore[arg-type]
+    except (TypeError, ValueError):
+        moment, stamp = _other_form(stamp), "Z"
     if not FIRST_YEAR <= moment.year <= LAST_YEAR:
-        message = f"{stamp!r} is outside the years {FIRST_YEAR} to {LAST_YEAR}"
+        message = f"the year {moment.year} is outside {FIRST_YEAR} to {LAST_YEAR}"
         raise InvalidInputError("implausible_time", message)
 
     if moment.tzinfo is None:
@@ -55,9 +51,20 @@ def local_time(
     if zone is None:
         if moment.tzinfo is not UTC:
             return moment, True
-        states_offset = isinstance(stamp, str) and not stamp.endswith("Z")
-        zone = zone_at_place or (UTC if states_offset else default_zone)
+        zone = zone_at_place or (default_zone if str(stamp).endswith("Z") else UTC)
     return (moment.astimezone(zone), True) if zone else (moment, False)
+
+
+def _other_form(stamp: str | float) -> datetime:
+    """Unix seconds or milliseconds, or Twitter's form. None of them tells local time."""
+    try:
+        if isinstance(stamp, str) and stamp[:1].isalpha():
+            return datetime.strptime(stamp, _TWITTER_FORM).astimezone(UTC)
+        number = float(stamp)
+        return _EPOCH + timedelta(seconds=number / 1000 if number >= _MILLISECONDS_FROM else number)
+    except (ValueError, OverflowError):
+        message = f"{str(stamp)[:60]!r} is not an ISO 8601 or Unix time"
+        raise InvalidInputError("invalid_time", message) from None
 
 
 def instant(moment: date) -> datetime:

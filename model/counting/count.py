@@ -1,4 +1,4 @@
-"""Count a batch of shouts. A shout counts once for its baseline and once for each phrase it holds."""
+"""Count a batch of shouts: each once for its baseline, and once for each phrase it holds."""
 
 from collections.abc import Sequence
 from typing import NamedTuple

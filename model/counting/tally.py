@@ -79,6 +79,11 @@ class Tally:
         first, last = self.ids.searchsorted(first_id), self.ids.searchsorted(last_id, "right")
         return Tally(self.data[self.bounds[first] : self.bounds[last]])
 
+    def cut_after(self, last_id: int) -> tuple["Tally", "Tally"]:
+        """The rows up to an id, and the rest, without copying."""
+        cut = self.bounds[self.ids.searchsorted(last_id, "right")]
+        return Tally(self.data[:cut]), Tally(self.data[cut:])
+
     def split(self, size: int) -> Iterator["Tally"]:
         """Tallies of at most `size` numbers each, in order, that add up to this one."""
         row = 0

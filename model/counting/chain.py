@@ -1,0 +1,74 @@
+"""Segments and chains: why every record counts exactly once, with no transactions.
+
+A segment is the counts of one range of a source's offsets. It is a true fact whoever wrote it and
+whenever, so duplicates and late writes do no harm. A source's state is the unbroken chain of
+segments from offset 0 that reaches farthest, and counting resumes at its end.
+
+Segments are merged into aligned blocks. One that crosses the edge of a block also starts and ends
+on such edges, so every chain passes through every edge that it reaches. A merge by a writer that
+has lost its partition therefore never cuts the chain of the writer that has it.
+"""
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+# The most records that are counted at once.
+BLOCK = 1 << 15
+# Block sizes. The stored format depends on them.
+TIERS = (1 << 5, 1 << 10, BLOCK, 1 << 18, 1 << 21, 1 << 24)
+
+
+class SegmentId(NamedTuple):
+    source: str  # one partition of one incarnation of a topic, or one file
+    start: int
+    end: int  # not included
+    writer: str  # keeps apart the chunks of two attempts at one range
+
+
+def aligned_ranges(start: int, end: int) -> Iterator[tuple[int, int]]:
+    """Cut a range into the fewest that may be segments.
+
+    >>> list(aligned_ranges(30, 70))
+    [(30, 32), (32, 64), (64, 70)]
+    """
+    while start < end:
+        stop = end
+        for size in TIERS:
+            next_edge = start - start % size + size
+            if start % size:
+                stop = min(stop, next_edge)
+            elif stop >= next_edge:
+                stop -= stop % size
+        yield start, stop
+        start = stop
+
+
+def farthest_chain(segments: Iterable[SegmentId], origin: int = 0) -> list[SegmentId]:
+    """Of one source's segments, the chain from `origin` that reaches farthest in fewest links."""
+    links = {origin: 0}
+    last_link: dict[int, SegmentId] = {}
+    for segment in sorted(segments):
+        if segment.start in links and links[segment.start] + 1 < links.get(segment.end, 1 << 62):
+            links[segment.end] = links[segment.start] + 1
+            last_link[segment.end] = segment
+    chain = []
+    position = max(links)
+    while position != origin:
+        chain.append(last_link[position])
+        position = chain[-1].start
+    return chain[::-1]
+
+
+def next_merge(chain: Sequence[SegmentId]) -> list[SegmentId]:
+    """The links that fill the smallest finished block that is still in pieces, if any."""
+    if not chain:
+        return []
+    for size in TIERS:
+        blocks: dict[int, list[SegmentId]] = {}
+        for link in chain:
+            if link.start - link.start % size + size <= chain[-1].end:
+                blocks.setdefault(link.start // size, []).append(link)
+        for links in blocks.values():
+            if len(links) > 1:
+                return links
+    return []

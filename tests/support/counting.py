@@ -1,0 +1,13 @@
+"""Count shouts through the product's own path."""
+
+import msgspec
+
+from timely_tips.model.counting.count import count
+from timely_tips.model.counting.gate import Gate
+from timely_tips.streams.shouts import ShoutRules, decode_shouts
+
+
+def tally_of(shouts):
+    decoded = decode_shouts([msgspec.json.encode(shout) for shout in shouts], ShoutRules())
+    assert not decoded.rejects, decoded.rejects[0]
+    return count(decoded.shouts, Gate(1 << 22))
