@@ -1,0 +1,1 @@
+"""Where a shout was written, or a venue stands: country, time zone and climate."""
