@@ -1,0 +1,1 @@
+"""Choose and order a venue's tips for one user at one time."""

@@ -1,0 +1,142 @@
+"""Pick tips one by one, so that the top ones cover different subjects and none is a copy.
+
+This is maximal marginal relevance (Carbonell and Goldstein, 1998) over an inverted index: a pick
+touches only the tips that share a word with it.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from timely_tips.model.arrays import Bools, Floats, Ints, kernel
+from timely_tips.model.selection.words import GLUE, NEGATIVE, ROLE_MASK, SUBJECT
+
+# A tip may be picked at once, only to reach `min_tips`, or never.
+ELIGIBLE, RESERVE, BARRED = range(3)
+NOBODY = -1
+
+NEAR_DUPLICATE = 0.75  # Jaccard similarity of two tips' words
+_MAX_WORDS = 32  # distinct ones, from the start of a tip
+_SMALL_VENUE = 30  # among fewer tips than this, sharing a word says little
+
+
+class Picks(NamedTuple):
+    order: Ints
+    variety: Floats  # of each tip, at the moment it was picked
+    duplicate_of: Ints  # NOBODY for most
+
+
+def pick(
+    scores: Floats, tiers: Ints, words: Ints, lengths: Ints, weight: float, min_tips: int
+) -> Picks:
+    """`words` are the marked words of all tips, end to end, and `lengths` says whose they are."""
+    return Picks(*_pick(scores, tiers, words, lengths, float(weight), min_tips))
+
+
+@kernel
+def _pick(
+    scores: Floats, tiers: Ints, words: Ints, lengths: Ints, weight: float, min_tips: int
+) -> tuple[Ints, Floats, Ints]:
+    count = len(scores)
+    bounds, word_of, tip_of, next_use, first_use, salience, tone, tiebreak = _index(words, lengths)
+    covered = np.zeros(len(first_use), np.bool_)
+    variety, totals = np.zeros(count), np.zeros(count)
+    duplicate_of, order = np.full(count, NOBODY), np.full(count, NOBODY)
+    shared, shared_with = np.full(count, 0), np.full(count, NOBODY)
+    settled = np.zeros(count, np.bool_)
+    for tip in range(count):
+        variety[tip] = weight * _variety(word_of, bounds[tip], bounds[tip + 1], salience, covered)
+    picked = 0
+    for tier in range(BARRED):
+        for tip in range(count):
+            is_open = tiers[tip] == tier and not settled[tip]
+            totals[tip] = scores[tip] + variety[tip] if is_open else -np.inf
+        while tier == ELIGIBLE or picked < min_tips:
+            best = _best(totals, tiebreak)
+            if best == NOBODY:
+                break
+            order[picked], settled[best], totals[best] = best, True, -np.inf
+            picked += 1
+            for word in word_of[bounds[best] : bounds[best + 1]]:
+                is_new, covered[word] = salience[word] > 0 and not covered[word], True
+                use = first_use[word]
+                while use != NOBODY:
+                    tip, use = tip_of[use], next_use[use]
+                    if settled[tip]:
+                        continue
+                    start, end = bounds[tip], bounds[tip + 1]
+                    if is_new:
+                        variety[tip] = weight * _variety(word_of, start, end, salience, covered)
+                        if tiers[tip] == tier:
+                            totals[tip] = scores[tip] + variety[tip]
+                    shared[tip] = shared[tip] + 1 if shared_with[tip] == best else 1
+                    shared_with[tip] = best
+                    union = end - start + bounds[best + 1] - bounds[best] - shared[tip]
+                    if shared[tip] >= NEAR_DUPLICATE * union and tone[tip] == tone[best]:
+                        duplicate_of[tip], settled[tip], totals[tip] = best, True, -np.inf
+    return order[:picked], variety, duplicate_of
+
+
+@kernel
+def _index(words: Ints, lengths: Ints) -> tuple[Ints, Ints, Ints, Ints, Ints, Floats, Bools, Ints]:
+    """Number the distinct words, and chain the uses of each. A use is one word in one tip.
+
+    Salience is the log of how many tips name a subject, scaled to 1; it is -1 for other words.
+    """
+    count = len(lengths)
+    most, size = min(len(words), count * _MAX_WORDS), 2
+    while size < 2 * most:
+        size *= 2
+    table, first_use, uses = np.full(size, 0), np.full(size, NOBODY), np.full(size, 0)
+    word_of, tip_of, next_use = np.full(most, 0), np.full(most, 0), np.full(most, 0)
+    bounds, tiebreak = np.full(count + 1, 0), np.full(count, 0)
+    is_negative = np.zeros(count, np.bool_)
+    use = end = 0
+    for tip in range(count):
+        start, end = end, end + lengths[tip]
+        for key in words[start:end]:
+            tiebreak[tip] += key
+            is_negative[tip] |= key & ROLE_MASK == NEGATIVE
+            if key & ROLE_MASK == GLUE or use - bounds[tip] == _MAX_WORDS:
+                continue
+            word = key >> 2 & size - 1
+            while table[word] != 0 and table[word] != key:
+                word = word + 1 & size - 1
+            if first_use[word] == NOBODY or tip_of[first_use[word]] != tip:
+                word_of[use], tip_of[use], next_use[use] = word, tip, first_use[word]
+                table[word], first_use[word] = key, use
+                uses[word] += 1
+                use += 1
+        bounds[tip + 1] = use
+    salience, scale = np.zeros(size), 1 / np.log(max(count, _SMALL_VENUE))
+    for word in word_of[:use]:
+        if table[word] & ROLE_MASK != SUBJECT:
+            salience[word] = -1
+        elif uses[word] > 1 and salience[word] == 0:
+            salience[word] = np.log(uses[word]) * scale
+    return bounds, word_of, tip_of, next_use, first_use, salience, is_negative, tiebreak
+
+
+@kernel
+def _variety(word_of: Ints, start: int, end: int, salience: Floats, covered: Bools) -> float:
+    """From 1/2 for a much-named subject that is still unsaid, to -1 for nothing but repeats."""
+    fresh = repeated = 0.0
+    subjects = repeats = 0
+    for word in word_of[start:end]:
+        if salience[word] >= 0:
+            subjects += 1
+            if covered[word]:
+                repeated, repeats = max(repeated, salience[word]), repeats + 1
+            else:
+                fresh = max(fresh, salience[word])
+    return (fresh - repeated - repeats / max(subjects, 1)) / 2
+
+
+@kernel
+def _best(totals: Floats, tiebreak: Ints) -> int:
+    """Equal scores go by the words, so that the order of a request's tips does not matter."""
+    best, highest = NOBODY, -1e300
+    for tip in range(len(totals)):
+        if totals[tip] >= highest and (totals[tip] > highest or tiebreak[tip] > tiebreak[best]):
+            best, highest = tip, totals[tip]
+    return best
