@@ -1,0 +1,37 @@
+"""The ACLs that each part of a deployment needs, on a cluster that has an authorizer."""
+
+from typing import NamedTuple
+
+from timely_tips.streams.topics import ROLES, Topics
+
+
+class Acl(NamedTuple):
+    who: str
+    resource: str
+    name: str  # a final * makes it a prefixed pattern
+    operations: tuple[str, ...]
+
+
+def plan_acls(topics: Topics) -> list[Acl]:
+    """What is needed once the topics exist. Read and Write each imply Describe."""
+    read, write, check = ("Read",), ("Write",), ("DescribeConfigs",)
+    return [
+        Acl("worker", "topic", topics.shouts, read),
+        Acl("worker", "topic", topics.requests, read + check),
+        Acl("worker", "topic", f"{topics.replies}*", write + check),
+        Acl("worker", "topic", topics.rejected, write + check),
+        Acl("worker", "topic", topics.changelog, read + write + check),
+        Acl("worker", "topic", topics.model, read + write + check),
+        Acl("worker", "topic", topics.refresh, read + check),
+        *(Acl("worker", "group", topics.group(role), read) for role in ROLES),
+        Acl("client", "topic", topics.shouts, write),
+        Acl("client", "topic", topics.requests, write),
+        Acl("client", "topic", f"{topics.replies}*", read),
+        Acl("publish", "topic", topics.shouts, write),
+        Acl("publish", "topic", topics.published, read + write + check),
+        Acl("publish", "transactional-id", f"{topics.prefix}.publish.*", write),
+        Acl("status, phrase, score", "topic", topics.model, read),
+        Acl("status, phrase, score", "topic", topics.shouts, ("Describe",)),
+        Acl("backup, restore", "topic", topics.changelog, read + write),
+        Acl("whoever creates topics", "topic", f"{topics.prefix}.*", ("Create", "Alter")),
+    ]

@@ -1,0 +1,1 @@
+"""A single-node Apache Kafka, for development and tests."""
