@@ -38,7 +38,7 @@ def region_of(country: str | None, zone: str | None, lat: float | None, lon: flo
 
 @lru_cache(maxsize=1024)
 def zone_at(lat: float, lon: float) -> str | None:
-    """The IANA zone at a point (at sea, one like `Etc/GMT+3`), or None if there is no such point."""
+    """The IANA zone at a point (at sea, one like `Etc/GMT+3`); None if it is no point on Earth."""
     on_earth = -90 <= lat <= 90 and -180 <= lon <= 180
     return (tzfpy.get_tz(lon, lat) or None) if on_earth else None
 

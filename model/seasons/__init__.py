@@ -1,0 +1,1 @@
+"""In which weeks of the year, and where, a phrase is in season."""

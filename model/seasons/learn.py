@@ -1,0 +1,81 @@
+"""Decide whether the shouts of an area overturn what was assumed of a phrase's season there."""
+
+import numpy as np
+
+from timely_tips.model.arrays import Bools, Floats, Ints
+from timely_tips.model.counting.slots import AUTHOR_FOLDS
+from timely_tips.model.seasons.history import split_at_quietest, without_history
+from timely_tips.model.seasons.tables import Table, Tabulator
+from timely_tips.model.seasons.witnesses import fitted_ratios, held_out_gains, weighted, weights_of
+from timely_tips.model.seasons.year import INTO_MONTHS, normalised
+
+_MIN_GAIN = 5.0  # log-likelihood, over years and again over folds
+_MIN_SECOND_GAIN = 1.0  # of that, from all but the fold that gives the most
+_MIN_SIGMAS = 2.0  # of misfit, for a closer look
+_MIN_DISTANCE = 0.003  # 1 - Bhattacharyya coefficient; a swing of about 22% either way
+_MIN_TEXTS = 4  # anonymous folds; with fewer, and no author, repeated texts are all there is
+_TINY = np.float32(1e-6)
+
+
+def learn(tabulator: Tabulator, rows: Ints, areas: Ints, assumed: Floats) -> tuple[Ints, Floats]:
+    """Which sightings differ from the `assumed` ratios, and their own ratios."""
+    folds = tabulator.by_fold(rows, areas)
+    which = np.flatnonzero(_misfits(folds, assumed))
+    if len(which):
+        folds = Table(folds.observed[which], folds.expected[which])
+        agreed, fold_weights = _ask_folds(folds, assumed[which])
+        which, fold_weights = which[agreed], fold_weights[agreed]
+    if not len(which):
+        return which, assumed[which]
+    years = tabulator.by_year(rows[which], areas[which], fold_weights)
+    agreed, ratios = _ask_years(years, assumed[which])
+    ratios[_distance(ratios, np.ones_like(ratios)) < _MIN_DISTANCE] = 1
+    agreed &= _distance(ratios, assumed[which]) >= _MIN_DISTANCE
+    return which[agreed], ratios[agreed]
+
+
+def _misfits(table: Table, assumed: Floats) -> Bools:
+    """Pearson's test, by week and by month. Most sightings end here."""
+    observed, expected = table.observed.sum(axis=1), table.expected.sum(axis=1) * assumed
+    expected *= observed.sum(axis=1, keepdims=True) / (expected.sum(axis=1, keepdims=True) + _TINY)
+    misfits = np.zeros(len(observed), np.bool_)
+    for seen, due in ((observed, expected), (observed @ INTO_MONTHS, expected @ INTO_MONTHS)):
+        freedom = (due > 0).sum(axis=1) - 1
+        pearson = ((seen - due) ** 2 / (due + _TINY)).sum(axis=1)
+        misfits |= pearson > freedom + _MIN_SIGMAS * np.sqrt(2 * abs(freedom))
+    return misfits
+
+
+def _ask_folds(table: Table, assumed: Floats) -> tuple[Bools, Floats]:
+    table = _scaled(table, assumed, axes=(2,))
+    weights = weights_of(table, assumed)
+    gains = held_out_gains(weighted(table, weights), assumed)
+    total = gains.sum(axis=2)
+    agreed = ((total > _MIN_GAIN) & (total - gains.max(axis=2) > _MIN_SECOND_GAIN)).any(axis=1)
+
+    present = table.observed.any(axis=2)
+    all_there_is = ~present[:, :AUTHOR_FOLDS].any(axis=1) & (present.sum(axis=1) < _MIN_TEXTS)
+    weights[all_there_is] = 1
+    return agreed | all_there_is, weights
+
+
+def _ask_years(table: Table, assumed: Floats) -> tuple[Bools, Floats]:
+    table = _scaled(split_at_quietest(without_history(table, assumed)), assumed, axes=(1, 2))
+    table = _scaled(weighted(table, weights_of(table, assumed)), assumed, axes=(1, 2))
+    gains = held_out_gains(table, assumed).sum(axis=2)
+    best = fitted_ratios(table, assumed)[np.arange(len(gains)), gains.argmax(axis=1)]
+    return gains.max(axis=1) > _MIN_GAIN, normalised(best)
+
+
+def _scaled(table: Table, assumed: Floats, axes: tuple[int, ...]) -> Table:
+    """Make the assumed season account for as many mentions as there are, over some axes."""
+    mentions = table.observed.sum(axis=axes, keepdims=True)
+    due = (table.expected * assumed[:, None]).sum(axis=axes, keepdims=True)
+    return Table(table.observed, table.expected * (mentions / (due + _TINY)))
+
+
+def _distance(ratios: Floats, others: Floats) -> Floats:
+    """One less the Bhattacharyya coefficient."""
+    overlap = np.sqrt(ratios * others).sum(axis=1)
+    distance: Floats = 1 - overlap / np.sqrt(ratios.sum(axis=1) * others.sum(axis=1))
+    return distance

@@ -1,0 +1,38 @@
+"""Sets of regions, written so that one AND and one comparison test whether a region belongs.
+
+A region's address spells out everything that is known of it. From the high bits down:
+
+    country (10)   place (10)   climate (4)   belt (4, one of them set)
+
+A scope is a mask and a value, and holds the regions with `address & mask == value`.
+"""
+
+from collections.abc import Iterable
+from functools import cache
+
+from timely_tips.model.places.climate import Climate
+from timely_tips.model.places.regions import CLIMATE_BITS, climate_of, country_of, region_of
+
+BELTS = 0xF
+CLIMATE = 0xF << 4
+PLACE = 0x3FF << 8
+COUNTRY = 0x3FF << 18
+
+
+@cache
+def address_of(region: int) -> int:
+    country = region_of(country_of(region), None, None, None) >> CLIMATE_BITS
+    return country << 18 | region << 4 | belt_bits([climate_of(region).belt])
+
+
+def country_bits(country: str) -> int:
+    return address_of(region_of(country, None, None, None)) & COUNTRY
+
+
+def climate_bits(climate: Climate) -> int:
+    return climate << 4
+
+
+def belt_bits(belts: Iterable[Climate]) -> int:
+    """To confine a scope to some belts, mask the bits of the others: they must then be zero."""
+    return sum(1 << belt for belt in set(belts))

@@ -1,0 +1,84 @@
+"""Believe a season only if independent witnesses predict one another.
+
+The same test is put to folds, which stand for authors, and to years. Throughout, `assumed` holds
+the ratios that would be used without this evidence: a prior, a wider area's season, or ones.
+"""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from timely_tips.model.arrays import Floats
+from timely_tips.model.seasons.tables import Table
+from timely_tips.model.seasons.year import INTO_MONTHS, MONTHS, neighbourhood
+
+# Each stage is the poster's Dirichlet smoothing, with the stage before as its mean.
+_STAGES = (neighbourhood(8), neighbourhood(2), neighbourhood(0))
+_PSEUDO_MENTIONS = np.float32(4)
+_TINY = np.float32(1e-6)
+
+
+def weights_of(table: Table, assumed: Floats) -> Floats:
+    """A weight for each witness: 1, or less as far as it contradicts the rest beyond chance.
+
+    However much a lone dissenter writes, it is left with the weight of about two mentions.
+    """
+    observed, expected = (_times(part, INTO_MONTHS) for part in table)
+    guess = (assumed @ INTO_MONTHS / INTO_MONTHS.sum(axis=0))[:, None]
+    totals = observed.sum(axis=2)
+    runner_up = np.sort(totals, axis=1)[:, -2:-1]
+    weights = np.minimum((runner_up + 1) / (totals + _TINY), 1)
+    for _ in range(3):
+        mentions, chances = (_of_others(part * weights[..., None]) for part in (observed, expected))
+        predicted = expected * (mentions + guess) / (chances + 1)
+        misfit = (observed - predicted) ** 2 / (predicted + expected + _TINY) * (chances > _TINY)
+        weights = MONTHS / np.maximum(misfit.sum(axis=2), MONTHS)
+    return weights
+
+
+def weighted(table: Table, weights: Floats) -> Table:
+    return Table(*(part * weights[..., None] for part in table))
+
+
+def held_out_gains(table: Table, assumed: Floats) -> Floats:
+    """By [sighting, candidate, witness], how much likelier the witness's mentions become.
+
+    The gain is a Poisson log-likelihood ratio against `assumed`. The candidates are those of
+    `fitted_ratios`, each fitted to the other witnesses.
+    """
+    observed, expected = table
+    assumed = assumed[:, None]
+    others = Table(_of_others(observed), _of_others(expected))
+    gains = [
+        np.einsum("swk,swk->sw", observed, np.log(ratios / assumed))
+        - np.einsum("swk,swk->sw", expected, ratios - assumed)
+        for ratios in _candidates(table, others, others.expected > _TINY, assumed)
+    ]
+    return np.stack(gains, axis=1)
+
+
+def fitted_ratios(table: Table, assumed: Floats) -> Floats:
+    """By [sighting, candidate, week]: no season, then seasons from the broadest to the sharpest."""
+    pooled = Table(*(part.sum(axis=1, keepdims=True) for part in table))
+    seen_twice = (table.expected > _TINY).sum(axis=1, keepdims=True) > 1
+    return np.concatenate(list(_candidates(table, pooled, seen_twice, assumed[:, None])), axis=1)
+
+
+def _candidates(table: Table, evidence: Table, seen: Floats, assumed: Floats) -> Iterator[Floats]:
+    mentions, chances = (part.sum(axis=(1, 2), keepdims=True) + _TINY for part in table)
+    yield mentions / chances * np.ones_like(assumed)
+    ratios = assumed
+    for stage in _STAGES:
+        mentions, chances = (_times(part, stage) for part in evidence)
+        ratios = (mentions + _PSEUDO_MENTIONS * ratios) / (chances + _PSEUDO_MENTIONS)
+        yield np.where(seen, ratios, assumed)
+
+
+def _of_others(part: Floats) -> Floats:
+    others: Floats = (1 - np.eye(part.shape[1], dtype=np.float32)) @ part
+    return others
+
+
+def _times(part: Floats, matrix: Floats) -> Floats:
+    """As one large product, which is many times quicker than a stack of small ones."""
+    return (part.reshape(-1, len(matrix)) @ matrix).reshape(*part.shape[:2], matrix.shape[1])
