@@ -11,3 +11,7 @@ class InvalidInputError(TimelyTipsError):
     def __init__(self, reason: str, message: str) -> None:
         super().__init__(message)
         self.reason = reason
+
+
+class HaltError(TimelyTipsError):
+    """Going on could lose or misread counts. A worker stops for this, and does not retry."""

@@ -6,7 +6,6 @@ The result depends on the records and the rules alone, never on the wall clock o
 from collections import Counter
 from collections.abc import Sequence
 from datetime import date, datetime, tzinfo
-from functools import lru_cache
 from operator import attrgetter
 from typing import NamedTuple
 
@@ -16,14 +15,15 @@ from xxhash import xxh3_64_intdigest
 
 from timely_tips.model.arrays import Bools, Ints
 from timely_tips.model.clock.buckets import week_of_year
-from timely_tips.model.clock.local_time import instant, local_time, zone_named
+from timely_tips.model.clock.local_time import instant, local_time
+from timely_tips.model.clock.place import place_of
 from timely_tips.model.counting.count import Shouts
 from timely_tips.model.counting.slots import AUTHOR_FOLDS, NO_SLOT, hour_slot, season_slot
 from timely_tips.model.counting.summary import Summary
 from timely_tips.model.errors import InvalidInputError
 from timely_tips.model.language.codes import LANGUAGES, language_code
 from timely_tips.model.language.identify import shout_languages
-from timely_tips.model.places.regions import country_of, region_of, zone_at
+from timely_tips.model.places.regions import country_of
 from timely_tips.streams.checkins import CheckIn, as_shout, reason_to_skip
 from timely_tips.streams.shout_message import MAX_SHOUT_BYTES, Shout
 
@@ -73,7 +73,7 @@ def decode_shouts(values: Sequence[bytes | None], rules: ShoutRules) -> Decoded:
                 shout, stated_zone = _decode_shout(value), None
             except _UNREADABLE as error:
                 shout, stated_zone = _as_check_in(value, error)
-            region, zone, zone_there = _place(shout.country, shout.timezone, shout.lat, shout.lon)
+            region, zone, zone_there = place_of(shout.country, shout.timezone, shout.lat, shout.lon)
             moment, hour_known = local_time(
                 shout.created_at, zone or stated_zone, zone_there, default_zone
             )
@@ -124,23 +124,6 @@ def _as_check_in(value: bytes, error: Exception) -> tuple[Shout, tzinfo | None]:
         raise InvalidInputError("too_large", "the JSON is nested too deeply")
     is_json = isinstance(error, msgspec.ValidationError)
     raise InvalidInputError("invalid_shout" if is_json else "invalid_json", str(error))
-
-
-@lru_cache(maxsize=1 << 16)
-def _place(
-    country: str | None, zone: str | None, lat: float | None, lon: float | None
-) -> tuple[int, tzinfo | None, tzinfo | None]:
-    """The region, the named zone, and the zone at the coordinates."""
-    zone_there = None
-    if lat is None or lon is None or lat == lon == 0:  # 0,0 is how exports say "nowhere"
-        lat = lon = None
-    else:
-        zone_there = zone_at(lat, lon)
-    return (
-        region_of(country, zone, lat, lon),
-        zone_named(zone) if zone else None,
-        zone_named(zone_there) if zone_there else None,
-    )
 
 
 def _languages(shouts: Sequence[Shout], regions: Sequence[int]) -> list[int]:

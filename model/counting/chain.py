@@ -5,8 +5,8 @@ whenever, so duplicates and late writes do no harm. A source's state is the unbr
 segments from offset 0 that reaches farthest, and counting resumes at its end.
 
 Segments are merged into aligned blocks. One that crosses the edge of a block also starts and ends
-on such edges, so every chain passes through every edge that it reaches. A merge by a writer that
-has lost its partition therefore never cuts the chain of the writer that has it.
+on such edges, so a chain with a joint inside a block has joints at both its edges. A merge by a
+writer that has lost its partition therefore never cuts the chain of the writer that has it.
 """
 
 from collections.abc import Iterable, Iterator, Sequence
@@ -41,6 +41,17 @@ def aligned_ranges(start: int, end: int) -> Iterator[tuple[int, int]]:
                 stop -= stop % size
         yield start, stop
         start = stop
+
+
+def is_block(segment: SegmentId) -> bool:
+    size = segment.end - segment.start
+    return size in TIERS and segment.start % size == 0
+
+
+def is_inside(inner: SegmentId, outer: SegmentId) -> bool:
+    """Whether one range lies in another and is not all of it."""
+    same_range = (inner.start, inner.end) == (outer.start, outer.end)
+    return outer.start <= inner.start and inner.end <= outer.end and not same_range
 
 
 def farthest_chain(segments: Iterable[SegmentId], origin: int = 0) -> list[SegmentId]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 
@@ -105,14 +106,26 @@ class Tally:
             yield Tally(piece)
 
 
+def pile(stack: list[Tally], tally: Tally) -> None:
+    """Add a tally to a stack, merging those of like size, so a cell is copied only a few times."""
+    while stack and len(stack[-1].data) <= 1.5 * len(tally.data):
+        tally = stack.pop() + tally
+    stack.append(tally)
+
+
 def total(tallies: Iterable[Tally]) -> Tally:
-    """Add tallies in pairs of like size, so that each cell is copied only a few times."""
     stack: list[Tally] = []
     for tally in tallies:
-        while stack and len(stack[-1].data) <= 1.5 * len(tally.data):
-            tally = stack.pop() + tally
-        stack.append(tally)
+        pile(stack, tally)
     return sum(reversed(stack), Tally())
+
+
+def joined(tallies: Iterable[Tally]) -> Tally:
+    """The sum of tallies that follow one another in order of id."""
+    held = [tally for tally in tallies if len(tally)]
+    if any(before.ids[-1] >= after.ids[0] for before, after in pairwise(held)):
+        return total(held)  # a long row was split between two of them
+    return Tally(np.concatenate([tally.data for tally in held])) if held else Tally()
 
 
 @inlined

@@ -1,0 +1,107 @@
+"""Format 1: how a segment is stored, in RocksDB, on the changelog topic and in a backup alike.
+
+A segment is one record for each chunk and one for its manifest. It exists only while all of them
+do, so they can be written in any order.
+
+    key     segment <source> <start> <end> <writer> <chunk number, or "manifest">
+    chunk   a zstd frame, with checksum, of a tally's little-endian 64-bit numbers
+    manifest  JSON
+"""
+
+from collections.abc import Iterable, Iterator
+
+import msgspec
+import numpy as np
+import zstandard
+
+from timely_tips.model.counting.chain import SegmentId
+from timely_tips.model.counting.summary import Summary
+from timely_tips.model.counting.tally import Tally
+from timely_tips.model.errors import HaltError
+from timely_tips.model.text.tokens import TOKENISER_VERSION
+
+FORMAT = 1
+MANIFEST = -1  # stands for the manifest among a segment's chunk numbers
+SEGMENT_PREFIX = b"segment "
+
+# Even uncompressed, a chunk stays under Kafka's default limit of 1 MB.
+_CHUNK_NUMBERS = 120_000
+
+Record = tuple[bytes, bytes | None]  # a key, and its value or None to delete it
+
+
+class Versioned(msgspec.Struct, frozen=True, kw_only=True):
+    format: int = FORMAT
+    tokeniser: int = TOKENISER_VERSION
+
+
+class Manifest(Versioned, frozen=True):
+    chunks: int
+    summary: Summary
+    catching_up: bool = False  # the writer had a backlog, so more is about to follow
+
+
+def check_version(stored: bytes, what: str) -> None:
+    """Refuse JSON that a later release wrote. An older tokeniser's counts are still good."""
+    found = msgspec.json.decode(stored, type=Versioned)
+    if found.format > FORMAT or found.tokeniser > TOKENISER_VERSION:
+        raise HaltError(
+            f"{what} has format {found.format} and tokeniser {found.tokeniser}, but this release "
+            f"reads up to {FORMAT} and {TOKENISER_VERSION}. Upgrade it: pip install --upgrade ."
+        )
+
+
+def topic_source(topic: str, topic_id: str, partition: int) -> str:
+    """A topic that is deleted and made again has another id, and so is another source."""
+    return f"{topic}@{topic_id}/{partition}"
+
+
+def partition_of(source: str) -> int:
+    """The partition that a topic's source was; 0 for a file."""
+    return int(source.rpartition("/")[2]) if "@" in source else 0
+
+
+def key_of(segment: SegmentId, part: int) -> bytes:
+    source, start, end, writer = segment
+    name = "manifest" if part == MANIFEST else part
+    return SEGMENT_PREFIX + f"{source} {start} {end} {writer} {name}".encode()
+
+
+def parse_key(key: bytes) -> tuple[SegmentId, int]:
+    source, start, end, writer, name = key.removeprefix(SEGMENT_PREFIX).decode().rsplit(" ", 4)
+    part = MANIFEST if name == "manifest" else int(name)
+    return SegmentId(source, int(start), int(end), writer), part
+
+
+def segment_records(
+    segment: SegmentId, tallies: Iterable[Tally], summary: Summary, catching_up: bool = False
+) -> Iterator[Record]:
+    compressor = zstandard.ZstdCompressor(level=1, write_checksum=True)
+    chunks = 0
+    for chunk in _chunked(tallies):
+        yield (
+            key_of(segment, chunks),
+            compressor.compress(chunk.data.astype("<i8", copy=False).data),
+        )
+        chunks += 1
+    manifest = Manifest(chunks=chunks, summary=summary, catching_up=catching_up)
+    yield key_of(segment, MANIFEST), msgspec.json.encode(manifest)
+
+
+def decode_manifest(value: bytes) -> Manifest:
+    check_version(value, "A stored segment")
+    return msgspec.json.decode(value, type=Manifest)
+
+
+def decode_chunk(value: bytes) -> Tally:
+    return Tally(np.frombuffer(zstandard.decompress(value), "<i8"))
+
+
+def _chunked(tallies: Iterable[Tally]) -> Iterator[Tally]:
+    """Full chunks, however small or large the tallies are."""
+    rest = Tally()
+    for tally in tallies:
+        *full, rest = list((rest + tally).split(_CHUNK_NUMBERS)) or [rest]
+        yield from full
+    if len(rest):
+        yield rest

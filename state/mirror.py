@@ -1,0 +1,77 @@
+"""The refresher's folder: the totals, and the changelog's segments that are not yet in them."""
+
+from collections.abc import Iterable
+from math import inf
+from pathlib import Path
+from time import monotonic
+
+from timely_tips.model.counting.chain import BLOCK, SegmentId
+from timely_tips.state import rocks
+from timely_tips.state.formats import MANIFEST, SEGMENT_PREFIX, Record, decode_manifest, parse_key
+from timely_tips.state.segments import SegmentStore
+from timely_tips.state.totals import Totals
+
+_BACKLOG_MEMORY_SECONDS = 1.5
+
+
+class Mirror:
+    def __init__(self, path: Path, buffer_bytes: int) -> None:
+        self._db = rocks.open_rocks(path)
+        try:
+            self._store = SegmentStore(self._db)
+            self.totals = Totals(self._db, buffer_bytes)
+            for source in self._store.sources():
+                self.totals.follow(self._store, source)
+        except BaseException:
+            self._db.close()
+            raise
+        self._backlog_seen_at = -inf
+
+    def position(self, partition: int) -> int:
+        """The next offset to read from a partition of the changelog."""
+        return int(self._db.get(_position_key(partition)) or 0)
+
+    def counters_are_catching_up(self) -> bool:
+        return monotonic() - self._backlog_seen_at < _BACKLOG_MEMORY_SECONDS
+
+    def read(self, partition: int, records: Iterable[tuple[int, bytes, bytes | None]]) -> None:
+        """Take in records of the changelog, each with its offset."""
+        kept: list[Record] = []
+        position = None
+        for offset, key, value in records:
+            position = (_position_key(partition), b"%d" % (offset + 1))
+            if not key.startswith(SEGMENT_PREFIX):
+                continue
+            segment, part = parse_key(key)
+            if self._matters(segment, value):
+                kept.append((key, value))
+                if part == MANIFEST and value:
+                    self._store.apply([*kept, position])
+                    kept = []
+                    self._follow(segment.source)
+                    if decode_manifest(value).catching_up:
+                        self._backlog_seen_at = monotonic()
+        if position:
+            self._store.apply([*kept, position])
+
+    def close(self) -> None:
+        self._db.close()
+
+    def _matters(self, segment: SegmentId, value: bytes | None) -> bool:
+        if segment.end > self.totals.settled_end(segment.source):
+            return True
+        # Settled blocks are in memory only until they are stored, so a restart needs them one
+        # by one: merges into single blocks are followed, and larger merges are not.
+        size = segment.end - segment.start
+        is_needed = segment.end > self.totals.stored_end(segment.source)
+        return is_needed and (size < BLOCK or (size == BLOCK and value is not None))
+
+    def _follow(self, source: str) -> None:
+        self.totals.follow(self._store, source)
+        stored_end = self.totals.stored_end(source)
+        if done := [segment for segment in self._store.known(source) if segment.end <= stored_end]:
+            self._store.apply(self._store.tombstones(done))
+
+
+def _position_key(partition: int) -> bytes:
+    return b"position %d" % partition

@@ -1,0 +1,71 @@
+"""RocksDB, set up for large values that are written once."""
+
+import shutil
+from collections.abc import Iterable
+from pathlib import Path
+
+import rocksdict
+from rocksdict import Rdict
+
+from timely_tips.state.formats import Record
+
+
+def rocks_options() -> rocksdict.Options:
+    options = rocksdict.Options(raw_mode=True)
+    options.create_if_missing(True)
+    # There is a database for each partition, so each keeps little in memory.
+    options.set_write_buffer_size(4 << 20)
+    options.set_max_write_buffer_number(2)
+    options.set_max_open_files(64)
+    options.set_keep_log_file_num(2)
+    # Values in files of their own are not rewritten each time that keys are compacted.
+    options.set_enable_blob_files(True)
+    options.set_min_blob_size(1024)
+    options.set_enable_blob_gc(True)
+    table = rocksdict.BlockBasedOptions()
+    table.set_block_cache(rocksdict.Cache(1 << 20))
+    options.set_block_based_table_factory(table)
+    return options
+
+
+def open_rocks(path: Path) -> Rdict:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    return Rdict(str(path), rocks_options())
+
+
+def read_rocks(path: Path) -> Rdict:
+    """The database as it is now, even while another process writes to it."""
+    options = rocks_options()
+    options.set_max_open_files(-1)  # holds on to files that the writer compacts away
+    return Rdict(str(path), options, access_type=rocksdict.AccessType.read_only())
+
+
+def write(db: Rdict, records: Iterable[Record]) -> None:
+    """Write all of the records or none."""
+    batch = rocksdict.WriteBatch(raw_mode=True)
+    for key, value in records:
+        if value is None:
+            batch.delete(key)
+        else:
+            batch.put(key, value)
+    db.write(batch)
+
+
+def discard_if_damaged(path: Path) -> str | None:
+    """Read a database through. If that fails, delete it and return RocksDB's complaint."""
+    try:
+        with open_rocks(path) as db:
+            cursor = db.iter()
+            cursor.seek_to_first()
+            while cursor.valid():
+                cursor.next()
+            cursor.status()
+    except Exception as error:  # rocksdict raises nothing more precise
+        if any(cause in str(error) for cause in _NOT_DAMAGE):
+            raise
+        shutil.rmtree(path)
+        return str(error)
+    return None
+
+
+_NOT_DAMAGE = ("LOCK", "No space", "Permission denied", "Too many open files", "Read-only")

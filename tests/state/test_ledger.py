@@ -1,0 +1,128 @@
+"""Writers that crash, overlap and wake late, on real RocksDB, against an independent recount."""
+
+import random
+from itertools import count
+
+import pytest
+
+from support.recount import everything_in, recount, simple_shouts, word_counts
+from timely_tips.model.counting.chain import BLOCK, aligned_ranges
+from timely_tips.model.counting.gate import Gate
+from timely_tips.model.counting.tally import total
+from timely_tips.state.ledger import Ledger
+from timely_tips.state.mirror import Mirror
+from timely_tips.state.rocks import open_rocks
+from timely_tips.state.segments import SegmentStore
+from timely_tips.state.totals import RebuildNeededError
+from timely_tips.streams.shouts import ShoutRules, decode_shouts
+
+SOURCE = "shouts@id/0"
+SHOUTS = simple_shouts(600)
+_folders = count()
+
+
+class World:
+    """A source with shouts at scattered offsets, and its changelog."""
+
+    def __init__(self, folder, seed, span):
+        self.folder, self.rng, self.span, self.log = folder, random.Random(seed), span, []
+        self.shouts = dict(zip(sorted(self.rng.sample(range(span), 600)), SHOUTS, strict=True))
+
+    def between(self, start, end):
+        return [value for offset, value in self.shouts.items() if start <= offset < end]
+
+    def recovered(self):
+        store = SegmentStore(open_rocks(self.folder / str(next(_folders))))
+        store.apply(list(dict(self.log).items()))
+        return store
+
+    def writer(self, stride):
+        """Writes one record at each step, knowing nothing of other writers since it recovered."""
+        store = self.recovered()
+        ledger = Ledger(store, SOURCE, Gate(1 << 10))
+        position = store.end(SOURCE)
+        while position < self.span:
+            target = min(position + self.rng.randint(1, stride), self.span)
+            for start, position in aligned_ranges(position, target):  # noqa: B020
+                shouts, summary, *_ = decode_shouts(self.between(start, position), ShoutRules())
+                yield from self._write(store, ledger.seal(start, position, shouts, summary))
+            for step in ledger.tidy():
+                yield from self._write(store, step)
+
+    def _write(self, store, records):
+        for record in records:
+            self.log.append(record)
+            yield
+        store.apply(records)
+
+    def entries(self, start=0):
+        return [(offset, *record) for offset, record in enumerate(self.log)][start:]
+
+
+def finish(writer):
+    for _ in writer:
+        pass
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_every_shout_counts_once_whoever_writes(tmp_path, seed):
+    span, stride = [(1500, 30), (10 * BLOCK + 77, 9000)][seed % 2]
+    world = World(tmp_path, seed, span)
+    mirror, writers = Mirror(tmp_path / "mirror", 20_000), [world.writer(stride)]
+    reached = 0
+    while reached < span:
+        if world.rng.random() < 0.15:  # the partition moves; the old writer may wake later
+            writers = [*writers[-2:], world.writer(stride)]
+        writer = world.rng.choice([*writers, writers[-1]])
+        for _ in range(world.rng.randint(1, 25)):
+            next(writer, None)
+        if world.rng.random() < 0.1:
+            mirror.close()
+            mirror = Mirror(tmp_path / "mirror", 20_000)
+        mirror.read(0, world.entries(mirror.position(0)))
+        if progress := mirror.totals.progress().get(SOURCE):
+            assert progress.end >= reached
+            reached = progress.end
+            assert progress.summary.shouts == len(world.between(0, reached))
+            assert word_counts(everything_in(mirror.totals)) == recount(world.between(0, reached))
+
+    for writer in writers:
+        finish(writer)
+    store = world.recovered()
+    tally = total(chunk for link in store.chain(SOURCE) for chunk in store.chunks(link))
+    assert word_counts(tally) == recount(SHOUTS)
+
+
+def test_a_late_merge_never_cuts_the_live_chain(tmp_path):
+    for seed in range(10):
+        world = World(tmp_path, seed, 2100)
+        zombie = world.writer(40)
+        for _ in range(60):
+            next(zombie)
+        finish(world.writer(1500))
+        for _ in range(world.rng.randint(20, 400)):
+            next(zombie, None)
+        assert world.recovered().end(SOURCE) == 2100
+
+
+def test_a_trickle_does_not_pile_up_segments(tmp_path):
+    world = World(tmp_path, 0, 2100)
+    finish(world.writer(2))
+    assert len(world.recovered().known(SOURCE)) <= 2 + 1 + 20
+
+
+def test_totals_that_missed_merged_segments_ask_to_be_rebuilt(tmp_path):
+    world = World(tmp_path, 0, 9 * BLOCK)
+    writer = world.writer(BLOCK)
+    mirror = Mirror(tmp_path / "mirror", 1 << 20)
+    while mirror.totals.settled_end(SOURCE) == 0:
+        next(writer)
+        mirror.read(0, world.entries(mirror.position(0)))
+    finish(writer)
+    compacted = sorted({entry[1]: entry for entry in world.entries()}.values())
+    with pytest.raises(RebuildNeededError):
+        mirror.read(0, [entry for entry in compacted if entry[0] >= mirror.position(0)])
+
+    rebuilt = Mirror(tmp_path / "rebuilt", 1 << 20)
+    rebuilt.read(0, compacted)
+    assert word_counts(everything_in(rebuilt.totals)) == recount(SHOUTS)

@@ -1,0 +1,61 @@
+"""An independent recount, in plain Python, and simple shouts for which it is exact."""
+
+import json
+import random
+import re
+from collections import Counter, defaultdict
+from datetime import datetime, timedelta, timezone
+
+import numpy as np
+
+from timely_tips.model.counting import slots
+from timely_tips.model.text.phrases import lengths_of
+
+WORDS = [f"{a}{b}n" for a in ("ka", "lo", "mi", "pu", "ze", "do") for b in ("ra", "tu", "vo", "ge")]
+
+
+def simple_shouts(number, seed=0):
+    """Encoded shouts of made-up words, none of which has a plural."""
+    rng = random.Random(seed)
+    start = datetime(2023, 1, 1, tzinfo=timezone(timedelta(hours=-5)))
+    return [
+        json.dumps(
+            {
+                "text": " ".join(rng.choices(WORDS, k=rng.randint(0, 6))),
+                "created_at": (start + timedelta(hours=rng.randrange(24 * 730))).isoformat(),
+                "lang": "en",
+                "user_id": rng.randrange(500),
+            }
+        ).encode()
+        for _ in range(number)
+    ]
+
+
+def recount(values, words_of=lambda text: re.findall(r"\w+", text)):
+    """{word: Counter of ("hour", h) and ("week", w)}, with "" for all shouts."""
+    counts = defaultdict(Counter)
+    for value in values:
+        shout = json.loads(value)
+        at = datetime.fromisoformat(shout["created_at"])
+        week = (at.month - 1) * 4 + min(at.day - 1, 27) // 7
+        for word in {"", *words_of(shout["text"])}:
+            counts[word].update([("hour", at.weekday() * 24 + at.hour), ("week", week)])
+    return dict(counts)
+
+
+def word_counts(tally):
+    """A tally's baseline and single words, in the form that `recount` gives."""
+    tally = tally.select(tally.ids[lengths_of(tally.ids) <= 1])
+    counts, spellings = defaultdict(Counter), tally.spellings()
+    rows, slot, count = tally.cells()
+    is_week = slot >= slots.FIRST_SEASON_SLOT
+    bucket = slot >> slots.BUCKET_SHIFT & np.where(is_week, slots.WEEK_MASK, 0xFF)
+    for row, week, where, n in zip(
+        *(c.tolist() for c in (rows, is_week, bucket, count)), strict=True
+    ):
+        counts[spellings[row]]["week" if week else "hour", where] += n
+    return dict(counts)
+
+
+def everything_in(counts):
+    return counts.select(counts.frequent(1)[0])
