@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import wraps
+from pathlib import Path
 from typing import Any
 
 import click
@@ -33,6 +34,19 @@ def bundle(name: str, build: Callable[..., object], **options: Decorator) -> Dec
     return decorate
 
 
+def data_option(**attributes: Any) -> Decorator:
+    folder = click.Path(file_okay=False, path_type=Path)
+    return option("--data", metavar="DIR", type=folder, **attributes)
+
+
+buffer_option = option(
+    "--buffer-mb",
+    "buffer_bytes",
+    type=click.IntRange(1, 1 << 16),
+    default=128,
+    callback=lambda _context, _option, megabytes: megabytes << 20,
+    help="How much each role holds in memory before it writes to disk.",
+)
 json_option = option("--json", "as_json", is_flag=True, help="Print JSON.")
 timezone_option = option(
     "--timezone", metavar="ZONE", help="The IANA zone of UTC and Unix times that have no place."

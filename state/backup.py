@@ -5,7 +5,7 @@ facts twice, and counts once.
 """
 
 import zipfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from urllib.parse import quote, unquote_to_bytes
 
@@ -13,8 +13,10 @@ import msgspec
 
 from timely_tips.model.counting.summary import Summary
 from timely_tips.model.errors import TimelyTipsError
+from timely_tips.state.fingerprints import FINGERPRINT_PREFIX
 from timely_tips.state.folder import replacing
 from timely_tips.state.formats import Versioned, check_version
+from timely_tips.state.rocks import records_under
 from timely_tips.state.segments import SegmentStore
 
 _HEADER = "timely-tips-backup.json"
@@ -24,7 +26,7 @@ class Header(Versioned, frozen=True):
     summary: Summary
 
 
-def write_backup(path: Path, stores: Iterable[SegmentStore]) -> Summary:
+def write_backup(path: Path, stores: Sequence[SegmentStore]) -> Summary:
     farthest: dict[str, SegmentStore] = {}
     for store in stores:
         for source in store.sources():
@@ -37,6 +39,10 @@ def write_backup(path: Path, stores: Iterable[SegmentStore]) -> Summary:
             for segment in store.chain(source):
                 for key, value in store.records(segment):
                     archive.writestr(quote(key, safe=""), value)
+        # So that `learn` still knows the files in a restored folder.
+        for store in stores:
+            for key, value in records_under(store.db, FINGERPRINT_PREFIX):
+                archive.writestr(quote(key, safe=""), value)
         archive.writestr(_HEADER, msgspec.json.encode(Header(summary=summary)))
     return summary
 

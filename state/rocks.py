@@ -1,7 +1,8 @@
 """RocksDB, set up for large values that are written once."""
 
 import shutil
-from collections.abc import Iterable
+from collections import deque
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 import rocksdict
@@ -40,6 +41,16 @@ def read_rocks(path: Path) -> Rdict:
     return Rdict(str(path), options, access_type=rocksdict.AccessType.read_only())
 
 
+def records_under(db: Rdict, prefix: bytes) -> Iterator[tuple[bytes, bytes]]:
+    """Unlike `db.items()`, this raises if the database is damaged, and does not just end."""
+    cursor = db.iter()
+    cursor.seek(prefix)
+    while cursor.valid() and cursor.key().startswith(prefix):
+        yield cursor.key(), cursor.value()
+        cursor.next()
+    cursor.status()
+
+
 def write(db: Rdict, records: Iterable[Record]) -> None:
     """Write all of the records or none."""
     batch = rocksdict.WriteBatch(raw_mode=True)
@@ -55,11 +66,7 @@ def discard_if_damaged(path: Path) -> str | None:
     """Read a database through. If that fails, delete it and return RocksDB's complaint."""
     try:
         with open_rocks(path) as db:
-            cursor = db.iter()
-            cursor.seek_to_first()
-            while cursor.valid():
-                cursor.next()
-            cursor.status()
+            deque(records_under(db, b""), maxlen=0)
     except Exception as error:  # rocksdict raises nothing more precise
         if any(cause in str(error) for cause in _NOT_DAMAGE):
             raise

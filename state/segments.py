@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
-from typing import cast
 
 from rocksdict import Rdict
 
@@ -30,10 +29,8 @@ class SegmentStore:
         self.db = db
         self._parts: dict[str, dict[SegmentId, set[int]]] = defaultdict(dict)
         self._manifests: dict[SegmentId, Manifest] = {}
-        for key, value in db.items(from_key=SEGMENT_PREFIX):
-            if not cast(bytes, key).startswith(SEGMENT_PREFIX):
-                break
-            self._index(cast(bytes, key), value)
+        for key, value in rocks.records_under(db, SEGMENT_PREFIX):
+            self._index(key, value)
 
     def apply(self, records: Sequence[Record]) -> None:
         rocks.write(self.db, records)

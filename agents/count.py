@@ -1,0 +1,172 @@
+"""The count agent: buffers fetches, and checkpoints them as segments."""
+
+import asyncio
+import logging
+from collections.abc import Mapping, Sequence
+from operator import attrgetter
+from time import monotonic, time
+
+from faust.types import TP
+
+from timely_tips.agents import metrics
+from timely_tips.agents.continuity import Continuity
+from timely_tips.agents.pulse import Pulses
+from timely_tips.agents.role import Role
+from timely_tips.agents.settings import WorkerSettings
+from timely_tips.agents.topic_watch import TopicChangedError
+from timely_tips.agents.transport import Fetch, PartitionedTable
+from timely_tips.model.counting.chain import BLOCK, aligned_ranges
+from timely_tips.model.counting.gate import Gate
+from timely_tips.state.formats import Record, topic_source
+from timely_tips.state.ledger import Ledger
+from timely_tips.state.record_buffer import RecordBuffer
+from timely_tips.state.rocks import discard_if_damaged
+from timely_tips.state.segments import SegmentStore
+from timely_tips.streams.admin import ensure_topics
+from timely_tips.streams.rejects import rejected_record
+from timely_tips.streams.shouts import decode_shouts
+
+log = logging.getLogger(__name__)
+
+_LONGEST_WAIT_SECONDS = 2
+_OFFSET, _VALUE = attrgetter("offset"), attrgetter("value")
+
+
+class Count(Role):
+    name = "count"
+
+    def __init__(self, settings: WorkerSettings, pulses: Pulses) -> None:
+        super().__init__(settings, pulses, settings.cluster.topics.shouts)
+        shouts, changelog = map(self.watch.partitions_of, self.watched_topics())
+        if changelog < shouts:
+            ensure_topics(settings.cluster, settings.create_topics)
+            raise TopicChangedError(f"{self.topics.changelog} now has {shouts} partitions")
+        for table in settings.data.glob("count/*.db"):
+            if complaint := discard_if_damaged(table):
+                log.warning("Restoring %s from the changelog: %s", table, complaint)
+        topic = self.app.topic(self.topics.changelog, acks=False, allow_empty=True)
+        self._table = PartitionedTable(
+            self.app.Table("counts", changelog_topic=topic, recovery_buffer_size=8)
+        )
+        self._continuity = Continuity(settings, self.watch)
+        self._gate = Gate()
+        self._buffers: dict[TP, RecordBuffer] = {}
+        self._wait_seconds = min(_LONGEST_WAIT_SECONDS, settings.refresh_seconds / 2)
+        self._lock = asyncio.Lock()  # one checkpoint at a time, and none across a rebalance
+        self._leaving = False
+
+    def watched_topics(self) -> list[str]:
+        return [self.topics.shouts, self.topics.changelog]
+
+    async def resume(self, partitions: set[TP]) -> Mapping[TP, int]:
+        async with self._lock:
+            self._leaving = False
+            firsts = await self.app.consumer.earliest_offsets(*partitions) if partitions else {}
+            ends = await self.app.consumer.highwaters(*partitions) if partitions else {}
+            self._buffers = {}
+            for tp in partitions:
+                store = SegmentStore(self._table.db(tp.partition))
+                source = topic_source(tp.topic, self.watch.id_of(tp.topic), tp.partition)
+                counted = store.end(source)
+                await self._write(tp, store, self._continuity.same_topic(store))
+                start = self._continuity.resume_at(tp, counted, firsts[tp], ends[tp])
+                self._buffers[tp] = RecordBuffer(Ledger(store, source, self._gate), counted, start)
+            return {tp: buffer.end for tp, buffer in self._buffers.items()}
+
+    async def take(self, fetch: Fetch) -> None:
+        async with self._lock:
+            if not self.app.consumer.is_current(fetch):
+                return
+            tp, buffer = fetch.partition, self._buffers[fetch.partition]
+            await self._check_nothing_is_missing(fetch, buffer.end)
+            buffer.add(map(_OFFSET, fetch.records), list(map(_VALUE, fetch.records)), fetch.end)
+            if (edge := buffer.end - buffer.end % BLOCK) > buffer.start:
+                await self._checkpoint({tp: edge})
+            if sum(held.size for held in self._buffers.values()) > self.settings.buffer_bytes // 2:
+                fullest = max(self._buffers, key=lambda tp: self._buffers[tp].size)
+                await self._checkpoint({fullest: self._buffers[fullest].end})
+
+    async def tick(self) -> None:
+        async with self._lock:
+            due = {
+                tp: buffer.end
+                for tp, buffer in self._buffers.items()
+                if buffer.waited() > self._wait_seconds * (5 if self._is_behind(tp) else 1)
+            }
+            await self._checkpoint(due)
+            self.commit({tp: buffer.start for tp, buffer in self._buffers.items()})
+            ledgers = [buffer.ledger for buffer in self._buffers.values()]
+            metrics.SEGMENTS.set(sum(len(each.store.known(each.source)) for each in ledgers))
+
+    async def release(self) -> None:
+        self._leaving = True
+        async with self._lock:
+            self._buffers = {}  # the next owner reads these records again
+
+    async def finish(self) -> None:
+        self._leaving = True
+        async with self._lock:
+            ends = {tp: buffer.end for tp, buffer in self._buffers.items() if buffer.waited()}
+            await self._checkpoint(ends)
+            await self.app.consumer.commit_offsets(ends)
+            self._buffers = {}
+
+    async def _check_nothing_is_missing(self, fetch: Fetch, expected: int) -> None:
+        tp, reached = fetch.partition, fetch.records[0].offset if fetch.records else fetch.end
+        if fetch.start != expected or reached < expected:
+            raise ConnectionError(f"Reading of {tp} jumped from offset {expected} to {reached}")
+        # Mostly the markers of transactions, but a consumer also skips deleted records silently.
+        if reached > expected:
+            first = (await self.app.consumer.earliest_offsets(tp))[tp]
+            self._continuity.resume_at(tp, expected, min(first, reached), fetch.end)
+
+    def _is_behind(self, tp: TP) -> bool:
+        return (self.app.consumer.end_of(tp) or 0) - self._buffers[tp].end > BLOCK // 4
+
+    async def _checkpoint(self, ends: Mapping[TP, int]) -> None:
+        if ends:
+            # Records of a recreated topic must not be stored under the old one's name.
+            await asyncio.to_thread(self.watch.check)
+        for tp, end in ends.items():
+            started, ledger = monotonic(), self._buffers[tp].ledger
+            for start, stop in aligned_ranges(self._buffers[tp].start, end):
+                await self._seal(tp, start, stop)
+            for step in ledger.tidy():
+                if self._leaving:
+                    break
+                await self._write(tp, ledger.store, step)
+            metrics.CHECKPOINT_SECONDS.observe(monotonic() - started)
+
+    async def _seal(self, tp: TP, start: int, end: int) -> None:
+        buffer = self._buffers[tp]
+        offsets, values = buffer.take(end)
+        shouts, summary, rejects, _, latest = decode_shouts(values, self.settings.rules)
+        # Rejects go first: once the segment exists, these records are never read again.
+        await self._send(
+            self.topics.rejected,
+            None,
+            [rejected_record(r, *tp, offsets[r.position], values[r.position]) for r in rejects],
+        )
+        segment = buffer.ledger.seal(start, end, shouts, summary, self._is_behind(tp))
+        await self._write(tp, buffer.ledger.store, segment)
+        metrics.add_summary(summary)
+        if latest:
+            metrics.EVENT_DELAY.set(max(time() - latest.timestamp(), 0))
+
+    async def _write(self, tp: TP, store: SegmentStore, records: Sequence[Record]) -> None:
+        """The changelog first, so that RocksDB never holds what Kafka does not."""
+        offsets = await self._send(self.topics.changelog, tp.partition, records)
+        applied = self._table.offset_record(TP(self.topics.changelog, tp.partition), offsets)
+        store.apply([*records, *applied])
+        metrics.CHANGELOG_BYTES.inc(sum(len(key) + len(value or b"") for key, value in records))
+        if records:
+            self.pulses.beat(self.name)
+
+    async def _send(
+        self, topic: str, partition: int | None, records: Sequence[Record]
+    ) -> list[int]:
+        sent = [
+            await self.app.producer.send(topic, key, value, partition, None, None)
+            for key, value in records
+        ]
+        return [(await acknowledged).offset for acknowledged in sent]

@@ -1,0 +1,75 @@
+"""The process of one role. It ends at its first failure, and the supervisor starts another."""
+
+import asyncio
+import gc
+import logging
+import multiprocessing
+import os
+import signal
+import sys
+from contextlib import suppress
+from importlib import import_module
+from socket import socket
+from threading import Thread
+from typing import TYPE_CHECKING, NoReturn
+
+import uvloop
+
+from timely_tips.agents.folder_owner import remember_changelog
+from timely_tips.agents.logs import start_logging
+from timely_tips.agents.pulse import Pulses
+from timely_tips.agents.settings import WorkerSettings
+from timely_tips.agents.topic_watch import TopicChangedError
+from timely_tips.model.errors import HaltError, TimelyTipsError
+
+if TYPE_CHECKING:
+    from timely_tips.agents.role import Role
+
+log = logging.getLogger(__name__)
+
+HALTED = 78  # an exit code: the cause is logged, and starting again would not help
+
+
+def run_role(name: str, settings: WorkerSettings, pulses: Pulses, listener: socket | None) -> None:
+    Thread(target=_end_with_supervisor, daemon=True).start()
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C reaches the supervisor too
+    start_logging(name)
+    # Requests cross two threads, and each crossing can wait this long for the interpreter.
+    sys.setswitchinterval(0.001)
+    uvloop.run(_run(name, settings, pulses, listener))
+
+
+async def _run(
+    name: str, settings: WorkerSettings, pulses: Pulses, listener: socket | None
+) -> NoReturn:
+    from timely_tips.agents import http
+
+    role: Role | None = None
+    code = 1
+    try:
+        remember_changelog(settings)
+        role = getattr(import_module(f"timely_tips.agents.{name}"), name.title())(settings, pulses)
+        asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, role.stop)
+        if listener:
+            await http.serve(listener, pulses, getattr(role, "scorer", None))
+        # Batches make many short-lived objects and few cycles.
+        gc.freeze()
+        gc.set_threshold(200_000, 20, 20)
+        await role.run()
+        code = 0
+    except (TimelyTipsError, TopicChangedError, ConnectionError) as error:
+        log.error("%s", error)
+        code = HALTED if isinstance(error, HaltError) else 1
+    except Exception:
+        log.exception("Failed")
+    if role:
+        with suppress(Exception):
+            await asyncio.wait_for(role.app.consumer.leave_group(), 1)
+    # Stored state is sound at every moment, so there is nothing to wind down.
+    os._exit(code)
+
+
+def _end_with_supervisor() -> None:
+    if supervisor := multiprocessing.parent_process():
+        supervisor.join()
+        os._exit(1)

@@ -1,0 +1,93 @@
+"""The work of the elected refresher: tail the changelog, re-estimate, publish."""
+
+import logging
+import shutil
+from collections.abc import Callable
+from contextlib import ExitStack, closing
+from time import monotonic
+
+from timely_tips.agents import metrics
+from timely_tips.agents.model_publisher import ModelPublisher, OtherPublisherError
+from timely_tips.agents.settings import WorkerSettings
+from timely_tips.model.estimation.estimator import Estimator
+from timely_tips.state.mirror import Mirror
+from timely_tips.state.rocks import discard_if_damaged
+from timely_tips.state.snapshot_policy import LastSnapshot
+from timely_tips.state.totals import RebuildNeededError, Totals
+from timely_tips.streams.log import LogReader
+
+log = logging.getLogger(__name__)
+
+# While counters work off a backlog every refresh would be a full one, and soon out of date.
+_INTERVALS_IN_A_BACKLOG = 6
+
+
+class Refresher:
+    def __init__(self, settings: WorkerSettings, carry_on: Callable[[], bool]) -> None:
+        """`carry_on` is called between steps, and says whether this process is still elected."""
+        self._settings = settings
+        self._carry_on = carry_on
+        self._folder = settings.data / "refresh"
+        self._estimator = Estimator(settings.estimation)
+        self._last: LastSnapshot | None = None
+
+    def run(self) -> None:
+        if complaint := discard_if_damaged(self._folder):
+            log.warning("Rebuilding %s from the changelog: %s", self._folder, complaint)
+        while self._carry_on():
+            try:
+                self._follow_changelog()
+            except RebuildNeededError as cause:
+                log.warning("Rebuilding the totals from the changelog: %s", cause)
+                shutil.rmtree(self._folder)
+            except OtherPublisherError:
+                log.warning("Another refresher wrote to the model topic; taking it over again")
+
+    def _follow_changelog(self) -> None:
+        cluster, interval = self._settings.cluster, self._settings.refresh_seconds
+        self._last = None
+        with ExitStack() as stack:
+            mirror = stack.enter_context(closing(Mirror(self._folder, self._settings.buffer_bytes)))
+            reader = stack.enter_context(
+                closing(LogReader(cluster.connection, cluster.topics.changelog))
+            )
+            # Publishing before this point would take back counts that scorers have seen.
+            ends = reader.ends()
+            if any(mirror.position(partition) > end for partition, end in ends.items()):
+                raise RebuildNeededError("the changelog is shorter than what was read of it")
+            reader.seek({partition: mirror.position(partition) for partition in ends})
+            for partition, entries in reader.read_to(ends):
+                mirror.read(partition, entries)
+                if not self._carry_on():
+                    return
+
+            publisher = stack.enter_context(closing(ModelPublisher(cluster)))
+            refreshed_at = -float("inf")
+            while self._carry_on():
+                intervals = _INTERVALS_IN_A_BACKLOG if mirror.counters_are_catching_up() else 1
+                if monotonic() - refreshed_at >= interval * intervals:
+                    refreshed_at = monotonic()
+                    self._refresh(mirror.totals, publisher)
+                for partition, entries in reader.poll(min(interval, 0.2)).items():
+                    mirror.read(partition, entries)
+
+    def _refresh(self, totals: Totals, publisher: ModelPublisher) -> None:
+        started = monotonic()
+        touched, progress = totals.take_touched(), totals.progress()
+        shouts = sum(source.summary.shouts for source in progress.values())
+        if self._last is None or self._last.is_outgrown(started, shouts, len(touched) > 0):
+            kind, snapshot = "snapshot", self._estimator.snapshot(totals)
+            publisher.add_snapshot(snapshot)
+            self._last = LastSnapshot(started, monotonic() - started, shouts, len(snapshot))
+        elif len(touched):
+            kind, delta = "delta", self._estimator.delta(totals, touched)
+            publisher.add_delta(delta)
+            self._last.deltas += 1
+            self._last.delta_size += len(delta)
+        else:
+            kind = "unchanged"
+        commit = publisher.commit(progress)
+        metrics.REFRESH_SECONDS.labels(kind).observe(monotonic() - started)
+        metrics.MODEL_BYTES.set(self._last.size + self._last.delta_size)
+        if kind == "snapshot":
+            log.info("Published model %d, of %s shouts", commit.number, f"{shouts:,}")

@@ -1,0 +1,130 @@
+"""A worker: one process for each role, so that counting never holds up scoring."""
+
+import logging
+import multiprocessing
+import os
+import shutil
+import signal
+import socket
+from collections.abc import Iterator
+from contextlib import contextmanager
+from multiprocessing.process import BaseProcess
+from threading import Event
+from time import monotonic
+
+from timely_tips.agents.folder_owner import remember_changelog
+from timely_tips.agents.logs import start_logging
+from timely_tips.agents.process import HALTED, run_role
+from timely_tips.agents.pulse import Pulses
+from timely_tips.agents.settings import WorkerSettings
+from timely_tips.model.errors import HaltError, TimelyTipsError
+from timely_tips.state.folder import locked
+
+log = logging.getLogger(__name__)
+
+_STOP_SECONDS = 8
+_LONGEST_PAUSE_SECONDS = 8
+_STUCK_SECONDS = 180
+
+
+class Supervised:
+    """One role, started again whenever it ends or gets stuck."""
+
+    def __init__(
+        self, role: str, settings: WorkerSettings, pulses: Pulses, listener: socket.socket | None
+    ) -> None:
+        self.role = role
+        self._pulses = pulses
+        self._arguments = (role, settings, pulses, listener)
+        self._pause = 0.0
+        self._restart_at: float | None = None
+        self._start()
+
+    def look_after(self) -> None:
+        from prometheus_client.multiprocess import mark_process_dead
+
+        from timely_tips.agents import metrics
+
+        metrics.ROLE_HEALTHY.labels(self.role).set(self.role not in self._pulses.stalled())
+        restarts = metrics.ROLE_RESTARTS.labels(self.role)
+        age = monotonic() - self._started_at
+        if self.process.exitcode == HALTED:
+            raise HaltError(f"The {self.role} role has stopped, for the reason above.")
+        if self.process.is_alive():
+            if min(age, self._pulses.silence(self.role)) > _STUCK_SECONDS:
+                log.error("The %s role has made no progress for %d s", self.role, _STUCK_SECONDS)
+                self.process.kill()
+        elif self._restart_at is None:
+            mark_process_dead(self.process.pid)  # type: ignore[no-untyped-call]
+            self._pause = 0 if age > 30 else min(self._pause * 2 + 0.25, _LONGEST_PAUSE_SECONDS)
+            self._restart_at = monotonic() + self._pause
+            log.warning("The %s role ended (%s); restarting it", self.role, self.process.exitcode)
+        elif monotonic() >= self._restart_at:
+            restarts.inc()
+            self._start()
+
+    def _start(self) -> None:
+        self._started_at, self._restart_at = monotonic(), None
+        self.process: BaseProcess = multiprocessing.get_context("spawn").Process(
+            target=run_role, args=self._arguments, name=self.role
+        )
+        self.process.start()
+
+
+def run_worker(settings: WorkerSettings) -> None:
+    """Run until SIGTERM or Ctrl-C, or until a role finds that it must not go on."""
+    start_logging("worker")
+    stop = Event()
+    for number in (signal.SIGTERM, signal.SIGINT):
+        signal.signal(number, lambda *_: stop.set())
+    with locked(settings.data), _listening(settings) as listener:
+        remember_changelog(settings)
+        _prepare_environment(settings)
+        pulses = Pulses(settings.roles)
+        # POST /score needs the model, so a scorer serves the pages if there is one.
+        server = "score" if "score" in settings.roles else settings.roles[0]
+        roles = [
+            Supervised(role, settings, pulses, listener if role == server else None)
+            for role in settings.roles
+        ]
+        try:
+            while not stop.wait(0.25):
+                for role in roles:
+                    role.look_after()
+        finally:
+            _stop([role.process for role in roles])
+
+
+@contextmanager
+def _listening(settings: WorkerSettings) -> Iterator[socket.socket | None]:
+    """The port stays open here while a role restarts, so that callers wait instead of failing."""
+    if settings.http_port is None:
+        yield None
+        return
+    family = socket.AF_INET6 if ":" in settings.http_host else socket.AF_INET
+    try:
+        listener = socket.create_server((settings.http_host, settings.http_port), family=family)
+    except OSError as error:
+        raise TimelyTipsError(f"cannot serve --http-port {settings.http_port}: {error}") from None
+    with listener:
+        log.info("Serving on http://%s:%d", *listener.getsockname()[:2])
+        yield listener
+
+
+def _prepare_environment(settings: WorkerSettings) -> None:
+    folder = settings.data / "metrics"
+    shutil.rmtree(folder, ignore_errors=True)
+    folder.mkdir()
+    os.environ["PROMETHEUS_MULTIPROC_DIR"] = str(folder)  # read when the library is imported
+    # Matrices here are small, and BLAS threads would spin on the other roles' cores.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
+
+def _stop(processes: list[BaseProcess]) -> None:
+    deadline = monotonic() + _STOP_SECONDS
+    for process in processes:
+        process.terminate()
+    for process in processes:
+        process.join(max(deadline - monotonic(), 0))
+        process.kill()
+        process.join()

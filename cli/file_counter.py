@@ -1,0 +1,91 @@
+"""Count the new rows of files into a store."""
+
+from collections.abc import Callable, Iterable, Iterator
+
+from timely_tips.model.counting.chain import BLOCK, aligned_ranges
+from timely_tips.model.counting.gate import Gate
+from timely_tips.model.counting.summary import Summary
+from timely_tips.model.errors import TimelyTipsError
+from timely_tips.state.fingerprints import Fingerprints
+from timely_tips.state.ledger import Ledger
+from timely_tips.state.record_buffer import RecordBuffer
+from timely_tips.state.segments import SegmentStore
+from timely_tips.streams.files.batch import Batch
+from timely_tips.streams.files.progress import FileProgress, file_name
+from timely_tips.streams.shouts import ShoutRules, decode_shouts
+
+_BAD_ROWS_SHOWN = 100
+_MOST_BYTES_HELD = 64 << 20
+
+
+class FileCounter:
+    def __init__(self, store: SegmentStore, rules: ShoutRules, say: Callable[[str], None]) -> None:
+        self.summary = Summary()  # of what this counter has added
+        self.known = 0  # rows that had been counted before
+        self._store, self._rules, self._say = store, rules, say
+        self._gate = Gate()
+        self._bad_rows = 0
+
+    def count(self, name: str, batches: Iterable[Batch]) -> Iterator[Batch]:
+        """Count a file, giving back each batch as it is taken."""
+        progress = buffer = None
+        lines: list[int] = []  # of the rows in the buffer
+        for batch in batches:
+            place = f"{name} {batch.unit}"
+            for line, message in batch.problems:
+                self._report(place, line, message)
+                self.summary += Summary(rejected={"unreadable": 1})
+            if progress is None and batch.values:
+                fingerprints = Fingerprints(self._store.db)
+                kin = file_name(batch.values[0])
+                progress = FileProgress(kin, fingerprints, self._store.end)
+            batch = self._in_window(batch)
+            if progress and (new := progress.new_rows(batch.values)):
+                ledger = Ledger(self._store, new.source, self._gate)
+                buffer = buffer or RecordBuffer(ledger, new.start, new.start)
+                buffer.add(range(new.start, new.end), new.values, new.end)
+                lines += map(batch.lines.__getitem__, new.positions)
+                is_full = buffer.size > _MOST_BYTES_HELD
+                self._seal(buffer, new.end if is_full else new.end - new.end % BLOCK, place, lines)
+            yield batch
+        if buffer:
+            self._seal(buffer, buffer.end, place, lines)
+        if progress:
+            self.known += progress.known
+            self._require_a_usable_row(name, kin)
+
+    def _in_window(self, batch: Batch) -> Batch:
+        """Rows outside --since and --until are not noted as learned, so a later run can add them."""
+        if not (self._rules.since or self._rules.until):
+            return batch
+        _, summary, _, skips, _ = decode_shouts(batch.values, self._rules)
+        self.summary += Summary(skipped=summary.skipped)
+        kept = sorted(set(range(len(batch.values))) - set(skips))
+        return batch._replace(
+            values=[batch.values[row] for row in kept], lines=[batch.lines[row] for row in kept]
+        )
+
+    def _seal(self, buffer: RecordBuffer, end: int, place: str, lines: list[int]) -> None:
+        for start, stop in aligned_ranges(buffer.start, end):
+            shouts, summary, rejects, *_ = decode_shouts(buffer.take(stop)[1], self._rules)
+            for reject in rejects:
+                self._report(place, lines[reject.position], reject.message)
+            del lines[: stop - start]
+            self._store.apply(buffer.ledger.seal(start, stop, shouts, summary))
+            self.summary += summary
+            for step in buffer.ledger.tidy():
+                self._store.apply(step)
+
+    def _require_a_usable_row(self, name: str, kin: str) -> None:
+        """Judged on all that the store has of the file, so that a second run says the same."""
+        sources = [source for source in self._store.sources() if source.startswith(kin)]
+        held = self._store.summary(link for each in sources for link in self._store.chain(each))
+        if held.rejected and not (held.shouts or held.skipped):
+            raise TimelyTipsError(f"{name} has no usable row")
+
+    def _report(self, place: str, line: int, message: str) -> None:
+        self._bad_rows += 1
+        if self._bad_rows <= _BAD_ROWS_SHOWN:
+            self._say(f"{place} {line}: {message}")
+        elif self._bad_rows == _BAD_ROWS_SHOWN + 1:
+            self._say("Further bad rows are only counted.")

@@ -1,0 +1,77 @@
+from collections.abc import Iterator
+from pathlib import Path
+
+import click
+import msgspec
+
+from timely_tips.cli.estimation_options import estimation_options
+from timely_tips.cli.file_counter import FileCounter
+from timely_tips.cli.file_options import file_options
+from timely_tips.cli.options import buffer_option, data_option, json_option
+from timely_tips.cli.shout_options import shout_options
+from timely_tips.cli.terminal import note, print_json, progress_bars
+from timely_tips.model.counting.summary import Summary
+from timely_tips.model.errors import TimelyTipsError
+from timely_tips.model.estimation.settings import EstimationSettings
+from timely_tips.state.learned import learning_in, refresh_folder
+from timely_tips.streams.files.rows import name_of
+from timely_tips.streams.files.shouts import FileOptions, read_shouts
+from timely_tips.streams.shouts import ShoutRules
+
+
+@click.command()
+@click.argument("files", nargs=-1, type=click.Path(exists=True, dir_okay=False, allow_dash=True))
+@data_option(required=True, help="Where the counts and the model are kept.")
+@shout_options
+@file_options
+@estimation_options
+@buffer_option
+@json_option
+def learn(
+    files: tuple[str, ...],
+    data: Path,
+    rules: ShoutRules,
+    file_options: FileOptions,
+    estimation: EstimationSettings,
+    buffer_bytes: int,
+    as_json: bool,
+) -> None:
+    """Count FILES of shouts into a folder, and refresh its model. - is standard input.
+
+    Rows that were learned before are passed over, so it is safe to run this again. With no
+    files, it only refreshes the model.
+    """
+    failures = []
+    with learning_in(data) as store, progress_bars() as bars:
+        counter = FileCounter(store, rules, note)
+        for file in files:
+            bar = bars.add_task(name_of(file), total=None)
+            try:
+                for batch in counter.count(name_of(file), read_shouts(file, file_options)):
+                    bars.update(bar, completed=batch.progress, total=batch.progress and 1)
+            except TimelyTipsError as error:
+                failures.append(str(error))
+        if len(failures) < len(files) or counter.summary.shouts or not files:
+            bars.add_task("Estimating", total=None)
+            total = refresh_folder(data, store, estimation, buffer_bytes).summary.shouts
+            for line in _report(counter.summary, counter.known, total):
+                note(line)
+            if as_json:
+                added = msgspec.structs.asdict(counter.summary)
+                print_json(added | {"already_learned": counter.known, "total_shouts": total})
+    if failures:
+        raise TimelyTipsError("\n".join(failures))
+
+
+def _report(added: Summary, known: int, total: int) -> Iterator[str]:
+    yield f"Counted {added.shouts:,} shouts. The model now has {total:,}."
+    if known:
+        yield f"{known:,} rows had been learned before."
+    if added.without_hour:
+        yield (
+            f"{added.without_hour:,} shouts have no local hour, and count for seasons only. "
+            "If their times are UTC, learn them into a new folder with --timezone."
+        )
+    for verb, reasons in (("Skipped", added.skipped), ("Rejected", added.rejected)):
+        if reasons:
+            yield f"{verb}: " + ", ".join(f"{n:,} {reason}" for reason, n in reasons.items())

@@ -1,0 +1,60 @@
+from contextlib import closing
+from pathlib import Path
+
+import click
+
+from timely_tips.cli.cluster_options import create_topics_option, partitions_option
+from timely_tips.cli.estimation_options import estimation_options
+from timely_tips.cli.options import buffer_option, json_option
+from timely_tips.cli.sources import Source, source_options
+from timely_tips.cli.terminal import note, print_json, progress_bars
+from timely_tips.model.estimation.settings import EstimationSettings
+from timely_tips.state.backup import backup_records, check_backup
+from timely_tips.state.formats import SEGMENT_PREFIX, parse_key, partition_of
+from timely_tips.state.learned import learning_in, refresh_folder
+from timely_tips.streams.admin import describe_topic, ensure_topics
+from timely_tips.streams.connect import kafka_errors, open_admin
+from timely_tips.streams.log import LogWriter
+
+
+@click.command()
+@click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
+@source_options
+@partitions_option
+@create_topics_option
+@estimation_options
+@buffer_option
+@json_option
+def restore(
+    file: Path,
+    source: Source,
+    partitions: int,
+    create_topics: bool,
+    estimation: EstimationSettings,
+    buffer_bytes: int,
+    as_json: bool,
+) -> None:
+    """Add the history in FILE to a folder or a live cluster. What is there already counts once."""
+    summary = check_backup(file)
+    with progress_bars() as bars:
+        records = bars.track(backup_records(file), description="Restoring")
+        if cluster := source.cluster:
+            ensure_topics(cluster, create_topics, partitions)
+            with open_admin(cluster.connection) as admin:
+                count = describe_topic(admin, cluster.topics.shouts).partitions
+            with (
+                kafka_errors("write to the changelog"),
+                closing(LogWriter(cluster.connection, cluster.topics.changelog)) as changelog,
+            ):
+                for key, value in records:
+                    if key.startswith(SEGMENT_PREFIX):
+                        partition = partition_of(parse_key(key)[0].source) % count
+                        changelog.write(partition, [(key, value)])
+        else:
+            with learning_in(source.folder()) as store:
+                for record in records:
+                    store.apply([record])
+                refresh_folder(source.folder(), store, estimation, buffer_bytes)
+    note(f"Restored the counts of {summary.shouts:,} shouts.")
+    if as_json:
+        print_json({"shouts": summary.shouts})
