@@ -78,7 +78,8 @@ class _ExplainingManager(KafkaConnectionManager):  # type: ignore[misc]
         self._failures: list[Exception] | None = None  # kept only during the first contact
 
     def bootstrap(self, timeout_ms: float = _CONNECT_MS, refresh: bool = True) -> None:
-        self._failures = failures = []
+        failures: list[Exception] = []
+        self._failures = failures
         try:
             # The TLS handshake has no deadline of its own.
             self.run(self.wait_for, self.bootstrap_async(timeout_ms, refresh), timeout_ms)

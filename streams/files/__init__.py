@@ -1,0 +1,1 @@
+"""Read files as people have them."""

@@ -1,0 +1,102 @@
+"""Read any file of rows. The content tells the format; the name does not matter."""
+
+from collections.abc import Collection, Iterator
+from itertools import chain
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import msgspec
+
+from timely_tips.model.errors import TimelyTipsError
+from timely_tips.streams.files.batch import NOT_TEXT, Batch, column_key
+from timely_tips.streams.files.delimited import read_delimited
+from timely_tips.streams.files.json_formats import (
+    UNREADABLE,
+    is_json_lines,
+    read_document,
+    read_lines,
+    rows_path,
+)
+from timely_tips.streams.files.source import STANDARD_INPUT, Source, open_source
+
+_decode_object = msgspec.json.Decoder(dict[str, Any]).decode
+
+
+class Row(NamedTuple):
+    """`fields` are keyed by `column_key`. They are empty if there is a `problem`."""
+
+    line: int
+    fields: dict[str, Any]
+    problem: str | None
+    where: str  # for messages: "tips.csv line 7"
+
+
+def read_rows(
+    path: Path | str, columns: Collection[str] = ("text",), encoding: str | None = None
+) -> Iterator[Row]:
+    """Every row of a file, or of standard input for "-".
+
+    `columns` are names that the rows may have. They tell a header from a title above it, and rows
+    from the JSON around them. Cells of CSV are text.
+    """
+    for batch in read_batches(path, columns, encoding):
+        rows = dict(zip(batch.lines, map(_fields, batch.values), strict=True))
+        rows |= {line: ({}, message) for line, message in batch.problems}
+        for line, (fields, problem) in sorted(rows.items()):
+            yield Row(line, fields, problem, f"{name_of(path)} {batch.unit} {line}")
+
+
+def read_batches(
+    path: Path | str, columns: Collection[str], encoding: str | None = None
+) -> Iterator[Batch]:
+    """The same rows as JSON, with their own column names."""
+    try:
+        with open_source(path) as source:
+            for batch in _read(source, set(map(column_key, columns)), encoding):
+                yield batch._replace(progress=batch.progress or source.progress)
+    except TimelyTipsError as error:
+        raise TimelyTipsError(f"{name_of(path)}: {error}") from None
+
+
+def read_json_values(path: Path | str) -> Iterator[bytes]:
+    """Each top-level JSON value or array item. A line is passed on as it arrives, even if bad."""
+    with open_source(path, is_live=True) as source:
+        rest = source.utf8_chunks(None)
+        head = next(rest, b"")
+        chunks = chain([head], rest)
+        first_line = head.lstrip().partition(b"\n")[0].rstrip()
+        is_array = first_line == b"[" or rows_path(head, ()) == "item"
+        is_indented = first_line.endswith((b"{", b"[", b",")) and not is_json_lines(head)
+        if is_array or is_indented:
+            batches = read_document(chunks, "item" if is_array else "")
+        else:
+            batches = read_lines(chunks)
+        for batch in batches:
+            yield from batch.values
+
+
+def name_of(path: Path | str) -> str:
+    return "standard input" if str(path) == STANDARD_INPUT else str(path)
+
+
+def _read(source: Source, columns: set[str], encoding: str | None) -> Iterator[Batch]:
+    if source.head.startswith(b"PAR1"):
+        from timely_tips.streams.files.parquet import read_parquet  # pyarrow is slow to import
+
+        return read_parquet(source)
+    if source.head.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
+        raise TimelyTipsError("this is an archive or a workbook: unpack it, or save it as CSV")
+    rest = source.utf8_chunks(encoding)
+    head = next(rest, b"")
+    chunks = chain([head], rest)
+    path = rows_path(head, columns)
+    if not path and is_json_lines(head):
+        return read_lines(chunks)
+    return read_delimited(chunks, columns) if path is None else read_document(chunks, path)
+
+
+def _fields(value: bytes) -> tuple[dict[str, Any], str | None]:
+    try:
+        return {column_key(name): cell for name, cell in _decode_object(value).items()}, None
+    except UNREADABLE as error:
+        return {}, NOT_TEXT if isinstance(error, UnicodeDecodeError) else str(error)

@@ -1,0 +1,86 @@
+"""Open a file or standard input, compressed or not, as chunks of UTF-8."""
+
+import bz2
+import codecs
+import json
+import lzma
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from io import BufferedReader
+from itertools import chain
+from pathlib import Path
+from typing import IO, Any
+
+from isal import igzip, isal_zlib
+
+from timely_tips.model.errors import TimelyTipsError
+
+STANDARD_INPUT = "-"
+CHUNK_BYTES = 1 << 20
+MAX_LINE_BYTES = 16 << 20
+
+_DECOMPRESSORS: dict[bytes, Callable[[IO[bytes]], Any]] = {
+    b"\x1f\x8b": igzip.open,
+    b"BZh9": bz2.open,
+    b"\xfd7zXZ": lzma.open,
+}
+
+
+class Source:
+    """`head` is the first chunk, as stored, for telling the format."""
+
+    def __init__(self, file: "BufferedReader[Any]", size: int, is_live: bool) -> None:
+        self.file = file
+        self._size = size
+        stream = file
+        for magic, decompress in _DECOMPRESSORS.items():
+            if file.peek(len(magic)).startswith(magic):
+                stream = decompress(file)
+        self.is_seekable = stream is file and size > 0
+        self._read_some = stream.read1 if is_live and stream is file else stream.read
+        self.head = self._read()
+
+    @property
+    def progress(self) -> float | None:
+        return self.file.tell() / self._size if self._size else None
+
+    def chunks(self) -> Iterator[bytes]:
+        return chain([self.head], iter(self._read, b""))
+
+    def utf8_chunks(self, encoding: str | None) -> Iterator[bytes]:
+        """Without a named encoding, the byte order mark decides. Bad UTF-8 is left to each row."""
+        encoding = encoding or json.detect_encoding(self.head)
+        if codecs.lookup(encoding).name.startswith("utf-8"):
+            return chain([self.head.removeprefix(codecs.BOM_UTF8)], iter(self._read, b""))
+        return map(str.encode, codecs.iterdecode(self.chunks(), encoding, errors="replace"))
+
+    def _read(self) -> bytes:
+        try:
+            return self._read_some(CHUNK_BYTES)
+        except (EOFError, OSError, isal_zlib.IsalError, lzma.LZMAError) as error:
+            raise TimelyTipsError(f"the file is cut short or damaged: {error}") from None
+
+
+@contextmanager
+def open_source(path: Path | str, is_live: bool = False) -> Iterator[Source]:
+    """With `is_live`, a pipe's chunks are whatever has arrived, however little."""
+    if str(path) == STANDARD_INPUT:
+        stdin: Any = sys.stdin.buffer  # a program that embeds us may have swapped in a plain one
+        yield Source(stdin if hasattr(stdin, "peek") else BufferedReader(stdin), 0, is_live)
+    else:
+        with Path(path).open("rb") as file:
+            yield Source(file, Path(path).stat().st_size if file.seekable() else 0, is_live)
+
+
+def whole_lines(chunks: Iterator[bytes]) -> Iterator[list[bytes]]:
+    """Split at line feeds. Memory is bounded: a longer line than the limit is cut just above it."""
+    rest = b""
+    for chunk in chunks:
+        lines = chunk.split(b"\n")
+        lines[0] = rest if len(rest) > MAX_LINE_BYTES else rest + lines[0]
+        rest = lines.pop()
+        if lines:
+            yield lines
+    if rest:
+        yield [rest]
