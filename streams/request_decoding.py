@@ -2,7 +2,9 @@
 
 import json
 import re
+from collections.abc import Mapping, Set
 from contextlib import suppress
+from datetime import date
 from typing import Any, NamedTuple, TypeVar
 
 import msgspec
@@ -63,6 +65,11 @@ def decode_request(payload: bytes | None) -> tuple[Request, list[BadTip]]:
     return request, []
 
 
+def encode_request(fields: Mapping[str, object]) -> bytes:
+    """Leaves broken text and NaN in place, for `decode_request` to judge as it does any other."""
+    return json.dumps(fields, default=_plain).encode()
+
+
 def envelope_of(payload: bytes | None) -> Envelope:
     """Whichever of these fields are sound, even in JSON that is cut short or nested too deeply."""
     payload = payload or b""
@@ -93,16 +100,17 @@ def _decode_tip_by_tip(payload: bytes) -> tuple[Request, list[BadTip]]:
     if len(entries) > MAX_TIPS:
         message = f"the request has {len(entries):,} tips; the limit is {MAX_TIPS:,}"
         raise InvalidInputError("too_large", message)
-    request, bad_tips = _converted(fields, Request), []
+    request, bad_tips = converted(fields, Request), []
     for position, entry in enumerate(entries):
         try:
-            request.tips.append(_converted(entry, Tip))
+            request.tips.append(converted(entry, Tip))
         except InvalidInputError as error:
             bad_tips.append(BadTip(_id_of(entry), f"tip {position}: {error}"))
     return request, bad_tips
 
 
-def _converted(value: object, kind: type[Message]) -> Message:
+def converted(value: object, kind: type[Message]) -> Message:
+    """Plain values as a message, or `InvalidInputError`."""
     try:
         message = msgspec.convert(value, kind)
         msgspec.json.encode(message)
@@ -114,9 +122,19 @@ def _converted(value: object, kind: type[Message]) -> Message:
     return message
 
 
+def _plain(value: object) -> object:
+    if isinstance(value, date):
+        return value.isoformat()
+    if isinstance(value, Mapping):
+        return dict(value)
+    if isinstance(value, Set):
+        return sorted(value, key=str)
+    return value.tolist() if isinstance(value, np.generic | np.ndarray) else str(value)
+
+
 def _id_of(entry: Any) -> str | int | None:
     try:
-        return _converted({"id": entry["id"], "text": "-"}, Tip).id
+        return converted({"id": entry["id"], "text": "-"}, Tip).id
     except (InvalidInputError, KeyError, TypeError):
         return None
 

@@ -5,6 +5,8 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
+DECIMALS = 4  # of every score in a reply
+
 Verdict = Literal["timely", "neutral", "untimely"]
 Reason = Literal[
     "language",

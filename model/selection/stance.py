@@ -19,7 +19,7 @@ _FAULT = (
     r"|stale|tasteless|flavou?rless|inedible|disappointing|disappointment|underwhelming|worst"
     r"|overcooked|undercooked|nasty|watery|lousy|subpar|forgettable)"
 )
-_CLAUSE_GOES_ON = r"(?: (?!(?:but|get|try|order|go|instead|just|except|without|and the)\b)[\w']+)"
+_CLAUSE_GOES_ON = r"(?: (?!(?:but|get|try|order|go|instead|just|except|without|line|wait)\b)[\w']+)"
 _WARNS_BEFORE = re.compile(
     r"\b(?:(?:skip|avoid|hated?|forget|ditch|pass on|(?:stay|keep) away from|steer clear of"
     r"|instead of|rather than|beware|disappointed (?:by|with|in)"
@@ -31,7 +31,8 @@ _WARNS_BEFORE = re.compile(
     r"|evit\w+(?: \w+){0,2}|évite\w*(?: \w+){0,2}|no pid\w+(?: \w+)?) $"
 )
 _WARNS_AFTER = re.compile(
-    rf"(?: (?!(?:but|and|with|unlike|than|not|never|no)\b)[\w']+){{0,4}}? (?:{_FAULT}|suck(?:s|ed)?"
+    r"(?: (?!(?:but|and|with|unlike|beats|than|not|never|no)\b)[\w']+){0,4}? "
+    rf"(?:{_FAULT}|suck(?:s|ed)?"
     r"|(?:not|isn'?t|wasn'?t|aren'?t|weren'?t|nothing)(?: \w+){0,2}? "
     r"(?:good|great|worth|special|fresh|tasty|impressive|best|recommended)"
     r"|too (?:salty|sweet|greasy|dry|oily))\b"

@@ -4,6 +4,7 @@ This is maximal marginal relevance (Carbonell and Goldstein, 1998) over an inver
 touches only the tips that share a word with it.
 """
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -27,10 +28,12 @@ class Picks(NamedTuple):
 
 
 def pick(
-    scores: Floats, tiers: Ints, words: Ints, lengths: Ints, weight: float, min_tips: int
+    scores: Floats, tiers: Sequence[int], words: Sequence[bytes], weight: float, min_tips: int
 ) -> Picks:
-    """`words` are the marked words of all tips, end to end, and `lengths` says whose they are."""
-    return Picks(*_pick(scores, tiers, words, lengths, float(weight), min_tips))
+    """Order the tips, given the marked words of each."""
+    keys = np.frombuffer(b"".join(words), np.int64)
+    lengths = np.fromiter(map(len, words), np.int64, len(words)) // keys.itemsize
+    return Picks(*_pick(scores, np.array(tiers), keys, lengths, float(weight), min_tips))
 
 
 @kernel
@@ -58,7 +61,7 @@ def _pick(
             order[picked], settled[best], totals[best] = best, True, -np.inf
             picked += 1
             for word in word_of[bounds[best] : bounds[best + 1]]:
-                is_new, covered[word] = salience[word] > 0 and not covered[word], True
+                is_new, covered[word] = salience[word] >= 0 and not covered[word], True
                 use = first_use[word]
                 while use != NOBODY:
                     tip, use = tip_of[use], next_use[use]
@@ -94,10 +97,13 @@ def _index(words: Ints, lengths: Ints) -> tuple[Ints, Ints, Ints, Ints, Ints, Fl
     use = end = 0
     for tip in range(count):
         start, end = end, end + lengths[tip]
+        is_all_glue = True
         for key in words[start:end]:
             tiebreak[tip] += key
             is_negative[tip] |= key & ROLE_MASK == NEGATIVE
-            if key & ROLE_MASK == GLUE or use - bounds[tip] == _MAX_WORDS:
+            is_all_glue &= key & ROLE_MASK == GLUE
+        for key in words[start:end]:
+            if (key & ROLE_MASK == GLUE and not is_all_glue) or use - bounds[tip] == _MAX_WORDS:
                 continue
             word = key >> 2 & size - 1
             while table[word] != 0 and table[word] != key:

@@ -5,9 +5,10 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from timely_tips.model.clock.buckets import hour_of_week, week_of_year
-from timely_tips.model.clock.local_time import local_time, zone_named
+from timely_tips.model.clock.local_time import local_time
+from timely_tips.model.clock.place import place_of
 from timely_tips.model.errors import InvalidInputError
-from timely_tips.model.places.regions import country_of, region_of, zone_at
+from timely_tips.model.places.regions import country_of
 from timely_tips.model.selection.request import Venue
 
 _GIVE_A_ZONE = "give venue.timezone, or venue.lat and venue.lon, or set --timezone"
@@ -47,20 +48,3 @@ def day_number(moment: datetime) -> float:
 def day_written(stamp: str | float, zone: tzinfo | None) -> float:
     """The day number of a tip's `created_at`, on the clock of the visit."""
     return day_number(local_time(stamp, zone)[0])
-
-
-@lru_cache(maxsize=1 << 16)
-def place_of(
-    country: str | None, zone: str | None, lat: float | None, lon: float | None
-) -> tuple[int, tzinfo | None, tzinfo | None]:
-    """The region, the named zone, and the zone at the coordinates."""
-    zone_there = None
-    if lat is None or lon is None or lat == lon == 0:
-        lat = lon = None
-    else:
-        zone_there = zone_at(lat, lon)
-    return (
-        region_of(country, zone, lat, lon),
-        zone_named(zone) if zone else None,
-        zone_named(zone_there) if zone_there else None,
-    )

@@ -1,11 +1,12 @@
 """The role of each word in a tip: what it is about, and what merely fills it out."""
 
+from collections.abc import Sequence
 from functools import cache
 
 import numpy as np
 
 from timely_tips.model.arrays import Bools, Ints
-from timely_tips.model.language.codes import ENGLISH
+from timely_tips.model.language.codes import ENGLISH, UNKNOWN
 from timely_tips.model.text.phrases import is_glue
 from timely_tips.model.text.tokens import Tokens, tokenise
 
@@ -53,6 +54,11 @@ class WordSet:
 @cache
 def word_set(words: str) -> WordSet:
     return WordSet(words)
+
+
+def reads_as_english(languages: Sequence[int]) -> Bools:
+    """English rules also serve for texts too short to have a language."""
+    return np.array([language in (ENGLISH, UNKNOWN) for language in languages], np.bool_)
 
 
 def starts_with_digit(tokens: Tokens) -> Bools:

@@ -14,20 +14,22 @@ _NOT_A_TIME = (
     r"|dollar|buck|cent|time|drink|beer|visit|piece|plate|dish|item|block|guest|oz|or more)"
     r"(?:e?s|utes?)?\b))"
 )
-_CLOCK = r"(?:\d{1,2}(?:[:.]?[0-5]\d)?(?: ?[ap]m|[ap]|ish)?|noon|midnight)\b"
+_CLOCK = r"(?>(?:\d{1,2}(?:[:.]?[0-5]\d)?(?: ?[ap]m|[ap]|ish)?|noon|midnight)\b)"
+_TO = r" ?(?:-|to|till?|until|thru) ?"
+_END = rf"(?:{_CLOCK}|clos(?:e|ing)\b)"
 _BEFORE = r"(?<![\w$#/.:-])"
 _HOURS = re.compile(
-    rf"{_BEFORE}(?:(?P<start>{_CLOCK}) ?(?:-|to|till?|until|thru|(?P<and>and)) ?"
-    rf"(?P<end>{_CLOCK}|clos(?:e|ing)\b)"
-    rf"|(?P<word>after|(?:start|begin)(?:s|ing|ning)? at|from|before|until|till?|ends at|at) "
-    rf"(?P<time>{_CLOCK})){_NOT_A_TIME}"
+    rf"{_BEFORE}(?:(?P<start>{_CLOCK})(?:{_TO}|(?P<and> and ))(?P<end>{_END})"
+    rf"|(?P<word>after|(?:start|begin|open)(?:s|ing|ning)? at|from|before|until|till?|ends at|at) "
+    rf"(?P<time>{_CLOCK})(?!{_TO}{_END})){_NOT_A_TIME}"
 )
 _PIECES = re.compile(r"(\d{1,2}?)[:.]?([0-5]\d)?(?!\d) ?([ap])?")
-_IS_CLOCK = re.compile(r"[apn:]")  # am, pm, noon, midnight or minutes
+_IS_CLOCK = re.compile(r"[apn:]|clos")  # am, pm, noon, midnight, minutes or closing
 _ABOUT_TIME = re.compile(r"\b(?:happy h|hh\b|brunch|lunch|breakfast|dinner|open|special)")
 _MORNING = re.compile(r"\b(?:breakfast|brunch|morning)")
 _NOT_YET = re.compile(r"(?:\bnot|n't|\bno)\b(?: \w+){0,3} $")
-_PART = re.compile(r"(?:days?|ends?|week) ?(morning|afternoon|evening|night|nite)s?\b|(nightly)")
+_STOPS = re.compile(r"\b(?:stops?|ends?|clos(?:es?|ed|ing)|last call)\b")
+_PART = re.compile(r"(?:\b|week)(morning|afternoon|evening|night|nite)(?:s|ly)?\b")
 _PARTS = {"morning": (6, 12), "afternoon": (12, 18)}
 _EVENING = (17, 26)
 
@@ -49,7 +51,7 @@ def hours_in(sentence: str, names_a_day: bool) -> list[Span]:
     """
     spans = []
     for found in _HOURS.finditer(sentence):
-        clocks = found["time"] or found["start"] + found["end"].removeprefix("closing")
+        clocks = found["time"] or found["start"] + found["end"]
         if not (_IS_CLOCK.search(clocks) or names_a_day or _ABOUT_TIME.search(sentence)):
             continue
         before = sentence[max(found.start() - 40, 0) : found.start()]
@@ -64,7 +66,7 @@ def hours_in(sentence: str, names_a_day: bool) -> list[Span]:
     if not spans and names_a_day:
         for found in _PART.finditer(sentence):
             start, end = _PARTS.get(found[1], _EVENING)
-            spans.append(Span(start, end, start, end, found[1] or ""))
+            spans.append(Span(start, end, start, end, found[1]))
     return spans
 
 
@@ -74,9 +76,13 @@ def _closed_span(found: re.Match[str], morning: bool) -> Span | None:
     pairs = [(start, start + ((end - start) % 24 or 12)) for start in starts for end in ends]
     if not pairs:
         return None
+
     # Of the ways to read "11-4", take a short one that starts at a usual hour.
-    earliest = 6 if morning else 9
-    start, end = min(pairs, key=lambda pair: (pair[1] - pair[0] > 12, pair[0] < earliest, pair))
+    def oddness(pair: tuple[float, float]) -> tuple[bool, bool, float]:
+        start, length = pair[0], pair[1] - pair[0]
+        return length > 12, start < (6 if morning or length > 5 else 9), start
+
+    start, end = min(pairs, key=oddness)
     if start < DAY_STARTS - 1:
         start, end = start + 24, end + 24
     return Span(int(start), math.ceil(end), int(start), math.ceil(end), found[0])
@@ -89,6 +95,8 @@ def _open_span(found: re.Match[str], before: str, names_a_day: bool, morning: bo
     # With no am or pm, "after 9" is in the evening, and "breakfast until 11" in the morning.
     time = min(readings, key=lambda time: abs(time - (12 if morning else 17.9)))
     start, end, word = int(time), math.ceil(time), found["word"]
+    if word == "at" and _STOPS.search(before):
+        word = "ends at"
     if word == "at":
         return Span(start - 2, end + 3, start - 1, end + 2, found[0]) if names_a_day else None
     ends_then = word in ("before", "until", "til", "till", "ends at")

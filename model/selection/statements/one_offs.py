@@ -12,7 +12,7 @@ _MONTH = (
     r"|sep(?:t|tember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)"
 )
 _SEASON_ENDS = {"spring": 6, "summer": 9, "fall": 12, "autumn": 12, "winter": 12}
-_DEADLINE = r"(?:until|till?|thru|through|ends?|expires?|(?:re-?)?open(?:s|ing)|coming)"
+_DEADLINE = r"(?:until|till?|thru|through|ends?|expires?|re-?open(?:s|ing)?|open(?:s|ing)|coming)"
 _FILLER = r"(?: (?:the|on|in|of|end|early|mid|late|\w+day,?)\b){0,4}[ -]"
 _YEAR = r"(?:19|20)\d\d"
 _DATE = re.compile(
@@ -44,7 +44,8 @@ _NEWS = re.compile(
 )
 _LASTING = re.compile(
     r"\b(?:every|each|annual\w*|yearly|always|usually|since|est|established|as of|from \w+ (?:to|"
-    r"through|thru|until|till?)|still|even today|to this day|seasonal\w*|usa today|today show)\b"
+    r"through|thru|until|till?)|still|even today|to this day|seasonal\w*|usa today|today show"
+    r"|start(?:ed|ing)|effective|founded)\b"
 )
 _REVIEW = re.compile(r"\b(?:had|tried|ordered|got|ate|went|came|was|were|try|get|order|call)\b")
 _SHORT_REMARK = 45  # characters

@@ -5,10 +5,12 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from timely_tips.model.clock.buckets import HOURS
+from timely_tips.model.selection.reply import Verdict
 from timely_tips.model.selection.statements.days import EVERY_DAY, WEEKEND, days_in
 from timely_tips.model.selection.statements.hours import DAY_ENDS, DAY_STARTS, Span, hours_in
 
 ALL_WEEK = (1 << HOURS) - 1
+_STATED = 1.5  # the timeliness that a statement is worth
 _FRIDAY = 4
 _MAX_QUOTES = 6
 
@@ -17,13 +19,13 @@ _ANY_TIME = re.compile(
     r"|a?round the clock|day (?:and|or) night|breakfast for (?:dinner|supper))\b"
 )
 _OPENING_HOURS = re.compile(
-    r"\b(?:clos(?:ed|es|ing)|(?:they|doors|kitchen|and|to|not|n't) close"
+    r"\b(?:clos(?:ed|es|ing)|(?:they|doors|kitchen|not) close|close (?:at|early)"
     r"|(?:re)?open(?:s|ed)?(?! (?:mic|bar|house|face|jam|air|table))|(?<!happy )(?<!\d )hours)\b"
 )
 _WARNING = re.compile(
     r"\b(?:avoid|except|never|unless|crowd|packed|busy|slammed|mobbed|madhouse|zoo\b|insane|crazy"
     r"|lines?\b|wait|reserv|especially|even (?:on|at)|sells? out|runs? out|sold out|no\b"
-    r"|not\b(?! (?:un)?til| before))|n't (?!miss|forget|beat|\w+ (?:(?:un)?til|before))"
+    r"|not\b(?! (?:un)?til| before))|n't (?!miss|forget|beat|(?:\w+ ){1,3}(?:(?:un)?til|before))"
 )
 _ANECDOTE = re.compile(
     r"\b(?:was|were|wasn't|went|came|had|ate|arrived|got (?:here|there|in)|called|ordered|waited"
@@ -31,7 +33,7 @@ _ANECDOTE = re.compile(
     r"|(?:last|this|next|past|one) (?:\w+day|week-?end)"
     r"|(?:on|for) an? (?:\w+ )?(?:mon|tues|wednes|thurs|fri|satur|sun)day)\b"
 )
-_EXCEPT = re.compile(r"\b(?:except|but not|excluding)\b")
+_EXCEPT = re.compile(r"\b(?:except|but not|excluding)(?= (?:on |for |the )*[mtwfs])")
 
 
 class Schedule(NamedTuple):
@@ -43,6 +45,21 @@ class Schedule(NamedTuple):
     named: int = 0  # the day is right, and the tip's words settle the hour
     quiet: int = 0  # the tip is neutral, whatever its words
     off: int = 0  # the tip is untimely, whatever its words
+
+    def at(self, hour: int, timeliness: float, verdict: Verdict) -> tuple[float, Verdict]:
+        """The tip's timeliness and verdict, given those of its words alone."""
+        bit = 1 << hour
+        if self.peak & bit:
+            return max(timeliness, 0) + _STATED, "timely"
+        if self.off & bit:
+            return min(timeliness, 0) - _STATED, "untimely"
+        if self.quiet & bit:
+            return 0, "neutral"
+        if self.held & bit and (timeliness < 0 or verdict == "untimely"):
+            timeliness, verdict = 0, "neutral"
+        if self.named & bit and verdict != "untimely" and self.named.bit_count() <= HOURS / 2:
+            return max(timeliness, 0) + _STATED / 2, "timely"
+        return timeliness, verdict
 
 
 class _Mention(NamedTuple):
@@ -57,14 +74,13 @@ def schedule_of(sentences: Sequence[str]) -> Schedule | None:
     mentions = [mention for mention in map(_mention, sentences) if mention]
     for mention in mentions:
         if _OPENING_HOURS.search(mention.sentence):
-            return _opening_hours(mention)
+            return _opening_hours(mention, _is_aside([mention], sentences))
     offers = [mention for mention in mentions if not _is_warning(mention.sentence)]
     any_time = _ANY_TIME.search(" ".join(sentences))
     if any_time and all(offer.days in (EVERY_DAY, frozenset()) for offer in offers):
         return Schedule(any_time[0], held=ALL_WEEK)
     if offers:
-        share = sum(len(offer.sentence) for offer in offers) / sum(map(len, sentences))
-        return _offer(offers, any_time is not None, is_aside=share < 1 / 3)
+        return _offer(offers, any_time is not None, _is_aside(offers, sentences))
     return None
 
 
@@ -81,7 +97,7 @@ def _mention(sentence: str) -> _Mention | None:
         return None
     if days == WEEKEND and any(span.end > 21 for span in spans):
         days |= {_FRIDAY}  # weekend nights start on Friday
-    return _Mention(sentence, days, spans, quotes + [span.quote for span in spans if span.quote])
+    return _Mention(sentence, days, spans, quotes + [span.quote for span in spans])
 
 
 def _is_warning(sentence: str) -> bool:
@@ -89,7 +105,12 @@ def _is_warning(sentence: str) -> bool:
     return _WARNING.search(_EXCEPT.split(sentence, maxsplit=1)[0]) is not None
 
 
-def _opening_hours(mention: _Mention) -> Schedule:
+def _is_aside(mentions: Sequence[_Mention], sentences: Sequence[str]) -> bool:
+    """A tip that is mostly about something else is worth showing at other times too."""
+    return sum(len(mention.sentence) for mention in mentions) < sum(map(len, sentences)) / 3
+
+
+def _opening_hours(mention: _Mention, is_aside: bool) -> Schedule:
     """Opening hours are always worth knowing, and most of all on the days that they name."""
     days = mention.days or EVERY_DAY
     whole_days = _hours_of(days, [(DAY_STARTS, DAY_ENDS)])
@@ -99,7 +120,7 @@ def _opening_hours(mention: _Mention) -> Schedule:
         peak=_hours_of(days, late),
         held=ALL_WEEK,
         named=whole_days if days != EVERY_DAY else 0,
-        quiet=ALL_WEEK & ~whole_days,
+        quiet=0 if is_aside else ALL_WEEK & ~whole_days,
     )
 
 

@@ -1,19 +1,37 @@
-"""Read a tip's statements, and let them overrule its phrases."""
+"""Read a tip's statements."""
 
 import re
+from collections.abc import Sequence
+from functools import cache
 from typing import NamedTuple
 
+from timely_tips.model.arrays import Bools
+from timely_tips.model.selection.statements.cues import Cues
 from timely_tips.model.selection.statements.one_offs import OneOff, one_off_in
 from timely_tips.model.selection.statements.schedule import Schedule, schedule_of
+from timely_tips.model.text.tokens import Tokens
 
-# Every statement holds a digit or one of these, so most tips need no closer look.
-CUE_WORDS = (
-    "monday tuesday wednesday wednsday wedsday wenesday thursday friday saturday sunday "
-    "mon tue wed thu thur fri sat sun m weekday weeknight weekend wknd wkend week midweek month "
-    "noon midnight day hours anytime clock breakfast nightly year today tonight tonite tomorrow "
-    "morning afternoon evening now until till til thru through closed opening reopening reopens "
-    "opens soon renovation construction limited yet january february march april june july "
-    "august september october november december any"
+_SCHEDULE, _ONE_OFF = 1, 2
+
+# A statement has one of these cues, so nine tips in ten need no closer look. 0 is any number.
+_SCHEDULE_CUES = (
+    "monday, tuesday, wednesday, wednsday, wedsday, wenesday, thursday, friday, saturday, sunday, "
+    "mon, tue, wed, thu, thur, fri, sat 0, sun 0, sat sun, and sun, sat night, sun night, "
+    "sun brunch, sat brunch, m f, m th, m w, weekday, weeknight, weekend, wknd, wkend, midweek, "
+    "the week, week day, week night, week end, mid week, noon, midnight, all day, all hours, "
+    "anytime, any time, any hour, the clock, day and, day or, breakfast for, 24/7, 24x7, 24hr, "
+    "24hrs, 24hours, 0 hour, 0 hr, all year, year round, 0 0, 0 to, 0 til, 0 till, 0 until, "
+    "0 close, after 0, before 0, until 0, til 0, till 0, at 0, from 0, between 0, "
+    "0 am, 0 pm, 0 a, 0 p"
+)
+_ONE_OFF_CUES = (
+    "today, tonight, tonite, 2nite, tomorrow, this morning, this afternoon, this evening, "
+    "this week, this weekend, this month, next week, next weekend, next month, right now, closed, "
+    "renovation, construction, soon, hiring, opening, opens, reopen, reopens, reopening, coming, "
+    "limited time, open yet, until, til, till, thru, through, ends, expires, closing, "
+    "monday, tuesday, wednesday, thursday, friday, saturday, sunday, on 0, "
+    "jan, feb, mar, apr, may 0, 0 may, jun, jul, aug, sep, sept, oct, nov, dec, january, february, "
+    "march, april, june, july, august, september, october, november, december"
 )
 
 _ABBREVIATION = re.compile(
@@ -30,12 +48,29 @@ class Statement(NamedTuple):
     all_year: str | None  # the words that say so
 
 
-def statement_in(text: str) -> Statement | None:
-    """What an English text says about when it holds, if anything."""
+def statements_in(texts: Sequence[str], tokens: Tokens, english: Bools) -> list[Statement | None]:
+    """What each English text says about when it holds, if anything."""
+    cues = _cues().flags_by_text(tokens) * english
+    return [
+        _statement(text, flags) if flags else None
+        for text, flags in zip(texts, cues.tolist(), strict=True)
+    ]
+
+
+@cache
+def _cues() -> Cues:
+    return Cues({_SCHEDULE: _SCHEDULE_CUES, _ONE_OFF: _ONE_OFF_CUES})
+
+
+def _statement(text: str, cues: int) -> Statement | None:
     text = text.lower() if text.isascii() else text.lower().translate(_TYPOGRAPHY)
     if "." in text:
         text = _ABBREVIATION.sub(lambda short: short[2] or short[1] + "m", text)
     sentences = [" ".join(words) for part in _SENTENCE_END.split(text) if (words := part.split())]
-    all_year = _ALL_YEAR.search(text)
-    statement = Statement(schedule_of(sentences), one_off_in(sentences), all_year and all_year[0])
+    all_year = "year" in text and _ALL_YEAR.search(text)
+    statement = Statement(
+        schedule_of(sentences) if cues & _SCHEDULE else None,
+        one_off_in(sentences) if cues & _ONE_OFF else None,
+        all_year[0] if all_year else None,
+    )
     return statement if any(statement) else None
