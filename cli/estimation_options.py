@@ -1,0 +1,73 @@
+"""The options of every command that refreshes a model. The command gets `estimation`."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+import click
+
+from timely_tips.cli.options import bundle, option
+from timely_tips.cli.terminal import note
+from timely_tips.model.errors import InvalidInputError, TimelyTipsError
+from timely_tips.model.estimation.blocklist import Blocklist
+from timely_tips.model.estimation.menu import NAME_COLUMNS, MenuEntry
+from timely_tips.model.estimation.settings import ESTIMATORS, EstimationSettings
+from timely_tips.streams.files.rows import read_rows
+
+_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+
+
+def _settings(
+    estimator: str, menus: tuple[Path, ...], blocklist: Path | None, max_phrases: int
+) -> EstimationSettings:
+    entries = tuple(entry for menu in menus for entry in _read_menu(menu))
+    blocked = _read_blocklist(blocklist) if blocklist else ()
+    return EstimationSettings(estimator, entries, blocked, max_phrases)
+
+
+def _read_menu(path: Path) -> list[MenuEntry]:
+    if entries := list(_usable_entries(path)):
+        return entries
+    raise TimelyTipsError(f"{path} has no usable row")
+
+
+def _usable_entries(path: Path) -> Iterator[MenuEntry]:
+    for row in read_rows(path, NAME_COLUMNS):
+        try:
+            if row.problem:
+                raise InvalidInputError("invalid_menu", row.problem)
+            yield MenuEntry.parse(row.fields)
+        except InvalidInputError as error:
+            note(f"Skipped {row.where}: {error}")
+
+
+def _read_blocklist(path: Path) -> tuple[str, ...]:
+    try:
+        phrases = tuple(filter(None, map(str.strip, path.read_text("utf-8-sig").splitlines())))
+        Blocklist(phrases)  # a phrase that cannot be blocked stops the command before any work
+    except (UnicodeDecodeError, TimelyTipsError) as error:
+        raise TimelyTipsError(f"{path}: {error}") from None
+    return phrases
+
+
+estimation_options = bundle(
+    "estimation",
+    _settings,
+    estimator=option(
+        "--estimator",
+        type=click.Choice(ESTIMATORS),
+        default=EstimationSettings.estimator,
+        help="`poster` is the method exactly as published.",
+    ),
+    menus=option(
+        "--menu", "menus", type=_FILE, multiple=True, help="A CSV of dishes and their meals."
+    ),
+    blocklist=option(
+        "--blocklist", type=_FILE, help="Phrases to keep out of the model, one a line."
+    ),
+    max_phrases=option(
+        "--max-phrases",
+        type=click.IntRange(1),
+        default=EstimationSettings.max_phrases,
+        help="The most phrases in a model, besides the menus'.",
+    ),
+)

@@ -1,0 +1,48 @@
+"""Keep phrases out of the model."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from timely_tips.model.counting.tally import Tally
+from timely_tips.model.errors import TimelyTipsError
+from timely_tips.model.language.codes import ENGLISH, TURKISH, UNKNOWN
+from timely_tips.model.text.normalise import normalise
+from timely_tips.model.text.phrases import (
+    LANGUAGE_MASK,
+    MAX_WORDS,
+    NO_PHRASE,
+    phrase_ids,
+    phrases_in,
+)
+from timely_tips.model.text.tokens import tokenise
+
+
+class Blocklist:
+    """A blocked phrase is blocked in every language, and so is any longer phrase that holds it."""
+
+    def __init__(self, phrases: Sequence[str]) -> None:
+        # English drops accents and Turkish has its own capitals. As `und`, no word is glue.
+        spellings = [
+            normalise(phrase, language).decode()
+            for phrase in phrases
+            for language in (UNKNOWN, ENGLISH, TURKISH)
+        ]
+        self._ids = phrase_ids(spellings, [UNKNOWN] * len(spellings))
+        for phrase, phrase_id in zip(phrases, self._ids[::3], strict=True):
+            if phrase_id == NO_PHRASE:
+                raise TimelyTipsError(
+                    f"cannot block {phrase[:60]!r}: give one to {MAX_WORDS} words with no"
+                    " punctuation between them (links and @mentions are never phrases)"
+                )
+
+    def without_blocked(self, rows: Tally) -> Tally:
+        if not len(self._ids):
+            return rows
+        languages = [UNKNOWN] * len(rows)
+        tokens = tokenise(rows.spellings(), languages)
+        held = phrases_in(tokens, languages)
+        starts_blocked = (np.isin(held, self._ids) & (held != NO_PHRASE)).any(axis=1)
+        blocked = np.isin(rows.ids & ~LANGUAGE_MASK, self._ids)
+        blocked[np.arange(len(rows)).repeat(np.diff(tokens.bounds))[starts_blocked]] = True
+        return rows.select(rows.ids[~blocked])

@@ -1,0 +1,129 @@
+"""Turn counts into snapshots and deltas of the model."""
+
+from collections.abc import Iterable, Iterator
+from functools import partial
+
+import numpy as np
+
+from timely_tips.model.arrays import Ints
+from timely_tips.model.counting.counts import Counts
+from timely_tips.model.counting.tally import Tally
+from timely_tips.model.estimation import stored
+from timely_tips.model.estimation.blocklist import Blocklist
+from timely_tips.model.estimation.compounds import Compounds, MentionsOf
+from timely_tips.model.estimation.index import ABSENT, positions
+from timely_tips.model.estimation.languages import Languages
+from timely_tips.model.estimation.menu import shipped_menu
+from timely_tips.model.estimation.priors import Lexicon, Priors
+from timely_tips.model.estimation.quota import Quota
+from timely_tips.model.estimation.records import pack
+from timely_tips.model.estimation.settings import LEAST_MENTIONS, EstimationSettings
+from timely_tips.model.estimation.table import (
+    COMPOUND,
+    FROM_SHOUTS,
+    HAS_CURVE,
+    HAS_SEASON,
+    ON_MENU,
+    Table,
+    in_steps,
+)
+from timely_tips.model.seasons.estimator import SeasonEstimator
+from timely_tips.model.seasons.rows import SeasonRows
+from timely_tips.model.text.phrases import MAX_WORDS, lengths_of
+
+_BATCH = 8192  # phrases read at a time
+
+
+class Estimator:
+    """A delta continues this estimator's last snapshot, whose compounds and meal times it keeps."""
+
+    def __init__(self, settings: EstimationSettings) -> None:
+        self._settings = settings
+        self._lexicon = Lexicon((*shipped_menu(), *settings.menus))
+        self._blocklist = Blocklist(settings.blocklist)
+        self._start_afresh()
+
+    def snapshot(self, counts: Counts) -> bytes:
+        """A whole model."""
+        self._start_afresh()
+        ids, mentions = counts.frequent(LEAST_MENTIONS)
+        self._languages.refit(counts, ids, mentions)
+        listed = self._lexicon.ids
+        chosen = np.union1d(self._quota.choose(ids, mentions), listed)
+
+        def rows(batch: Ints) -> Tally:
+            counted = counts.select(batch[positions(ids, batch) != ABSENT])
+            return counted + self._lexicon.blanks.select(batch)
+
+        batches = map(rows, _batches(chosen))
+        contents = self._estimate(counts, batches, partial(_look_up, ids, mentions))
+        return stored.encode(stored.SNAPSHOT, contents)
+
+    def delta(self, counts: Counts, touched: Ints) -> bytes:
+        """New rows for the `touched` phrases, whose ids are sorted."""
+
+        def rows(batch: Ints) -> Tally:
+            counted = counts.select(batch)
+            return counted.select(self._quota.admit(counted.ids, counted.mentions()))
+
+        def mentions_of(wanted: Ints) -> Ints:
+            counted = counts.select(np.unique(wanted[wanted >= 0]))
+            return _look_up(counted.ids, counted.mentions(), wanted)
+
+        contents = self._estimate(counts, map(rows, _batches(touched)), mentions_of)
+        return stored.encode(stored.DELTA, contents)
+
+    def _start_afresh(self) -> None:
+        self._priors = Priors(self._lexicon)
+        self._compounds = Compounds(self._lexicon.vocabulary.compounds)
+        self._languages = Languages(self._lexicon.meal_names, self._settings.poster)
+        self._quota = Quota(self._settings.max_phrases, self._lexicon.ids)
+
+    def _estimate(
+        self, counts: Counts, batches: Iterable[Tally], mentions_of: MentionsOf
+    ) -> stored.Contents:
+        baselines = self._languages.update_baselines(counts)
+        tables, season_rows = [], []
+        for batch in batches:
+            rows = self._blocklist.without_blocked(batch)
+            self._priors.inherit(self._compounds.learn(rows, mentions_of))
+            is_compound = self._compounds.holds(rows.ids)
+            is_term = is_compound | (lengths_of(rows.ids) == 1)
+            terms = self._compounds.separate(rows.select(rows.ids[is_term]), counts)
+
+            weeks = self._languages.weeks(terms, self._priors.meal_scores(terms.ids))
+            curves = in_steps(weeks.curves)
+            has_curve = curves.any(axis=1)
+            seasons = SeasonEstimator(baselines, self._priors.seasons, self._settings.poster)
+            season_rows.append(seasons.estimate(terms))
+            has_season = np.isin(terms.ids, season_rows[-1].ids)
+            learned_season = has_season & ~self._priors.has_season(terms.ids)
+
+            flags = (COMPOUND * is_compound).astype(np.uint8)
+            flags[is_term] |= (
+                HAS_CURVE * has_curve
+                + HAS_SEASON * has_season
+                + FROM_SHOUTS * (weeks.from_shouts | learned_season & ~has_curve)
+                + ON_MENU * self._priors.on_menu(terms.ids)
+            ).astype(np.uint8)
+            records, sizes = pack(rows)
+            tables.append(
+                Table(rows.ids, rows.mentions(), flags, sizes, records, curves[has_curve])
+            )
+        return stored.Contents(
+            Table.concatenate(tables),
+            SeasonRows.concatenate(season_rows),
+            self._languages.baselines,
+        )
+
+
+def _batches(ids: Ints) -> Iterator[Ints]:
+    """Longer phrases come first, since their words are separated from them."""
+    for length in range(MAX_WORDS, 0, -1):
+        alike = ids[lengths_of(ids) == length]
+        for start in range(0, len(alike), _BATCH):
+            yield alike[start : start + _BATCH]
+
+
+def _look_up(ids: Ints, mentions: Ints, wanted: Ints) -> Ints:
+    return np.append(mentions, 0)[positions(ids, wanted)]

@@ -1,0 +1,77 @@
+"""What the phrases of a language share: its baseline, its meal times and the poster's α."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+
+import numpy as np
+
+from timely_tips.model.arrays import Floats, Ints
+from timely_tips.model.clock.buckets import HOURS
+from timely_tips.model.counting.counts import Counts
+from timely_tips.model.counting.tally import Tally
+from timely_tips.model.estimation.evidence import baseline_shares, raw_hours
+from timely_tips.model.estimation.meals import MEALS, USUAL_MEAL_TIMES, meal_times
+from timely_tips.model.estimation.poster import (
+    fitted_alpha,
+    poster_weeks,
+    sample_for_alpha,
+    smoothed,
+)
+from timely_tips.model.estimation.stored import Baselines
+from timely_tips.model.estimation.weeks import Weeks, estimate_weeks
+from timely_tips.model.language.codes import LANGUAGES
+from timely_tips.model.text.phrases import languages_of, lengths_of
+
+
+class Languages:
+    def __init__(self, meal_names: Mapping[int, str], poster: bool) -> None:
+        self._meal_names, self._poster = meal_names, poster
+        self._meal_times: dict[int, Floats] = {}
+        self._alphas: dict[int, Floats] = defaultdict(lambda: np.ones(HOURS))
+        self.baselines = Baselines(np.empty(0, np.int64), np.empty((0, HOURS), np.float32))
+
+    def update_baselines(self, counts: Counts) -> Tally:
+        """Every delta needs this: against a stale baseline, all words seem to favour this hour."""
+        rows = counts.select(np.arange(len(LANGUAGES)))
+        if self._poster:
+            hours = raw_hours(rows)
+            shares = [smoothed(hours[row], self._alphas[code]) for row, code in enumerate(rows.ids)]
+            self.baselines = Baselines(rows.ids, np.array(shares, np.float32).reshape(-1, HOURS))
+        else:
+            self.baselines = Baselines(rows.ids, baseline_shares(rows))
+        return rows
+
+    def refit(self, counts: Counts, ids: Ints, mentions: Ints) -> None:
+        """Fit α and the meal times, given the frequent phrases."""
+        if self._poster:
+            for language in ids[lengths_of(ids) == 0].tolist():
+                words = (languages_of(ids) == language) & (lengths_of(ids) == 1)
+                sample = counts.select(sample_for_alpha(ids[words], mentions[words]))
+                self._alphas[language] = fitted_alpha(sample)
+        self.update_baselines(counts)
+        names = counts.select(np.array(sorted(self._meal_names)))
+        weeks = self.weeks(names, np.zeros((len(names), len(MEALS))))
+        heard: dict[int, dict[str, tuple[Floats, float]]] = defaultdict(dict)
+        for row in np.flatnonzero(weeks.from_shouts):
+            meal = self._meal_names[names.ids[row]]
+            heard[languages_of(names.ids)[row]][meal] = weeks.curves[row], names.mentions()[row]
+        self._meal_times = {language: meal_times(meals) for language, meals in heard.items()}
+
+    def weeks(self, rows: Tally, meal_scores: Floats) -> Weeks:
+        """The weeks of phrases in any languages."""
+        weeks = Weeks(np.zeros((len(rows), HOURS), np.float32), np.zeros(len(rows), np.bool_))
+        languages = languages_of(rows.ids)
+        for language in np.unique(languages).tolist():
+            mine = languages == language
+            arguments = (
+                rows if mine.all() else rows.select(rows.ids[mine]),
+                self.baselines.of(language),
+                meal_scores[mine],
+                self._meal_times.get(language, USUAL_MEAL_TIMES),
+            )
+            weeks.curves[mine], weeks.from_shouts[mine] = (
+                poster_weeks(self._alphas[language], *arguments)
+                if self._poster
+                else estimate_weeks(*arguments)
+            )
+        return weeks

@@ -1,0 +1,51 @@
+"""When each meal is eaten, as a share from 0 to 1 of every hour of the week."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from timely_tips.model.arrays import Floats
+from timely_tips.model.clock.buckets import HOURS
+
+MEALS = ("breakfast", "lunch", "dinner", "late_night", "dessert")
+# These share out the day between them. Dessert comes on top, in the afternoon and after dinner.
+MAIN_MEALS = MEALS[:4]
+
+# The hour of the week at which a label for a meal is read: Wednesday, and Friday night.
+LABELLED_HOURS = {"breakfast": 56, "lunch": 60, "dinner": 67, "late_night": 120}
+
+_USUAL_DAY = {
+    "breakfast": {3: 0, 4: 0.2, 5: 0.7, 6: 1, 9: 1, 10: 0.8, 11: 0.35, 12: 0},
+    "lunch": {9: 0, 10: 0.2, 11: 0.65, 12: 1, 13: 1, 14: 0.8, 15: 0.45, 16: 0.2, 17: 0},
+    "dinner": {14: 0, 15: 0.15, 16: 0.5, 17: 0.9, 18: 1, 20: 1, 21: 0.7, 22: 0.35, 23: 0},
+    "late_night": {20: 0, 21: 0.3, 22: 0.65, 23: 1, 3: 1, 4: 0.7, 5: 0.2, 6: 0},
+    "dessert": {12: 0, 14: 0.7, 15: 1, 16: 0.8, 18: 0.2, 19: 0.3, 20: 0.8, 21: 1, 22: 0.6, 0: 0},
+}
+_LIE_IN = 0.7  # hours by which Saturday's and Sunday's mornings run late
+_HALF_TRUSTED_AT = 200  # mentions of a meal's name
+_PLATEAU = 0.7  # a meal is in full swing wherever its name reaches this share of its peak
+
+
+def _usual_meal_times() -> Floats:
+    day, hour = np.divmod(np.arange(HOURS), 24)
+    clock = hour - _LIE_IN * ((day >= 5) & (hour >= 6) & (hour <= 15))
+    shapes = [_USUAL_DAY[meal] for meal in MEALS]
+    return np.array([np.interp(clock, [*at], [*at.values()], period=24) for at in shapes])
+
+
+USUAL_MEAL_TIMES = _usual_meal_times()
+
+
+def meal_times(heard: Mapping[str, tuple[Floats, float]]) -> Floats:
+    """Move the usual times towards the stream's, given the curve and mentions of meals' names."""
+    times = USUAL_MEAL_TIMES.copy()
+    for meal, (curve, mentions) in heard.items():
+        daily = np.exp(curve).reshape(7, 24).mean(axis=0)
+        rise = daily - daily.min()
+        # Squaring drops the people who only talk about a meal, hours before or after it.
+        share = np.minimum(rise / (_PLATEAU * rise.max() + 1e-9), 1) ** 2
+        row = times[MEALS.index(meal)]
+        row += mentions / (mentions + _HALF_TRUSTED_AT) * (np.tile(share, 7) - row)
+    main = times[: len(MAIN_MEALS)]
+    main /= np.maximum(main.sum(axis=0), 1)
+    return times

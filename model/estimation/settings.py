@@ -1,0 +1,30 @@
+"""What a user may choose about estimation."""
+
+from dataclasses import dataclass
+
+from timely_tips.model.errors import TimelyTipsError
+from timely_tips.model.estimation.menu import MenuEntry
+
+ESTIMATORS = ("default", "poster")
+
+# Nothing is published from fewer shouts than this: a rarer phrase could single out a person.
+LEAST_MENTIONS = 5
+
+
+@dataclass(frozen=True)
+class EstimationSettings:
+    estimator: str = "default"
+    menus: tuple[MenuEntry, ...] = ()  # these replace shipped entries for the same phrases
+    blocklist: tuple[str, ...] = ()
+    max_phrases: int = 150_000
+
+    def __post_init__(self) -> None:
+        if self.estimator not in ESTIMATORS:
+            choices = " or ".join(ESTIMATORS)
+            raise TimelyTipsError(f"the estimator must be {choices}, not {self.estimator!r}")
+        if self.max_phrases < 1:
+            raise TimelyTipsError(f"max_phrases must be at least 1, not {self.max_phrases}")
+
+    @property
+    def poster(self) -> bool:
+        return self.estimator == "poster"

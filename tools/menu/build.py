@@ -1,0 +1,127 @@
+"""Build model/estimation/menu.tsv: python tools/menu/build.py DATA_FOLDER
+
+A phrase's score at a meal is the sum of the effects of its ratings, its group, the food diaries
+and the phrase itself. They are fitted together so that the sum over a tip's terms predicts the
+tip's label. Needs scipy.
+"""
+
+import csv
+import gzip
+import json
+import sys
+from collections import Counter
+from pathlib import Path
+
+import numpy as np
+from scipy import optimize, sparse, special
+from sources import Entry, Feature, gather
+
+from timely_tips.model.estimation.meals import LABELLED_HOURS, MAIN_MEALS, MEALS, USUAL_MEAL_TIMES
+from timely_tips.model.estimation.terms import Vocabulary
+from timely_tips.model.language.codes import ENGLISH
+from timely_tips.model.text.phrases import is_glue, lengths_of
+from timely_tips.model.text.tokens import tokenise
+
+ROOT = Path(__file__).parents[2]
+LOGITS_PER_NAT = 4  # brings the fitted scores to the size of log ratios in a real stream
+LARGEST_SCORE = 2.5
+SPREAD = {"rating": 2, "group": 1, "diary": 0.5, "phrase": 1, "word": 1.2}  # of each prior
+WORD_PENALTY = 1.5  # L1, so that few words outside the menu get a score at all
+LEAST_TIPS = 4
+LEAST_WORD_SCORE = 0.25
+DESSERT_SCORES = (0, 0, 0.3, 0.7)  # by rating
+
+
+def labelled_tips(data: Path) -> tuple[list[str], np.ndarray]:
+    """Texts, and their labels at each main meal: -1, 0 or 1."""
+    with gzip.open(data / "tips-foursquare-nyc.jsonl.gz") as lines:
+        texts = {tip["id"].rpartition("-")[2]: tip["text"] for tip in map(json.loads, lines)}
+    with (ROOT / "tools/labels/tips.tsv").open() as lines:
+        rows = [row for row in csv.DictReader(lines, delimiter="\t") if row["english"] == "yes"]
+    labels = [["unt".index(letter) - 1 for letter in row["meals"]] for row in rows]
+    return [texts[row["id"]] for row in rows], np.array(labels)
+
+
+def terms_of(texts: list[str], entries: dict[int, Entry]) -> list[list[int]]:
+    """Each tip's terms. Words that many tips hold join the entries, to be scored or dropped."""
+    ids = np.array(list(entries))
+    tokens = tokenise(texts, [ENGLISH] * len(texts))
+    terms = Vocabulary(ids[lengths_of(ids) > 1]).match(tokens, [ENGLISH] * len(texts))
+    timeless = set(Path(__file__).with_name("timeless.txt").read_text().split())
+    spellings: dict[int, Counter[str]] = {}
+    content = ~is_glue(tokens.keys[terms.words])
+    for phrase, word in zip(terms.ids[content].tolist(), terms.words[content], strict=True):
+        spellings.setdefault(phrase, Counter())[tokens.spelling(word)] += 1
+    for phrase, seen in spellings.items():
+        word = seen.most_common(1)[0][0]
+        if phrase in entries and entries[phrase].features:
+            entry = entries[phrase]
+            entry.features["phrase", f"en {entry.phrase}"] = 1
+        elif seen.total() >= LEAST_TIPS and word.isalpha() and not timeless & set(seen):
+            entry = entries.setdefault(phrase, Entry(word))
+            entry.features["word", entry.phrase] = 1
+    return [part.tolist() for part in np.split(terms.ids, terms.bounds[1:-1])]
+
+
+def fit(entries: dict[int, Entry], tips: list[list[int]], labels: np.ndarray) -> np.ndarray:
+    """Each entry's scores for all five meals, by penalised ordinal logistic regression."""
+    columns: dict[Feature, int] = {}
+    cells = [
+        (value * SPREAD[feature[0]], row, columns.setdefault(feature, len(columns)))
+        for row, entry in enumerate(entries.values())
+        for feature, value in entry.features.items()
+    ]
+    values, *where = zip(*cells, strict=True)
+    features = sparse.csr_array((values, where), (len(entries), len(columns)))
+    rows = {phrase: row for row, phrase in enumerate(entries)}
+    held = [(tip, rows[term]) for tip, terms in enumerate(tips) for term in terms if term in rows]
+    holds = sparse.csr_array((np.ones(len(held)), np.transpose(held)), (len(tips), len(entries)))
+    design = holds @ features
+
+    dessert = np.array([DESSERT_SCORES[entry.dessert] for entry in entries.values()])
+    dessert_time = USUAL_MEAL_TIMES[-1, list(LABELLED_HOURS.values())]
+    offsets = np.outer(holds @ dessert, dessert_time) * LOGITS_PER_NAT
+    penalties = np.array([[WORD_PENALTY * (kind == "word")] for kind, _ in columns])
+
+    def loss(flat: np.ndarray) -> tuple[float, np.ndarray]:
+        parameters = flat.reshape(-1, len(MAIN_MEALS))
+        timely, untimely, weights = parameters[0], parameters[1], parameters[2:]
+        scores = design @ weights + offsets
+        logits = np.array([scores - timely, untimely - scores])
+        truths = np.array([labels > 0, labels < 0])
+        sizes = np.sqrt(weights**2 + 1e-3)
+        total = (np.logaddexp(0, logits) - truths * logits).sum()
+        total += (weights**2 / 2 + penalties * sizes).sum()
+        above, below = special.expit(logits) - truths
+        slopes = design.T @ (above - below) + weights + penalties * weights / sizes
+        return total, np.vstack((-above.sum(axis=0), below.sum(axis=0), slopes)).ravel()
+
+    start = np.zeros((len(columns) + 2) * len(MAIN_MEALS))
+    best = optimize.minimize(loss, start, jac=True, method="L-BFGS-B", options={"maxiter": 400}).x
+    scores = features @ best.reshape(-1, len(MAIN_MEALS))[2:] / LOGITS_PER_NAT
+    return np.column_stack((scores.clip(-LARGEST_SCORE, LARGEST_SCORE), dessert))
+
+
+def write(entries: list[Entry], scores: np.ndarray) -> None:
+    rows = []
+    for entry, its_scores in zip(entries, scores.round(2) + 0.0, strict=True):
+        on_menu = any(kind != "word" for kind, _ in entry.features)
+        scored = on_menu or abs(its_scores).max() >= LEAST_WORD_SCORE
+        if scored or entry.seasons:
+            shown = [f"{score:g}" if scored else "" for score in its_scores]
+            kind = entry.names or ("menu" if on_menu else "word")
+            rows.append((entry.lang, entry.phrase, kind, *shown, ";".join(entry.seasons)))
+    lines = [("lang", "phrase", "kind", *MEALS, "seasons"), *sorted(rows)]
+    text = "".join("\t".join(line) + "\n" for line in lines)
+    (ROOT / "model/estimation/menu.tsv").write_text(text, "utf-8")
+    print(f"wrote {len(rows):,} phrases")
+
+
+if __name__ == "__main__":
+    if len(sys.argv) != 2:
+        raise SystemExit(__doc__)
+    folder = Path(sys.argv[1])
+    lexicon = gather(folder)
+    tip_texts, tip_labels = labelled_tips(folder)
+    tip_terms = terms_of(tip_texts, lexicon)
+    write(list(lexicon.values()), fit(lexicon, tip_terms, tip_labels))

@@ -1,0 +1,117 @@
+"""Gather the lexicon's phrases, each with the evidence that its meal scores are fitted from."""
+
+import csv
+import gzip
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import numpy as np
+
+from timely_tips.model.estimation.meals import MEALS
+from timely_tips.model.language.codes import ENGLISH, language_code
+from timely_tips.model.text.phrases import NO_PHRASE, phrase_ids
+
+LEXICON = Path(__file__).with_name("lexicon")
+OCCASIONS = ("breakfast", "lunch", "dinner", "snack")  # the diaries' brunch counts as breakfast
+LEAST_SERVINGS = 20
+
+Feature = tuple[str, str]  # its kind, and its name
+
+
+@dataclass
+class Entry:
+    phrase: str
+    lang: str = "en"
+    features: dict[Feature, float] = field(default_factory=dict)
+    dessert: int = 0  # its rating, for which there are no labels to fit
+    seasons: list[str] = field(default_factory=list)
+    names: str = ""  # the meal that this is the usual word for
+
+
+def gather(data: Path) -> dict[int, Entry]:
+    """Entries by phrase id: the lexicon's, then what WordNet and the food diaries add."""
+    entries = _lexicon()
+    written = {phrase: entry for phrase, entry in entries.items() if entry.features}
+    diaries = _diaries(data)
+    for name, kinds in [*_wordnet(data), *((name, "diary") for name in diaries)]:
+        phrase = _id(name)
+        if phrase == NO_PHRASE or (phrase in entries and entries[phrase].features):
+            continue
+        known = [written[word] for word in map(_id, name.split()) if word in written]
+        if known and _id(name.split()[-1]) not in written:
+            continue  # "coffee filter" would hide a word that says more
+        entry = entries.setdefault(phrase, Entry(name))
+        if known:  # "onion bagel" is a bagel
+            entry.features, entry.dessert = dict(known[-1].features), known[-1].dessert
+        else:
+            entry.features = {("group", f"wordnet {kinds}"): 1}
+            entry.dessert = 3 if "dessert" in kinds or "sweet" in kinds else 0
+    for name, leanings in diaries.items():
+        if _id(name) in entries:
+            entries[_id(name)].features |= leanings
+    return entries
+
+
+def _id(phrase: str, language: int = ENGLISH) -> int:
+    return int(phrase_ids([phrase], [language])[0])
+
+
+def _lexicon() -> dict[int, Entry]:
+    """Read groups: a line of `[name] key=value ...`, then a line of phrases."""
+    entries: dict[int, Entry] = {}
+    text = "\n".join(path.read_text("utf-8") for path in sorted(LEXICON.glob("*.txt")))
+    for group, header, phrases in re.findall(r"^\[(.+)\] (.+)\n(.+)", text, re.MULTILINE):
+        settings = dict(pair.split("=") for pair in header.split())
+        lang = settings.pop("lang", "en")
+        ratings = {meal: settings.pop(meal) for meal in MEALS if meal in settings}
+        names = settings.pop("names", "")
+        for place, name in enumerate(phrases.split(", ")):
+            phrase = _id(name, language_code(lang))
+            if phrase == NO_PHRASE:
+                raise SystemExit(f"{name!r} in [{group}] is not a phrase of one to three words")
+            entry = entries.setdefault(phrase, Entry(name, lang))
+            entry.names = entry.names or ("" if place else names)
+            if settings:
+                entry.seasons.append(" ".join(map("=".join, settings.items())))
+            if ratings and not entry.features:
+                entry.features = {("rating", "=".join(rating)): 1 for rating in ratings.items()}
+                entry.features["group", group] = 1
+                entry.features["phrase", f"{lang} {name}"] = 1
+                entry.dessert = int(ratings["dessert"])
+    return entries
+
+
+def _table(path: Path) -> Iterator[dict[str, str]]:
+    with gzip.open(path, "rt", encoding="utf-8") as lines:
+        yield from csv.DictReader(lines, delimiter="\t", quoting=csv.QUOTE_NONE)
+
+
+def _wordnet(data: Path) -> list[tuple[str, str]]:
+    """The nouns whose first sense is a food: "table" and "date" mostly mean something else."""
+    rows = _table(data / "wordnet_food.tsv.gz")
+    return [
+        (row["lemma"].lower(), row["kinds"].split(",")[0])
+        for row in rows
+        if row["first_sense_is_food"] == "1" and len(row["lemma"]) > 3
+    ]
+
+
+def _diaries(data: Path) -> dict[str, dict[Feature, float]]:
+    """How much more than other foods each is eaten on each occasion, as log ratios."""
+    servings: dict[str, np.ndarray] = defaultdict(lambda: np.zeros(len(OCCASIONS)))
+    for row in _table(data / "dish_meal_counts.tsv.gz"):
+        head = re.split(r"[,(]| with | or ", row["dish"].lower())[0].strip()
+        occasion = "breakfast" if row["meal"] == "brunch" else row["meal"]
+        servings[head][OCCASIONS.index(occasion)] += int(row["count"])
+    usual = np.sum(list(servings.values()), axis=0)
+    usual /= usual.sum()
+    leanings = {}
+    for head, counts in servings.items():
+        if counts.sum() >= LEAST_SERVINGS:
+            shares = (counts + LEAST_SERVINGS * usual) / (counts.sum() + LEAST_SERVINGS)
+            features = [("diary", occasion) for occasion in OCCASIONS]
+            leanings[head] = dict(zip(features, np.log(shares / usual).tolist(), strict=True))
+    return leanings
