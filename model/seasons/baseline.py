@@ -38,6 +38,7 @@ class Baseline(NamedTuple):
 
     numbering: Numbering
     areas: Areas
+    shouts: Floats  # [year, week]
     timelines: Floats  # [source, year * 48 + week]: the share of the source's shouts
     by_week: Floats  # [source, week]: the same, with the years summed
     area_weeks: Floats  # [area, week]: shouts
@@ -68,11 +69,12 @@ def baseline_of(row: Tally) -> Baseline | None:
     area_weeks = np.zeros((len(areas.levels) + 1, WEEKS), np.float32)  # the last takes NO_AREA
     np.add.at(area_weeks, areas.of_region, region_weeks[:, None])
 
+    in_all = shouts.sum(axis=0)
     _pool_scarce_texts(shouts, sources)
     shouts /= shouts.sum(axis=(1, 2), keepdims=True)
     numbering = Numbering(year_numbers, region_numbers, source_numbers.reshape(-1, FOLDS))
     timelines = shouts.reshape(len(sources), -1)
-    return Baseline(numbering, areas, timelines, shouts.sum(axis=1), area_weeks[:-1])
+    return Baseline(numbering, areas, in_all, timelines, shouts.sum(axis=1), area_weeks[:-1])
 
 
 def _pool_scarce_texts(shouts: Floats, sources: Ints) -> None:

@@ -1,18 +1,22 @@
 """From counts to seasons. Each phrase is judged alone, so any batch of them gives the same rows."""
 
+from collections.abc import Mapping
+
 import numpy as np
 
 from timely_tips.model.arrays import Floats, Ints
+from timely_tips.model.clock.buckets import WEEKS
 from timely_tips.model.counting.tally import Tally
 from timely_tips.model.places.climate import Climate
 from timely_tips.model.seasons.abroad import calendar_part
 from timely_tips.model.seasons.areas import Areas, Level
 from timely_tips.model.seasons.baseline import Baseline, baseline_of
 from timely_tips.model.seasons.learn import learn
+from timely_tips.model.seasons.poster import poster_rows
 from timely_tips.model.seasons.prior_rows import Priors, prior_rows
 from timely_tips.model.seasons.rows import SeasonRows
 from timely_tips.model.seasons.scopes import BELTS, CLIMATE, COUNTRY
-from timely_tips.model.seasons.screen import MIN_MENTIONS, Sightings, screen
+from timely_tips.model.seasons.screen import Sightings, screen
 from timely_tips.model.seasons.tables import Tabulator
 from timely_tips.model.text.phrases import languages_of, lengths_of
 
@@ -21,39 +25,39 @@ _AMPLE_MENTIONS = 50  # for a country or zone to trust its own shouts over its c
 
 
 class SeasonEstimator:
-    """`baselines` holds the baseline of each language. `poster` is the method as published."""
+    """`baselines` holds the baseline of each language.
 
-    def __init__(self, baselines: Tally, priors: Priors, poster: bool = False) -> None:
-        self._baselines = baselines
-        self._priors = {} if poster else priors
-        self._prior_ids = np.fromiter(self._priors, np.int64, len(self._priors))
-        self._poster = poster
+    `poster` is the method as published, with each language's α from `alphas`, or else all ones.
+    """
+
+    def __init__(
+        self,
+        baselines: Tally,
+        priors: Priors,
+        poster: bool = False,
+        alphas: Mapping[int, Floats] | None = None,
+    ) -> None:
+        self._baselines, self._priors = baselines, priors
+        self._poster, self._alphas = poster, alphas or {}
         self._by_language: dict[int, Baseline | None] = {}
 
     def estimate(self, rows: Tally) -> SeasonRows:
-        """The seasons of these phrases, from their counts and their priors."""
-        languages, mentions = languages_of(rows.ids), rows.mentions()
-        parts = []
-        for language in np.flatnonzero(np.bincount(languages)).tolist():
-            mine = np.flatnonzero((languages == language) & (lengths_of(rows.ids) > 0))
-            priors, baseline = self.unseen(rows.ids[mine]), self._baseline(language)
-            if baseline is None:
-                parts.append(priors)
-            else:
-                mine = mine[mentions[mine] >= MIN_MENTIONS]
-                sightings = screen(rows, mine, mentions[mine], baseline)
-                parts.append(_from_general_to_local(rows, sightings, baseline, priors))
-        return SeasonRows.concatenate(parts)
+        """The seasons of these phrases, from their priors and from their counts, if any."""
+        languages = np.where(lengths_of(rows.ids) > 0, languages_of(rows.ids), -1)
+        return SeasonRows.concatenate(
+            self._estimate(rows, np.flatnonzero(languages == language), language)
+            for language in np.flatnonzero(np.bincount(languages + 1)[1:]).tolist()
+        )
 
-    def unseen(self, ids: Ints) -> SeasonRows:
-        """The seasons that these phrases have by their priors alone."""
-        ids = self._prior_ids[np.isin(self._prior_ids, ids)]
-        parts = []
-        for language in np.unique(languages_of(ids)).tolist():
-            baseline = self._baseline(language)
-            main_belt = baseline.areas.main_belt if baseline else Climate.NORTH
-            parts.append(prior_rows(ids[languages_of(ids) == language], self._priors, main_belt))
-        return SeasonRows.concatenate(parts)
+    def _estimate(self, tally: Tally, rows: Ints, language: int) -> SeasonRows:
+        ids, baseline = tally.ids[rows], self._baseline(language)
+        if self._poster:
+            alpha = self._alphas.get(language, np.ones(WEEKS))
+            return poster_rows(tally, ids, baseline, alpha) if baseline else SeasonRows.empty()
+        if baseline is None:
+            return prior_rows(ids, self._priors, Climate.NORTH)
+        priors = prior_rows(ids, self._priors, baseline.areas.main_belt)
+        return _from_general_to_local(tally, screen(tally, rows, baseline), baseline, priors)
 
     def _baseline(self, language: int) -> Baseline | None:
         if language not in self._by_language:
@@ -86,7 +90,9 @@ def _from_general_to_local(
         if level in (Level.COUNTRY, Level.ZONE):
             # Seattle shares London's climate, but its fireworks are those of its own country.
             by_climate = np.setdiff1d(rows.ids[rows.masks & CLIMATE != 0], priors.ids)
-            kept |= np.isin(ids, by_climate) & (here.mentions >= _AMPLE_MENTIONS)
+            in_two_belts = np.bitwise_count(baseline.areas.belts[here.areas]) > 1
+            pinned = np.isin(ids, by_climate) | in_two_belts & (ratios != 1).any(axis=1)
+            kept |= pinned & (here.mentions >= _AMPLE_MENTIONS)
         order = np.flatnonzero(kept)[here.mentions[kept].argsort(kind="stable")]
         new = _rows(ids[order], here.areas[order], ratios[order], baseline.areas, priors)
         rows = SeasonRows.concatenate([rows, *new])

@@ -1,13 +1,16 @@
 """Tell a phrase's history from its season: take out its growth and its one-off spikes."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
-from timely_tips.model.arrays import Floats, inlined, kernel
+from timely_tips.model.arrays import Floats, Ints, inlined, kernel
 from timely_tips.model.clock.buckets import WEEKS
 from timely_tips.model.seasons.tables import Table
 from timely_tips.model.seasons.year import neighbourhood
 
-_SPIKE = 3  # times what other years allow for, and then as many standard deviations
+_SPIKE = 2  # times what other years allow for
+_SPIKE_SIGMAS = 3  # on top of that
 _DRIFT = 2  # weeks by which a holiday may move from year to year
 _ROUNDS = 5  # a spike inflates the trend that it is judged by, so it comes down in steps
 _SEASON = neighbourhood(6)
@@ -18,34 +21,36 @@ def without_history(table: Table, ratios: Floats) -> Table:
 
     Afterwards `expected * ratios` fits `observed` if the `ratios` are the phrase's true season.
     """
-    size = table.observed.shape
-    observed, expected = table.observed.reshape(size[0], -1).copy(), np.zeros(size, np.float32)
-    exposure = table.expected.reshape(size[0], -1)
-    _smooth(observed, exposure, ratios, expected.reshape(size[0], -1))
-    return Table(observed.reshape(size), expected)
+    raw, exposure = (part.reshape(len(part), -1) for part in table)
+    smooth, trend = raw.copy(), np.zeros_like(raw)
+    _smooth(raw, exposure, ratios, smooth, trend)
+    return Table(smooth.reshape(table.observed.shape), trend.reshape(table.observed.shape))
 
 
-def split_at_quietest(table: Table) -> Table:
-    """Start each phrase's years in its quietest week, so that no burst falls in two of them."""
+def quietest_weeks(table: Table) -> Ints:
+    """Where each phrase's year should start, so that no burst falls in two years."""
     observed, expected = (part.sum(axis=1) @ _SEASON for part in table)
-    quietest = ((observed + 1) / (expected + 1)).argmin(axis=1)
-    late = (np.arange(WEEKS) >= quietest[:, None])[:, None]
-    phrases, years, _ = table.observed.shape
-    split = np.zeros((2, phrases, years + 1, WEEKS), np.float32)
-    for part, moved in zip(table, split, strict=True):
+    weeks: Ints = ((observed + 1) / (expected + 1)).argmin(axis=1)
+    return weeks
+
+
+def split_years(parts: Sequence[Floats], first_weeks: Ints) -> Floats:
+    """Regroup arrays by [sighting, calendar year, week] into years that start at other weeks."""
+    late = (np.arange(WEEKS) >= first_weeks[:, None])[:, None]
+    sightings, years, _ = parts[0].shape
+    split = np.zeros((len(parts), sightings, years + 1, WEEKS), np.float32)
+    for part, moved in zip(parts, split, strict=True):
         moved[:, 1:] = part * late
         moved[:, :-1] += part - moved[:, 1:]
-    return Table(*split)
+    return split
 
 
 @kernel
-def _smooth(observed: Floats, exposure: Floats, ratios: Floats, expected: Floats) -> None:
-    for phrase in range(len(observed)):
+def _smooth(raw: Floats, exposure: Floats, ratios: Floats, smooth: Floats, trend: Floats) -> None:
+    for row in range(len(raw)):
         for _ in range(_ROUNDS):
-            _follow_trend(observed[phrase], exposure[phrase], ratios[phrase], expected[phrase])
-            if not _lower_spikes(
-                observed[phrase], exposure[phrase], ratios[phrase], expected[phrase]
-            ):
+            _follow_trend(smooth[row], exposure[row], ratios[row], trend[row])
+            if _lower_spikes(raw[row], exposure[row], ratios[row], trend[row], smooth[row]) < 1:
                 break
 
 
@@ -71,26 +76,33 @@ def _follow_trend(observed: Floats, exposure: Floats, ratios: Floats, expected: 
 
 
 @inlined
-def _lower_spikes(observed: Floats, exposure: Floats, ratios: Floats, expected: Floats) -> bool:
-    """Bring each week that far exceeds all the other years down to them. Say if there was one."""
-    lowered = False
-    for week in range(len(observed)):
-        if observed[week] <= 1 or observed[week] <= _limit(expected[week]):
-            continue
-        usual, comparable = max(ratios[week % WEEKS], 1.0), False
-        for near in range(week - _DRIFT, week + _DRIFT + 1):
-            mentions = chances = 0.5
-            for other in range(near % WEEKS, len(observed), WEEKS):
-                if other != near:
-                    mentions += observed[other]
-                    chances += expected[other]
-                    comparable |= near == week and exposure[other] > 0
-            usual = max(usual, mentions / chances)
-        if comparable and observed[week] > _limit(usual * expected[week]):
-            observed[week], lowered = usual * expected[week], True
-    return lowered
+def _lower_spikes(
+    raw: Floats, exposure: Floats, ratios: Floats, expected: Floats, smooth: Floats
+) -> float:
+    """Bring each week that far exceeds all the other years down to them. Return the change.
+
+    Each round starts from the raw counts, so a holiday that a spike overshadowed is restored.
+    """
+    change = 0.0
+    for week in range(len(raw)):
+        count = raw[week]
+        if count > 1 and count > _limit(expected[week]):
+            usual, comparable = max(ratios[week % WEEKS], 1.0), False
+            for near in range(week - _DRIFT, week + _DRIFT + 1):
+                mentions = chances = 0.5
+                for other in range(near % WEEKS, len(raw), WEEKS):
+                    if other != near:
+                        mentions += raw[other]
+                        chances += expected[other]
+                        comparable |= near == week and exposure[other] > 0
+                usual = max(usual, mentions / chances)
+            if comparable and count > _limit(usual * expected[week]):
+                count = usual * expected[week]
+        change += abs(count - smooth[week])
+        smooth[week] = count
+    return change
 
 
 @inlined
 def _limit(expected: float) -> float:
-    return float(1 + _SPIKE * (expected + np.sqrt(expected)))
+    return float(1 + _SPIKE * expected + _SPIKE_SIGMAS * np.sqrt(expected))

@@ -4,16 +4,26 @@ import numpy as np
 
 from timely_tips.model.arrays import Bools, Floats, Ints
 from timely_tips.model.counting.slots import AUTHOR_FOLDS
-from timely_tips.model.seasons.history import split_at_quietest, without_history
+from timely_tips.model.seasons.history import quietest_weeks, split_years, without_history
 from timely_tips.model.seasons.tables import Table, Tabulator
-from timely_tips.model.seasons.witnesses import fitted_ratios, held_out_gains, weighted, weights_of
+from timely_tips.model.seasons.witnesses import (
+    NO_SEASON,
+    fitted_ratios,
+    held_out_gains,
+    plain_gains,
+    weighted,
+    weights_of,
+)
 from timely_tips.model.seasons.year import INTO_MONTHS, normalised
 
-_MIN_GAIN = 5.0  # log-likelihood, over years and again over folds
+_MIN_YEARS_GAIN = 9.0  # in log-likelihood
+_MIN_REPEAT_GAIN = 5.0  # from all but the year that gives the most, with no trend
+_MIN_FOLDS_GAIN = 5.0
 _MIN_SECOND_GAIN = 1.0  # of that, from all but the fold that gives the most
 _MIN_SIGMAS = 2.0  # of misfit, for a closer look
 _MIN_DISTANCE = 0.003  # 1 - Bhattacharyya coefficient; a swing of about 22% either way
-_MIN_TEXTS = 4  # anonymous folds; with fewer, and no author, repeated texts are all there is
+# A few anonymous texts are believed, however often repeated, when there is little else.
+_FEW_TEXTS, _LITTLE_ELSE = 4, 5
 _TINY = np.float32(1e-6)
 
 
@@ -22,13 +32,17 @@ def learn(tabulator: Tabulator, rows: Ints, areas: Ints, assumed: Floats) -> tup
     folds = tabulator.by_fold(rows, areas)
     which = np.flatnonzero(_misfits(folds, assumed))
     if len(which):
-        folds = Table(folds.observed[which], folds.expected[which])
-        agreed, fold_weights = _ask_folds(folds, assumed[which])
+        agreed, fold_weights = _ask_folds(folds.take(which), assumed[which])
         which, fold_weights = which[agreed], fold_weights[agreed]
     if not len(which):
         return which, assumed[which]
     years = tabulator.by_year(rows[which], areas[which], fold_weights)
     agreed, ratios = _ask_years(years, assumed[which])
+    # A season that can stand alone keeps no trace of the one that it has overturned.
+    overturned = np.flatnonzero(agreed & (assumed[which] != 1).any(axis=1))
+    if len(overturned):
+        stands, own = _ask_years(years.take(overturned), np.ones_like(ratios[overturned]))
+        ratios[overturned[stands]] = own[stands]
     ratios[_distance(ratios, np.ones_like(ratios)) < _MIN_DISTANCE] = 1
     agreed &= _distance(ratios, assumed[which]) >= _MIN_DISTANCE
     return which[agreed], ratios[agreed]
@@ -51,20 +65,32 @@ def _ask_folds(table: Table, assumed: Floats) -> tuple[Bools, Floats]:
     weights = weights_of(table, assumed)
     gains = held_out_gains(weighted(table, weights), assumed)
     total = gains.sum(axis=2)
-    agreed = ((total > _MIN_GAIN) & (total - gains.max(axis=2) > _MIN_SECOND_GAIN)).any(axis=1)
+    agreed = ((total > _MIN_FOLDS_GAIN) & (total - gains.max(axis=2) > _MIN_SECOND_GAIN)).any(
+        axis=1
+    )
 
-    present = table.observed.any(axis=2)
-    all_there_is = ~present[:, :AUTHOR_FOLDS].any(axis=1) & (present.sum(axis=1) < _MIN_TEXTS)
+    signed, anonymous = np.hsplit(table.observed.sum(axis=2), [AUTHOR_FOLDS])
+    all_there_is = (signed.sum(axis=1) < _LITTLE_ELSE) & ((anonymous > 0).sum(axis=1) <= _FEW_TEXTS)
     weights[all_there_is] = 1
     return agreed | all_there_is, weights
 
 
-def _ask_years(table: Table, assumed: Floats) -> tuple[Bools, Floats]:
-    table = _scaled(split_at_quietest(without_history(table, assumed)), assumed, axes=(1, 2))
-    table = _scaled(weighted(table, weights_of(table, assumed)), assumed, axes=(1, 2))
+def _ask_years(raw: Table, assumed: Floats) -> tuple[Bools, Floats]:
+    smooth = without_history(raw, assumed)
+    observed, trend, exposure = split_years([*smooth, raw.expected], quietest_weeks(smooth))
+    table = _scaled(Table(observed, trend), assumed, axes=(1, 2))
+    weights = weights_of(table, assumed)
+    table = _scaled(weighted(table, weights), assumed, axes=(1, 2))
     gains = held_out_gains(table, assumed).sum(axis=2)
-    best = fitted_ratios(table, assumed)[np.arange(len(gains)), gains.argmax(axis=1)]
-    return gains.max(axis=1) > _MIN_GAIN, normalised(best)
+    choice = gains.argmax(axis=1)
+    ratios = normalised(fitted_ratios(table, assumed)[np.arange(len(gains)), choice])
+
+    # A long burst bends the trend in the years around it, which then seem to agree with it.
+    plain = plain_gains(weighted(Table(observed, exposure), weights), ratios, assumed)
+    repeats = (plain.sum(axis=1) - plain.max(axis=1) > _MIN_REPEAT_GAIN) | (choice == NO_SEASON)
+    # After a burst, one lucky year would be enough to confirm it: ask for up to twice the gain.
+    trusted = table.observed.sum(axis=(1, 2)) / (raw.observed.sum(axis=(1, 2)) + _TINY)
+    return (gains.max(axis=1) > _MIN_YEARS_GAIN * (2 - trusted)) & repeats, ratios
 
 
 def _scaled(table: Table, assumed: Floats, axes: tuple[int, ...]) -> Table:

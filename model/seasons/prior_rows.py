@@ -23,9 +23,9 @@ Priors = Mapping[int, Sequence[SeasonPrior]]  # by phrase id
 
 
 def prior_rows(ids: Ints, priors: Priors, main_belt: Climate) -> SeasonRows:
-    """Rows for phrases that all have priors. An unknown place is taken to be in `main_belt`."""
+    """Rows for those phrases that have priors. An unknown place is taken to be in `main_belt`."""
     alike = defaultdict(list)
-    for phrase in ids.tolist():
+    for phrase in filter(priors.get, ids.tolist()):
         alike[tuple(priors[phrase])].append(phrase)
     parts = []
     for entries, phrases in alike.items():

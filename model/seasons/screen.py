@@ -20,9 +20,9 @@ from timely_tips.model.seasons.areas import NO_AREA, Level
 from timely_tips.model.seasons.baseline import UNSEEN, Baseline, Numbering
 from timely_tips.model.seasons.year import INTO_MONTHS, MONTHS
 
-MIN_MENTIONS = 10  # in an area
+_MIN_MENTIONS = 10  # in an area
 _MIN_EXCESS = 0.01  # of coinciding pairs; this estimates the variance of the weekly ratios
-_MIN_SIGMAS = 2.5
+_MIN_SIGMAS = 3.5
 
 _BINS = WEEKS + MONTHS
 _ROW, _AREA, _MENTIONS, _PAIRS, _SAME_WEEK, _SAME_MONTH = range(6)
@@ -42,11 +42,13 @@ class Sightings(NamedTuple):
         )
 
 
-def screen(tally: Tally, rows: Ints, mentions: Ints, baseline: Baseline) -> Sightings:
-    """Every area in which one of the `rows`, which have these `mentions`, has enough of them."""
+def screen(tally: Tally, rows: Ints, baseline: Baseline) -> Sightings:
+    """Every area in which one of the `rows` has enough mentions."""
+    mentions = tally.mentions()[rows]
+    rows = rows[mentions >= _MIN_MENTIONS]
     shouts = np.hstack((baseline.area_weeks, baseline.area_weeks @ INTO_MONTHS))
     rarity = baseline.area_weeks.sum(axis=1, keepdims=True) / np.maximum(shouts, 1)
-    most = np.minimum(mentions // MIN_MENTIONS * len(Level), len(shouts)).sum()
+    most = np.minimum(mentions // _MIN_MENTIONS * len(Level), len(shouts)).sum()
     found = np.empty((most, 6))
     starts, ends = tally.cell_ranges
     numbering, of_region = baseline.numbering, baseline.areas.of_region
@@ -113,7 +115,7 @@ def _count_pairs(
                         sums[area, _SAME_MONTH] += count * earlier[area, month]
             first = end
         for area in visited[:visits]:
-            if sums[area, _MENTIONS] >= MIN_MENTIONS:
+            if sums[area, _MENTIONS] >= _MIN_MENTIONS:
                 sums[area, _ROW], sums[area, _AREA] = row, area
                 for column in range(6):
                     found[size, column] = sums[area, column]

@@ -18,7 +18,10 @@ from timely_tips.model.counting.slots import (
     YEAR_SHIFT,
 )
 from timely_tips.model.counting.tally import Tally
+from timely_tips.model.seasons.areas import Level
 from timely_tips.model.seasons.baseline import UNSEEN, Baseline, Numbering
+
+_LEVELS = len(Level)
 
 
 class Table(NamedTuple):
@@ -26,6 +29,9 @@ class Table(NamedTuple):
 
     observed: Floats
     expected: Floats
+
+    def take(self, which: Ints) -> "Table":
+        return Table(self.observed[which], self.expected[which])
 
 
 class Tabulator(NamedTuple):
@@ -68,8 +74,8 @@ def _fill(
     tables: Floats,
 ) -> None:
     """Read each row once, however many of its areas are wanted."""
-    # One more entry, at the end, is where NO_AREA points.
-    sighting_of = np.full(len(area_of_region) * FOLDS, -1, np.int64)
+    # By area. The last entry is never set: NO_AREA, which is -1, points to it.
+    sighting_of = np.full(len(area_of_region) * _LEVELS + 1, -1, np.int64)
     mentions = np.zeros(len(shares), np.float32)
     visited = np.empty((len(shares), 3), np.int64)
     first = 0

@@ -12,9 +12,11 @@ from timely_tips.model.arrays import Floats
 from timely_tips.model.seasons.tables import Table
 from timely_tips.model.seasons.year import INTO_MONTHS, MONTHS, neighbourhood
 
+NO_SEASON = 0  # the first candidate
+
 # Each stage is the poster's Dirichlet smoothing, with the stage before as its mean.
 _STAGES = (neighbourhood(8), neighbourhood(2), neighbourhood(0))
-_PSEUDO_MENTIONS = np.float32(4)
+_PSEUDO_MENTIONS = np.float32(8)
 _TINY = np.float32(1e-6)
 
 
@@ -57,6 +59,13 @@ def held_out_gains(table: Table, assumed: Floats) -> Floats:
     return np.stack(gains, axis=1)
 
 
+def plain_gains(table: Table, ratios: Floats, assumed: Floats) -> Floats:
+    """By [sighting, witness], the multinomial log-likelihood ratio of one season to another."""
+    due, assumed_due = (table.expected @ season[..., None] + _TINY for season in (ratios, assumed))
+    gains: Floats = table.observed @ np.log(ratios / assumed)[..., None]
+    return (gains - table.observed.sum(axis=2, keepdims=True) * np.log(due / assumed_due))[..., 0]
+
+
 def fitted_ratios(table: Table, assumed: Floats) -> Floats:
     """By [sighting, candidate, week]: no season, then seasons from the broadest to the sharpest."""
     pooled = Table(*(part.sum(axis=1, keepdims=True) for part in table))
@@ -69,8 +78,9 @@ def _candidates(table: Table, evidence: Table, seen: Floats, assumed: Floats) ->
     yield mentions / chances * np.ones_like(assumed)
     ratios = assumed
     for stage in _STAGES:
-        mentions, chances = (_times(part, stage) for part in evidence)
-        ratios = (mentions + _PSEUDO_MENTIONS * ratios) / (chances + _PSEUDO_MENTIONS)
+        mentions, due = _times(evidence.observed, stage), _times(evidence.expected * ratios, stage)
+        pseudo = _PSEUDO_MENTIONS * np.minimum(ratios, 1)
+        ratios = ratios * (mentions + pseudo) / (due + pseudo)
         yield np.where(seen, ratios, assumed)
 
 
