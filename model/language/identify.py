@@ -1,13 +1,27 @@
-"""Name the language of shouts and tips that come without one."""
+"""Name the language of shouts and tips that come without one, or abstain.
+
+A language's score is the sum of what the words say (`evidence`), what was to be expected
+(`expectations`) and, on close calls, fastText's `second_opinion`. All are in nats.
+"""
 
 from collections.abc import Sequence
-from functools import cache
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
-from timely_tips.model.arrays import Bools, Ints
-from timely_tips.model.language.codes import ENGLISH, UNKNOWN, language_code
+from timely_tips.model.arrays import Bools, Floats, Ints
+from timely_tips.model.language.codes import UNKNOWN
+from timely_tips.model.language.evidence import IMPOSSIBLE, weigh
+from timely_tips.model.language.expectations import column_codes, columns_of, expected
+from timely_tips.model.language.second_opinion import fasttext_scores
+
+# Leads over the next language.
+_CLOSE_CALL = 3.0
+_ENOUGH_TO_COUNT = 0.7
+_ENOUGH_TO_DROP = 6.0
+
+_ONE_SCRIPT = 0.7  # a tip with less in its main script is bilingual, and is never sure
+_BATCH = 1024  # keeps the table of scores in the processor's cache
 
 
 class Guesses(NamedTuple):
@@ -16,30 +30,53 @@ class Guesses(NamedTuple):
 
 
 def shout_languages(texts: Sequence[str], countries: Sequence[str | None]) -> list[int]:
-    """The language of each shout, or `UNKNOWN`. It depends on that shout alone."""
-    return [_guess(text, ENGLISH)[0] for text in texts]
+    """The language of each shout, or `UNKNOWN`. It depends on that shout alone.
+
+    >>> shout_languages(["lunch time", "a comer", "花火", "12:30"], [None, "MX", "JP", None])
+    [1, 2, 11, 0]
+    """
+    languages: list[int] = []
+    for start in range(0, len(texts), _BATCH):
+        batch, places = texts[start : start + _BATCH], countries[start : start + _BATCH]
+        scores, script_share = weigh(batch)
+        scores += np.array(list(map(expected, places)))
+        best, lead = _decide(batch, scores, script_share > 0)
+        clear = (lead >= _ENOUGH_TO_COUNT) & (script_share > 0)
+        languages += np.where(clear, column_codes()[best], UNKNOWN).tolist()
+    return languages
 
 
 def tip_languages(
     texts: Sequence[str], country: str | None = None, reader: Sequence[int] = ()
 ) -> Guesses:
-    """The languages of the tips at a venue in `country`, for a user who reads `reader`."""
-    guesses = [_guess(text, reader[0] if reader else ENGLISH) for text in texts]
-    return Guesses(
-        np.array([language for language, _ in guesses], np.int64),
-        np.array([sure for _, sure in guesses], np.bool_),
-    )
+    """The languages of the tips at a venue in `country`, for a user who reads `reader`.
+
+    A tip is also sure when it is plainly in none of the reader's languages, although it might be
+    either Danish or Norwegian. One that is surely in an unsupported language is `UNKNOWN`.
+    """
+    scores, script_share = weigh(texts)
+    scores += expected(country, tuple(reader))
+    best, lead = _decide(texts, scores, script_share > 0)
+    if reader and (read := columns_of(tuple(reader))).size:
+        lead = np.maximum(lead, scores.max(axis=1) - scores[:, read].max(axis=1))
+    return Guesses(column_codes()[best], (lead >= _ENOUGH_TO_DROP) & (script_share >= _ONE_SCRIPT))
 
 
-def _guess(text: str, expected: int) -> tuple[int, bool]:
-    tag, confidence = _detector().classify(text.lower())
-    if confidence > 0.6 or not text.isascii():
-        return language_code(tag), confidence > 0.6
-    return (expected if any(map(str.isalpha, text)) else UNKNOWN), False
+def _decide(texts: Sequence[str], scores: Floats, has_letters: Bools) -> tuple[Ints, Floats]:
+    """Each text's best column and its lead. Second opinions are added to `scores`."""
+    best, lead = _leaders(scores)
+    (close,) = ((lead < _CLOSE_CALL) & has_letters).nonzero()
+    if close.size:
+        scores[close] += fasttext_scores([texts[index] for index in close.tolist()])
+        best[close], lead[close] = _leaders(scores[close])
+    return best, lead
 
 
-@cache
-def _detector() -> Any:
-    from py3langid.langid import MODEL_FILE, LanguageIdentifier
-
-    return LanguageIdentifier.from_model_file(MODEL_FILE, norm_probs=True)
+def _leaders(scores: Floats) -> tuple[Ints, Floats]:
+    best = scores.argmax(axis=1)
+    winners = np.arange(len(scores)), best
+    top = scores[winners]
+    scores[winners] = IMPOSSIBLE
+    lead = top - scores.max(axis=1)
+    scores[winners] = top
+    return best, lead
