@@ -9,7 +9,7 @@ from prometheus_client import CONTENT_TYPE_LATEST
 from timely_tips.agents import metrics
 from timely_tips.agents.pulse import Pulses
 from timely_tips.agents.scorer import Scorer
-from timely_tips.model.selection.request import MAX_REQUEST_BYTES
+from timely_tips.streams.request_decoding import MAX_REQUEST_BYTES
 from timely_tips.streams.requests import error_reply
 
 _STATUS = {None: 200, "too_large": 413, "internal": 500}

@@ -9,4 +9,5 @@ def start_logging(process: str) -> None:
     # These report each retry and each busy moment. What matters reaches a role as an error.
     for library in ("aiokafka", "kafka", "mode"):
         logging.getLogger(library).setLevel(logging.CRITICAL)
-    logging.getLogger("faust").setLevel(logging.ERROR)
+    for faust in ("faust", "timely_tips.agents.transport"):
+        logging.getLogger(faust).setLevel(logging.ERROR)

@@ -14,6 +14,11 @@ class ModelFeed:
         self._reader = LogReader(cluster.connection, cluster.topics.model)
         self._assembler = ModelAssembler()
 
+    @property
+    def commit(self) -> Commit | None:
+        """That of the version last returned."""
+        return self._assembler.commit
+
     def last_commit(self) -> Commit | None:
         """Look back from the end, in ever longer steps."""
         end, step = self._reader.ends().get(0, 0), 1

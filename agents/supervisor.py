@@ -69,6 +69,7 @@ class Supervised:
             target=run_role, args=self._arguments, name=self.role
         )
         self.process.start()
+        log.info("Started the %s role, process %d", self.role, self.process.pid)
 
 
 def run_worker(settings: WorkerSettings) -> None:

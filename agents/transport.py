@@ -6,6 +6,7 @@ fails if one of them moves.
 
 import asyncio
 from collections.abc import Coroutine, Iterator, Mapping
+from contextlib import suppress
 from itertools import count
 from time import time
 from typing import Any, NamedTuple, Protocol, TypeVar, cast
@@ -24,6 +25,7 @@ from timely_tips.state.rocks import open_rocks
 Result = TypeVar("Result")
 
 _FETCH_WAIT_SECONDS = 0.25
+_COMMIT_SECONDS = 3
 
 
 class KafkaRecord(Protocol):
@@ -141,13 +143,11 @@ class Consumer(driver.Consumer):
 
     async def commit_offsets(self, offsets: Mapping[TP, int]) -> None:
         """Commit if the group allows. Nothing is lost if it does not."""
-        kafka = self._thread._ensure_consumer()
-        try:
-            await self._thread.run(
-                kafka.commit({TopicPartition(*tp): at for tp, at in offsets.items()})
-            )
-        except KafkaError as error:
-            self.log.debug("Offsets were not committed: %r", error)
+        wanted = {TopicPartition(*tp): offset for tp, offset in offsets.items()}
+        with suppress(KafkaError, TimeoutError):
+            if wanted:
+                commit = self._thread._ensure_consumer().commit(wanted)
+                await asyncio.wait_for(self._thread.run(commit), _COMMIT_SECONDS)
 
     async def leave_group(self) -> None:
         """Hand the partitions over now, not when the session times out."""

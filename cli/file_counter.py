@@ -55,7 +55,7 @@ class FileCounter:
             self._require_a_usable_row(name, kin)
 
     def _in_window(self, batch: Batch) -> Batch:
-        """Rows outside --since and --until are not noted as learned, so a later run can add them."""
+        """Rows outside --since and --until are not noted as learned: a later run can add them."""
         if not (self._rules.since or self._rules.until):
             return batch
         _, summary, _, skips, _ = decode_shouts(batch.values, self._rules)
