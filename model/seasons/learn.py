@@ -85,12 +85,13 @@ def _ask_years(raw: Table, assumed: Floats) -> tuple[Bools, Floats]:
     choice = gains.argmax(axis=1)
     ratios = normalised(fitted_ratios(table, assumed)[np.arange(len(gains)), choice])
 
-    # A long burst bends the trend in the years around it, which then seem to agree with it.
+    # After a burst, one lucky year would be enough to confirm it: ask for up to twice the gains.
+    caution = 2 - table.observed.sum(axis=(1, 2)) / (raw.observed.sum(axis=(1, 2)) + _TINY)
+    # A long burst also bends the trend in the years around it, which then seem to agree with it.
     plain = plain_gains(weighted(Table(observed, exposure), weights), ratios, assumed)
-    repeats = (plain.sum(axis=1) - plain.max(axis=1) > _MIN_REPEAT_GAIN) | (choice == NO_SEASON)
-    # After a burst, one lucky year would be enough to confirm it: ask for up to twice the gain.
-    trusted = table.observed.sum(axis=(1, 2)) / (raw.observed.sum(axis=(1, 2)) + _TINY)
-    return (gains.max(axis=1) > _MIN_YEARS_GAIN * (2 - trusted)) & repeats, ratios
+    repeats = plain.sum(axis=1) - plain.max(axis=1) > _MIN_REPEAT_GAIN * caution
+    agreed = (gains.max(axis=1) > _MIN_YEARS_GAIN * caution) & (repeats | (choice == NO_SEASON))
+    return agreed, ratios
 
 
 def _scaled(table: Table, assumed: Floats, axes: tuple[int, ...]) -> Table:
