@@ -83,6 +83,8 @@ class Estimator:
         self, counts: Counts, batches: Iterable[Tally], mentions_of: MentionsOf
     ) -> stored.Contents:
         baselines = self._languages.update_baselines(counts)
+        poster, alphas = self._settings.poster, self._languages.season_alphas
+        seasons = SeasonEstimator(baselines, self._priors.seasons, poster, alphas)
         tables, season_rows = [], []
         for batch in batches:
             rows = self._blocklist.without_blocked(batch)
@@ -94,7 +96,6 @@ class Estimator:
             weeks = self._languages.weeks(terms, self._priors.meal_scores(terms.ids))
             curves = in_steps(weeks.curves)
             has_curve = curves.any(axis=1)
-            seasons = SeasonEstimator(baselines, self._priors.seasons, self._settings.poster)
             season_rows.append(seasons.estimate(terms))
             has_season = np.isin(terms.ids, season_rows[-1].ids)
             learned_season = has_season & ~self._priors.has_season(terms.ids)

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from timely_tips.model.arrays import Floats, Ints, kernel
+from timely_tips.model.arrays import Floats, Ints, inlined, kernel
 from timely_tips.model.clock.buckets import HOURS
 from timely_tips.model.counting.slots import (
     AUTHOR_FOLDS,
@@ -20,8 +20,8 @@ from timely_tips.model.counting.tally import Tally
 HOUR_OF_DAY = np.arange(HOURS) % 24
 DAY = (np.arange(HOURS) - 4) % HOURS // 24  # Friday night lasts until 04:00
 
-# A fold is capped in each hour of the week, each hour of the day, each day, and overall.
-_VIEWS = np.array([np.arange(HOURS), HOUR_OF_DAY, DAY, np.zeros(HOURS, np.int64)])
+# A fold is capped in each hour of the day, on each day, and overall.
+_VIEWS = np.array([HOUR_OF_DAY, DAY, np.zeros(HOURS, np.int64)])
 # A few anonymous texts are believed, however often repeated, when there is little else.
 _FEW_TEXTS, _LITTLE_ELSE = 4, 5
 _UNSEEN_HOUR = 0.05  # shouts
@@ -62,10 +62,9 @@ def baseline_shares(baselines: Tally) -> Floats:
 def _cap(
     data: Ints, starts: Ints, ends: Ints, views: Ints, hours: Floats, by_author: Floats
 ) -> None:
-    """In every bin of every view, cut the largest fold to about the size of the next."""
     hour, fold = np.empty(HOURS * FOLDS, np.int64), np.empty(HOURS * FOLDS, np.int64)
     count, sums = np.empty(HOURS * FOLDS), np.zeros((HOURS, FOLDS))
-    largest, runner_up = np.zeros(HOURS, np.int64), np.zeros(HOURS)
+    largest, scratch = np.zeros(HOURS, np.int64), np.zeros(HOURS)
     for row in range(len(starts)):
         cells = signed = texts = 0
         for cell in data[starts[row] : ends[row]]:
@@ -82,29 +81,59 @@ def _cap(
                 cells += 1
         for _ in range(_FEW_TEXTS):
             texts &= texts - 1  # clears one fold's bit
-        believed = signed < _LITTLE_ELSE and not texts
-
-        for view in range(0 if believed else len(views)):
-            bins = views[view]
-            for at in range(cells):
-                place = bins[hour[at]]
-                sums[place, fold[at]] += count[at]
-                if sums[place, fold[at]] > sums[place, largest[place]]:
-                    largest[place] = fold[at]
-            for at in range(cells):
-                place = bins[hour[at]]
-                if fold[at] != largest[place]:
-                    runner_up[place] = max(runner_up[place], sums[place, fold[at]])
-            for at in range(cells):
-                place = bins[hour[at]]
-                if fold[at] == largest[place]:
-                    most = runner_up[place] + np.sqrt(runner_up[place]) + 1
-                    count[at] *= min(1.0, most / sums[place, fold[at]])
-            for at in range(cells):
-                sums[bins[hour[at]], fold[at]] = runner_up[bins[hour[at]]] = 0.0
+        if texts or signed >= _LITTLE_ELSE:
+            _discount_repeats(hour, fold, count[:cells], scratch)
+            for view in range(len(views)):
+                _cut_largest(hour, fold, count[:cells], views[view], sums, largest, scratch)
 
         for at in range(cells):
             hours[row, hour[at]] += count[at]
             if fold[at] < AUTHOR_FOLDS:
-                by_author[row, fold[at], views[1, hour[at]]] += count[at]
-                by_author[row, fold[at], 24 + views[2, hour[at]]] += count[at]
+                by_author[row, fold[at], views[0, hour[at]]] += count[at]
+                by_author[row, fold[at], 24 + views[1, hour[at]]] += count[at]
+
+
+@inlined
+def _discount_repeats(hour: Ints, fold: Ints, count: Floats, shares: Floats) -> None:
+    """Divide each fold by its design effect, so that ten copies of a shout count as one.
+
+    That is how many of its own shouts each of its shouts shares an hour with, beyond what the
+    other folds' hours would predict. `shares` starts and ends as zeros.
+    """
+    sizes, excess = np.zeros(FOLDS), np.zeros(FOLDS)
+    others = -1
+    for at in range(len(count)):
+        others += sizes[fold[at]] == 0
+        sizes[fold[at]] += count[at]
+    for at in range(len(count)):
+        shares[hour[at]] += count[at] / sizes[fold[at]]
+    for at in range(len(count)):
+        size = sizes[fold[at]]
+        predicted = (size - 1) * (shares[hour[at]] - count[at] / size) / max(others, 1)
+        excess[fold[at]] += count[at] / size * (count[at] - 1 - predicted)
+    for at in range(len(count)):
+        count[at] /= 1 + max(excess[fold[at]], 0.0)
+        shares[hour[at]] = 0.0
+
+
+@inlined
+def _cut_largest(
+    hour: Ints, fold: Ints, count: Floats, bins: Ints, sums: Floats, largest: Ints, second: Floats
+) -> None:
+    """In every bin, cut the largest fold to about the second. `sums` and `second` are zeros."""
+    for at in range(len(count)):
+        place = bins[hour[at]]
+        sums[place, fold[at]] += count[at]
+        if sums[place, fold[at]] > sums[place, largest[place]]:
+            largest[place] = fold[at]
+    for at in range(len(count)):
+        place = bins[hour[at]]
+        if fold[at] != largest[place]:
+            second[place] = max(second[place], sums[place, fold[at]])
+    for at in range(len(count)):
+        place = bins[hour[at]]
+        if fold[at] == largest[place]:
+            most = second[place] + np.sqrt(second[place]) + 1
+            count[at] *= min(1.0, most / sums[place, fold[at]])
+    for at in range(len(count)):
+        sums[bins[hour[at]], fold[at]] = second[bins[hour[at]]] = 0.0

@@ -20,6 +20,7 @@ from timely_tips.model.estimation.poster import (
 from timely_tips.model.estimation.stored import Baselines
 from timely_tips.model.estimation.weeks import Weeks, estimate_weeks
 from timely_tips.model.language.codes import LANGUAGES
+from timely_tips.model.seasons.poster import fitted_season_alpha
 from timely_tips.model.text.phrases import languages_of, lengths_of
 
 
@@ -28,6 +29,7 @@ class Languages:
         self._meal_names, self._poster = meal_names, poster
         self._meal_times: dict[int, Floats] = {}
         self._alphas: dict[int, Floats] = defaultdict(lambda: np.ones(HOURS))
+        self.season_alphas: dict[int, Floats] = {}
         self.baselines = Baselines(np.empty(0, np.int64), np.empty((0, HOURS), np.float32))
 
     def update_baselines(self, counts: Counts) -> Tally:
@@ -48,6 +50,7 @@ class Languages:
                 words = (languages_of(ids) == language) & (lengths_of(ids) == 1)
                 sample = counts.select(sample_for_alpha(ids[words], mentions[words]))
                 self._alphas[language] = fitted_alpha(sample)
+                self.season_alphas[language] = fitted_season_alpha(sample)
         self.update_baselines(counts)
         names = counts.select(np.array(sorted(self._meal_names)))
         weeks = self.weeks(names, np.zeros((len(names), len(MEALS))))
