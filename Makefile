@@ -10,6 +10,15 @@ demo: .venv/installed
 test: .venv/installed-dev
 	$(BIN)/pytest
 
+chaos: .venv/installed-dev
+	CHAOS_FAULTS=200 $(BIN)/pytest --capture=no tests/chaos
+
+bench: .venv/installed-dev
+	PYTHONPATH=tests $(BIN)/python benchmarks/run.py $(ONLY)
+
+soak: .venv/installed-dev
+	PYTHONPATH=tests $(BIN)/python benchmarks/run.py ten-million trickle
+
 # mypy cannot follow an editable install, so it reads the folders through links in the installed shape.
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

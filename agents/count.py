@@ -88,12 +88,9 @@ class Count(Role):
 
     async def tick(self) -> None:
         async with self._lock:
-            due = {
-                tp: buffer.end
-                for tp, buffer in self._buffers.items()
-                if buffer.waited() > self._wait_seconds * (5 if self._is_behind(tp) else 1)
-            }
-            await self._checkpoint(due)
+            await self._checkpoint(
+                {tp: buffer.end for tp, buffer in self._buffers.items() if self._is_due(tp)}
+            )
             self.commit({tp: buffer.start for tp, buffer in self._buffers.items()})
             ledgers = [buffer.ledger for buffer in self._buffers.values()]
             metrics.SEGMENTS.set(sum(len(each.store.known(each.source)) for each in ledgers))
@@ -119,6 +116,15 @@ class Count(Role):
         if reached > expected:
             first = (await self.app.consumer.earliest_offsets(tp))[tp]
             self._continuity.resume_at(tp, expected, min(first, reached), fetch.end)
+
+    def _is_due(self, tp: TP) -> bool:
+        """In a backlog it pays to wait for a whole block."""
+        buffer = self._buffers[tp]
+        if self._is_behind(tp):
+            return buffer.waited() > 5 * self._wait_seconds
+        is_all_read = buffer.end == self.app.consumer.end_of(tp)
+        is_large = buffer.end - buffer.start > BLOCK // 4
+        return buffer.waited() > self._wait_seconds or (is_all_read and is_large)
 
     def _is_behind(self, tp: TP) -> bool:
         return (self.app.consumer.end_of(tp) or 0) - self._buffers[tp].end > BLOCK // 4

@@ -1,12 +1,15 @@
 """Answers requests from the newest model, whether they come over Kafka or HTTP."""
 
 import asyncio
+from itertools import product
 from time import perf_counter, time
+from typing import get_args
 
 from timely_tips.agents import metrics
 from timely_tips.agents.model_feed import ModelFeed
 from timely_tips.agents.settings import WorkerSettings
 from timely_tips.model.estimation.model import Model
+from timely_tips.model.selection.reply import ErrorCode
 from timely_tips.model.version import ModelVersion
 from timely_tips.streams.requests import Answer, Answerer
 
@@ -24,6 +27,9 @@ class Scorer:
         self.version = self._feed.load() or ModelVersion(Model.of_priors(settings.estimation))
         self.answerer.answer(_WARM_UP, self.version, time())
         self._one_large_request = asyncio.Lock()
+        # A series that appears at 1 shows no increase, so an alert would miss the first error.
+        for labels in product(("http", "kafka"), ("ok", *get_args(ErrorCode))):
+            metrics.REQUESTS.labels(*labels)
 
     async def follow_model(self) -> None:
         while True:

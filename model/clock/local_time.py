@@ -39,8 +39,12 @@ def local_time(
     8
     """
     try:
-        moment = datetime.fromisoformat(stamp)  # type: ignore[arg-type]
-    except (TypeError, ValueError):
+        # Unix times in text, such as "1701011200000", can pass for ISO 8601.
+        is_iso = isinstance(stamp, str) and not (stamp.isdigit() and len(stamp) > len("20260306"))
+        moment = datetime.fromisoformat(stamp) if is_iso else None  # type: ignore[arg-type]
+    except ValueError:
+        moment = None
+    if moment is None:
         moment, stamp = _other_form(stamp), "Z"
     if not FIRST_YEAR <= moment.year <= LAST_YEAR:
         message = f"the year {moment.year} is outside {FIRST_YEAR} to {LAST_YEAR}"

@@ -26,6 +26,7 @@ NEW_YORK, TOKYO, PARIS = map(zone_named, ["America/New_York", "Asia/Tokyo", "Eur
         (1772802720, (None, None, PARIS), 14),
         (1772802720000, (None, TOKYO), 22),
         ("1772802720", (NEW_YORK,), 8),
+        ("1701011200000", (NEW_YORK,), 10),
         (1772802720, (), None),
         ("Fri Mar 06 13:12:00 +0000 2026", (None, None, PARIS), 14),
         ("2026-03-06 13:12", (NEW_YORK, TOKYO, PARIS), 13),

@@ -1,0 +1,172 @@
+"""Counting, beside the peers and on other inputs."""
+
+import json
+import random
+from collections.abc import Sequence
+from contextlib import closing
+
+from peers.run import PEERS, run_counter_loop, run_peer
+from stage import (
+    SHOUTS,
+    Stage,
+    Times,
+    clock_of,
+    lines_of,
+    median,
+    report,
+    rows_of,
+    since,
+    time_command,
+)
+from support.data import FOLDER
+from support.kafka import eventually, flags_of
+from support.workers import Worker, await_shouts, run_json
+from timely_tips.streams.connect import open_admin
+
+WORDS = ["lunch", "coffee", "fireworks", "the", "tonight", "christmas"]
+# The slow peers get the first shouts only, which favours them: their state stays small.
+PEER_SHOUTS = {"kafka-streams": 200_000, "quix": 20_000, "faust": 3000}
+WARM_UP = 30_000
+_UNTAGGED = '{"text": "Καλημέρα σε όλους", "created_at": "2026-03-06T08:00"}'.encode()
+
+
+def against_peers(stage: Stage) -> None:
+    shouts = lines_of(SHOUTS)
+    ours = median(count_backlog(stage, shouts, roles="count") for _ in range(stage.runs))
+    report("Counting alone", _rates(len(shouts), ours))
+
+    for name, peer in PEERS.items():
+        some = shouts[: PEER_SHOUTS.get(name)]
+        expected = _learned_counts(stage, some)
+        warm, topic = stage.topic_of(shouts[-len(some) // 2 :]), stage.topic_of(some)
+        runs = [
+            run_peer(name, stage.address, warm, topic, len(some), stage.folder, WORDS)
+            for _ in range(stage.runs)
+        ]
+        for run in runs:
+            _check(run.counts, expected, len(some))
+        theirs = median(Times(run.cpu_seconds, run.wall_seconds) for run in runs)
+        cpu, wall = (t / len(some) / (o / len(shouts)) for t, o in zip(theirs, ours, strict=True))
+        target = {"quix": 10, "faust": 100}.get(name, 2)
+        result = f"{cpu:.1f}x in CPU, {wall:.1f}x in wall time; it does {_rates(len(some), theirs)}"
+        report(f"Against {peer.title}", result, f"{target}x", min(cpu, wall) >= target)
+
+
+def whole_worker(stage: Stage) -> None:
+    shouts = lines_of(SHOUTS)
+    expected = _counts_in("--data", stage.learned())
+    times = median(count_backlog(stage, shouts, expected=expected) for _ in range(stage.runs))
+    _report_worker("with `lang`", len(shouts), times, 200_000)
+
+
+def other_inputs(stage: Stage) -> None:
+    rng, rows = random.Random(0), rows_of(SHOUTS)
+    sentences = rows_of("langid_short.jsonl.gz")
+    cases = {
+        "without `lang`": ([row | {"lang": None} for row in rows], 6, 50_000),
+        "1 partition": (rows, 1, None),
+        "48 partitions": (rows, 48, None),
+        "Japanese": (rows_of("shouts-tweets-ja.jsonl.gz"), 6, None),
+        "20 languages, without `lang`": (
+            [row | {"text": rng.choice(sentences)["text"], "lang": None} for row in rows[::3]],
+            6,
+            None,
+        ),
+        "each shout at another place on Earth": (
+            [
+                row | {"lat": rng.uniform(-50, 65), "lon": rng.uniform(-180, 180), "country": None}
+                for row in rows[::3]
+            ],
+            6,
+            None,
+        ),
+    }
+    for name, (case, partitions, target) in cases.items():
+        values = [json.dumps(row, ensure_ascii=False).encode() for row in case]
+        _report_worker(name, len(values), count_backlog(stage, values, partitions), target)
+
+
+def from_files(stage: Stage) -> None:
+    file, shouts = stage.folder / "shouts.jsonl", lines_of(SHOUTS)
+    file.write_bytes(b"\n".join(shouts))
+    stage.learned()  # compiles the kernels, if this is the first run
+    folders = [stage.new_folder() for _ in range(stage.runs)]
+    ours = median(time_command("learn", file, "--data", folder) for folder in folders)
+    loop = run_counter_loop(file, WORDS)
+    _check(loop.counts, _counts_in("--data", folders[0]), len(shouts))
+    cpu, wall = loop.cpu_seconds / ours.cpu, loop.wall_seconds / ours.wall
+    result = f"{cpu:.1f}x in CPU, {wall:.1f}x in wall time ({ours.wall:.1f} s)"
+    report("`learn`, against a `Counter` loop", result, "10x", min(cpu, wall) >= 10)
+    sent = time_command("publish", FOLDER / SHOUTS, *flags_of(stage.cluster()))
+    report("`publish`", _rates(len(shouts), sent))
+
+
+def count_backlog(
+    stage: Stage,
+    shouts: Sequence[bytes],
+    partitions: int = 6,
+    roles: str = "count,refresh,score",
+    expected: dict | None = None,
+) -> Times:
+    """From the first shout until all are durable or, with every role, in the scorer's model."""
+    cluster = stage.cluster(partitions)
+    # Under another language, so that they are in no count that is checked.
+    warm_up = [
+        json.dumps(row | {"lang": "cy"}).encode() for row in map(json.loads, shouts[:WARM_UP])
+    ]
+    with stage.worker(cluster, "--roles", roles) as worker:
+        stage.send(cluster.topics.shouts, [*warm_up, _UNTAGGED], partitions)
+        await_all(worker, len(warm_up) + 1, roles)
+        with stage.backlog(cluster.topics.shouts, shouts, partitions):
+            start = clock_of(worker)
+        await_all(worker, len(warm_up) + 1 + len(shouts), roles)
+        times = since(start, clock_of(worker))
+        assert worker.metric("shouts_total") == len(warm_up) + 1 + len(shouts)
+    assert expected is None or _counts_in(*flags_of(cluster)) == expected
+    return times
+
+
+def await_all(worker: Worker, shouts: int, roles: str = "", seconds: float = 900) -> None:
+    """Watches Kafka, since asking the worker again and again would add to its time."""
+    cluster = worker.cluster
+    if roles != "count":
+        await_shouts(cluster, shouts, seconds)
+        eventually(lambda: worker.metric("model_shouts") == shouts)
+        return
+    with closing(open_admin(cluster.connection)) as admin:
+        group = cluster.topics.group("count")
+        eventually(
+            lambda: (
+                sum(at.offset for at in admin.list_group_offsets(group)[group].values()) >= shouts
+            ),
+            seconds,
+        )
+    eventually(lambda: worker.metric("shouts_total") == shouts)
+
+
+def _learned_counts(stage: Stage, shouts: Sequence[bytes]) -> dict:
+    folder, file = stage.new_folder(), stage.folder / "some.jsonl"
+    file.write_bytes(b"\n".join(shouts))
+    time_command("learn", file, "--data", folder)
+    return _counts_in("--data", folder)
+
+
+def _counts_in(*source: object) -> dict:
+    found = {word: run_json("phrase", word, *source) for word in WORDS}
+    return {word: [each["by_hour"], each["by_week"]] for word, each in found.items()}
+
+
+def _check(theirs: dict, ours: dict, shouts: int) -> None:
+    assert sum(theirs[""][1]) == shouts
+    for word in WORDS:
+        if sum(theirs[word][1]) >= 5:  # rarer words are not published
+            assert list(map(list, theirs[word])) == ours[word], f"the counts of {word} differ"
+
+
+def _rates(shouts: int, times: Times) -> str:
+    return f"{shouts / times.cpu:,.0f} shouts a CPU-second, {shouts / times.wall:,.0f} a second"
+
+
+def _report_worker(case: str, shouts: int, times: Times, target: int | None) -> None:
+    goal = (f"{target:,}", shouts / times.cpu >= target) if target else ()
+    report(f"Whole worker, {case}", _rates(shouts, times), *goal)

@@ -1,0 +1,47 @@
+"""Run benchmarks on one Apache Kafka broker, and print a Markdown table."""
+
+import sys
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import click
+
+import counting
+import scoring
+import serving
+import soak
+from stage import SHOUTS, Stage, print_heading
+from support.data import FOLDER
+from timely_tips.streams.broker.local import LocalBroker
+
+BENCH = {
+    "worker": counting.whole_worker,
+    "peers": counting.against_peers,
+    "inputs": counting.other_inputs,
+    "files": counting.from_files,
+    "round-trips": serving.round_trips,
+    "freshness": serving.freshness,
+    "rolling-restart": serving.rolling_restart,
+    "scoring": scoring.scoring,
+    "refreshing": scoring.refreshing,
+    "commands": scoring.commands,
+}
+SOAK = {"ten-million": soak.ten_million, "trickle": soak.trickle}
+
+
+@click.command()
+@click.argument("names", nargs=-1, type=click.Choice([*BENCH, *SOAK]))
+@click.option("--runs", default=3, help="Runs that a median is taken over.")
+def main(names: tuple[str, ...], runs: int) -> None:
+    """Run the named benchmarks, or all but the soaks. REAL_DATA is the folder of real data."""
+    if not (FOLDER / SHOUTS).exists():
+        sys.exit(f"{FOLDER} has no {SHOUTS}: set REAL_DATA. See docs/performance.md.")
+    with TemporaryDirectory() as scratch, LocalBroker(Path(scratch, "kafka")) as broker:
+        stage = Stage(broker.address, Path(scratch), runs)
+        print_heading()
+        for name in names or BENCH:
+            (BENCH | SOAK)[name](stage)
+
+
+if __name__ == "__main__":
+    main()

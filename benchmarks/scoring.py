@@ -1,0 +1,113 @@
+"""Scoring, refreshing and commands, with no broker."""
+
+import json
+import statistics
+import time
+from collections.abc import Callable
+from contextlib import closing
+from functools import cache
+
+import numpy as np
+
+from stage import SHOUTS, Stage, lines_of, median, report, rows_of, time_command
+from timely_tips.model.counting.count import count
+from timely_tips.model.counting.gate import Gate
+from timely_tips.model.estimation.estimator import Estimator
+from timely_tips.model.estimation.model import Model
+from timely_tips.model.estimation.settings import EstimationSettings
+from timely_tips.model.selection.settings import ScoringSettings
+from timely_tips.state.folder import load_model
+from timely_tips.state.rocks import open_rocks, read_rocks
+from timely_tips.state.segments import SegmentStore
+from timely_tips.state.totals import Totals
+from timely_tips.streams.requests import Answerer
+from timely_tips.streams.shouts import ShoutRules, decode_shouts
+
+
+@cache
+def requests_of(size: int) -> list[dict]:
+    """Real tips with no `lang`, each in one request only, and a user who uses every signal."""
+    rows = {row["text"]: row for row in rows_of("tips-yelp-boston.jsonl.gz")}.values()
+    tips = [
+        {key: row[key] for key in ("id", "text", "created_at", "likes")}
+        | {"author_id": f"u{n % 99}"}
+        for n, row in enumerate(sorted(rows, key=lambda row: row["venue_id"]))
+    ][:: -1 if size == 1 else 1]
+    user = {"languages": ["en"], "tastes": ["lobster roll", "cannoli"], "dislikes": ["oysters"]}
+    return [
+        {
+            "id": "r",
+            "at": f"2026-03-06T{8 + start // size % 15:02}:30:00-05:00",
+            "tips": tips[start : start + size],
+            "venue": {"lat": 42.36, "lon": -71.06, "country": "US"},
+            "user": user | {"friends": ["u7"], "following": ["u9"]},
+            "limit": 5,
+        }
+        for start in range(0, min(len(tips) - size, 3000 * size), size)
+    ]
+
+
+def scoring(stage: Stage) -> None:
+    version = load_model(stage.learned())
+    for size in (50, 1, 1000):
+        payloads = [json.dumps(request).encode() for request in requests_of(size)]
+        runs = []
+        for _ in range(stage.runs + 1):
+            answerer = Answerer(ScoringSettings.load())
+
+            def answer_all(answerer: Answerer = answerer, payloads: list = payloads) -> None:
+                assert not any(answerer.answer(p, version, time.time()).error for p in payloads)
+
+            runs.append([size * len(payloads) / _cpu_seconds(answer_all) for _ in range(2)])
+        for case, rates, target in zip(
+            ("first seen", "seen before"),
+            zip(*runs[1:], strict=True),
+            (25_000, 200_000),
+            strict=True,
+        ):
+            rate = statistics.median(rates)
+            goal = (f"{target:,}", rate >= target) if size == 50 else ()
+            report(f"Scoring, {size} a request, {case}", f"{rate:,.0f} tips a CPU-second", *goal)
+
+
+def refreshing(stage: Stage) -> None:
+    with (
+        read_rocks(stage.learned() / "segments") as db,
+        closing(open_rocks(stage.new_folder())) as pages,
+    ):
+        store, totals = SegmentStore(db), Totals(pages, 128 << 20)
+        totals.follow(store, *store.sources())
+        estimator = Estimator(EstimationSettings())
+        phrases = len(Model.from_snapshot(estimator.snapshot(totals)))
+        seconds = _median_seconds(stage, lambda: estimator.snapshot(totals))
+        report(f"Full refresh, {phrases:,} phrases", f"{seconds:.2f} s", "2 s", seconds <= 2)
+        for shouts in (10, 1000):
+            batch = decode_shouts(lines_of(SHOUTS)[-shouts:], ShoutRules()).shouts
+            touched = np.array(count(batch, Gate()).ids)
+            seconds = _median_seconds(stage, lambda ids=touched: estimator.delta(totals, ids))
+            report(f"Refresh after {shouts:,} shouts", f"{seconds * 1000:.0f} ms")
+
+
+def commands(stage: Stage) -> None:
+    data = ("--data", stage.learned())
+    for arguments, target in (
+        (("--help",), 0.2),
+        (("score", "Get the pancakes", "--at", "2026-03-06T08:30", *data), 1.5),
+        (("phrase", "lunch", *data), 1.5),
+        (("similar", "lunch", *data), None),
+        (("top", "--at", "2026-03-06T08:30", *data), None),
+        (("status", *data), None),
+    ):
+        wall = median(time_command(*arguments) for _ in range(2 * stage.runs + 1)).wall
+        goal = (f"{target} s", wall <= target) if target else ()
+        report(f"`timely-tips {arguments[0]}`", f"{wall:.2f} s", *goal)
+
+
+def _cpu_seconds(work: Callable[[], object]) -> float:
+    start = time.process_time()
+    work()
+    return time.process_time() - start
+
+
+def _median_seconds(stage: Stage, work: Callable[[], object]) -> float:
+    return statistics.median(_cpu_seconds(work) for _ in range(stage.runs))

@@ -1,0 +1,146 @@
+"""Ten million shouts through one worker, and a week's trickle through one partition."""
+
+import shutil
+import time
+from collections.abc import Iterator
+from contextlib import closing, suppress
+from itertools import islice
+from pathlib import Path
+from threading import Event, Thread
+
+import msgspec
+import numpy as np
+import psutil
+
+from counting import await_all
+from stage import SHOUTS, Stage, clock_of, lines_of, processes_of, report, rows_of, since
+from support.kafka import eventually
+from support.workers import Worker, await_shouts
+from timely_tips.model.counting.gate import Gate
+from timely_tips.state.ledger import Ledger
+from timely_tips.state.rocks import open_rocks
+from timely_tips.state.segments import SegmentStore
+from timely_tips.streams.shouts import ShoutRules, decode_shouts
+
+MILLION = 1_000_000
+
+
+def endless_shouts() -> Iterator[bytes]:
+    """A Markov chain over the real shouts. Half of the words seen only once come out as new ones.
+
+    So the vocabulary grows for ever at half the rate at which the real one still grows.
+    """
+    rng, rows = np.random.default_rng(0), rows_of(SHOUTS)
+    texts = [row["text"].split() or ["."] for row in rows]
+    words = np.array([word for text in texts for word in text], object)
+    numbers: dict[str, int] = {}
+    ids = np.array(
+        [numbers.setdefault(word.lower().strip('.,!?:"()'), len(numbers)) for word in words]
+    )
+    by_word, uses = ids.argsort(), np.bincount(ids)
+    first_use = uses.cumsum() - uses
+    lengths = np.array(list(map(len, texts)))
+    while True:
+        chosen = rng.integers(len(rows), size=100_000)
+        places = [(lengths.cumsum() - lengths)[chosen]]
+        for _ in range(min(lengths.max(), 40) - 1):
+            word = ids[places[-1]]
+            same_word = by_word[first_use[word] + (rng.random(len(word)) * uses[word]).astype(int)]
+            places.append((same_word + 1) % len(words))
+        walk = np.array(places).T
+        said = words[walk]
+        is_new = (uses[ids[walk]] == 1) & (rng.random(walk.shape) < 0.5)
+        said[is_new] = [f"w{number:x}q" for number in rng.integers(1 << 32, size=is_new.sum())]
+        for row, text, user in zip(
+            chosen.tolist(),
+            said.tolist(),
+            rng.integers(MILLION, size=len(chosen)).tolist(),
+            strict=True,
+        ):
+            yield msgspec.json.encode(
+                rows[row] | {"text": " ".join(text[: lengths[row]]), "user_id": user}
+            )
+
+
+def ten_million(stage: Stage) -> None:
+    cluster, shouts, sent = stage.cluster(), endless_shouts(), 0
+    with stage.worker(cluster) as worker, closing(PeakMemory(worker)) as memory:
+        rates = []
+        for size in (50_000, MILLION - 50_000, 8 * MILLION, MILLION):
+            with stage.backlog(cluster.topics.shouts, islice(shouts, size)):
+                start = clock_of(worker)
+            await_all(worker, sent := sent + size)
+            rates.append(size / since(start, clock_of(worker)).cpu)
+        _, first, middle, last = rates
+        result = f"{first:,.0f} in the first million, {middle:,.0f} in the next eight, {last:,.0f} in the tenth"
+        report("Shouts a CPU-second", result, "within 20%", min(middle, last) >= 0.8 * first)
+        report(
+            "Peak memory, all processes",
+            f"{memory.peak / 1e9:.2f} GB",
+            "1.5 GB",
+            memory.peak < 1.5e9,
+        )
+        report(
+            "Changelog written",
+            f"{worker.metric('changelog_bytes_total') / sent:.0f} bytes a shout",
+        )
+        sizes = {role: _size(worker.folder / role) / 1e6 for role in ("count", "refresh")}
+        report("Disk", ", ".join(f"{role} {size:,.0f} MB" for role, size in sizes.items()))
+        assert worker.metric("role_restarts_total") == 0
+        memory.close()
+
+        for case, target in (("local disk", 10), ("the changelog", None)):
+            started = time.perf_counter()
+            assert worker.stop() == 0
+            stopping, epoch = time.perf_counter() - started, await_shouts(cluster, sent).epoch
+            if not target:
+                shutil.rmtree(worker.folder)
+            started = time.perf_counter()
+            worker.start()
+            eventually(lambda: worker.http("/readyz")[0] == 200 and worker.metric("segments"), 900)
+            ready = time.perf_counter() - started
+            eventually(lambda epoch=epoch: await_shouts(cluster, sent).epoch > epoch, 900)
+            result = (
+                f"stops in {stopping:.1f} s; counts and scores after {ready:.1f} s; "
+                f"publishes after {time.perf_counter() - started:.1f} s"
+            )
+            report(
+                f"Restart from {case}", result, *((f"{target} s", ready < target) if target else ())
+            )
+
+
+def trickle(stage: Stage) -> None:
+    """One shout a second for a week gives each of six partitions this many one-shout segments."""
+    most, week = 0, 7 * 24 * 3600 // 6
+    with closing(open_rocks(stage.new_folder())) as db:
+        ledger = Ledger(SegmentStore(db), "trickle", Gate())
+        for offset, value in enumerate(lines_of(SHOUTS)[:week]):
+            shouts, summary, *_ = decode_shouts([value], ShoutRules())
+            ledger.store.apply(ledger.seal(offset, offset + 1, shouts, summary))
+            for step in ledger.tidy():
+                ledger.store.apply(step)
+            most = max(most, len(ledger.store.known("trickle")))
+    report(
+        "A week of one shout a second", f"at most {most} segments a partition, of {week:,} written"
+    )
+
+
+class PeakMemory:
+    """Proportional set size, so that libraries which the processes share count once."""
+
+    def __init__(self, worker: Worker) -> None:
+        self.peak, self._worker, self._done = 0, worker, Event()
+        Thread(target=self._watch).start()
+
+    def close(self) -> None:
+        self._done.set()
+
+    def _watch(self) -> None:
+        while not self._done.wait(0.25):
+            with suppress(psutil.Error):
+                held = sum(p.memory_full_info().pss for p in processes_of(self._worker))
+                self.peak = max(self.peak, held)
+
+
+def _size(folder: Path) -> int:
+    return sum(file.stat().st_size for file in folder.rglob("*"))
