@@ -1,0 +1,1 @@
+"""Other stream processors, doing the product's counting job."""
