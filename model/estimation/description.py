@@ -1,5 +1,7 @@
 """One phrase's week and year."""
 
+from collections.abc import Sequence
+
 import msgspec
 import numpy as np
 
@@ -10,6 +12,7 @@ from timely_tips.model.estimation.judgement import SOURCES, look_up
 from timely_tips.model.estimation.records import counts_in
 from timely_tips.model.estimation.tier import Tier
 from timely_tips.model.language.codes import LANGUAGES
+from timely_tips.model.seasons.scopes import address_of
 
 
 class Description(msgspec.Struct, frozen=True):
@@ -27,15 +30,22 @@ class Description(msgspec.Struct, frozen=True):
     source: str
 
 
-def curves_of(tiers: tuple[Tier, Tier], terms: Ints, region: int) -> tuple[Floats, Floats, str]:
-    """The summed timeliness and seasonality of some terms, and their first source."""
+def week_of(tiers: tuple[Tier, Tier], terms: Ints) -> Floats:
+    """The summed timeliness of some terms at each hour."""
     found = look_up(tiers, terms, None)
-    timeliness, seasonality = np.zeros(HOURS), np.zeros(WEEKS)
-    for number, tier in enumerate(tiers):
-        ids = found.ids[found.tiers == number]
-        timeliness += tier.curves(tier.rows(ids)).sum(axis=0)
-        seasonality += sum(tier.seasons.curve(phrase, region) for phrase in ids.tolist())
-    return timeliness, seasonality, SOURCES[next(filter(None, found.sources), 0)]
+    curves = [tier.curves(tier.rows(found.ids[found.tiers == at])) for at, tier in enumerate(tiers)]
+    return np.asarray(np.vstack(curves).sum(axis=0, dtype=float))
+
+
+def years_of(tiers: tuple[Tier, Tier], terms: Ints, regions: Sequence[int]) -> Floats:
+    """Their summed seasonality, by region and week."""
+    found = look_up(tiers, terms, None)
+    addresses = np.array([address_of(region) for region in regions], np.int64)
+    years = np.zeros((len(regions), WEEKS))
+    for term in found.seasonal:
+        seasons = tiers[found.tiers[term]].seasons
+        years += seasons.curves(np.full(len(regions), found.ids[term]), addresses)
+    return years
 
 
 def describe(
@@ -45,7 +55,8 @@ def describe(
     for tier in tiers:
         if (row := tier.rows(np.array([phrase]))[0]) != ABSENT:
             by_hour, by_week = counts_in(tier.record(row))
-    timeliness, seasonality, source = curves_of(tiers, terms, region)
+    timeliness, seasonality = week_of(tiers, terms), years_of(tiers, terms, [region])[0]
+    source = next(filter(None, look_up(tiers, terms, None).sources), 0)
     return Description(
         spelling,
         LANGUAGES[language],
@@ -56,5 +67,5 @@ def describe(
         seasonality.round(3).tolist(),
         bool(timeliness.any()),
         bool(seasonality.any()),
-        source,
+        SOURCES[source],
     )

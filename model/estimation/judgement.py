@@ -25,12 +25,14 @@ _NO_HOUR = -1
 
 
 class Judgement(NamedTuple):
-    """The first four columns are by tip, and the rest by term."""
+    """The first six columns are by tip, and the rest by term."""
 
     timeliness: Floats
     seasonality: Floats
     verdicts: Bytes  # index VERDICTS
     out_of_season: Bools
+    highest: Floats  # the timeliness of its most timely term, or 0
+    lowest: Floats
     term_timeliness: Floats
     term_seasonality: Floats
     term_sources: Bytes  # index SOURCES
@@ -120,21 +122,23 @@ def _sum_up(
     timely: float,
     untimely: float,
     unseasonal: float,
-) -> tuple[Floats, Floats, Bytes, Bools]:
+) -> tuple[Floats, Floats, Bytes, Bools, Floats, Floats]:
     tips = len(bounds) - 1
     timeliness, seasonality = np.zeros(tips), np.zeros(tips)
+    highest, lowest = np.zeros(tips), np.zeros(tips)
     verdicts, out_of_season = np.zeros(tips, np.uint8), np.zeros(tips, np.bool_)
     for tip in range(tips):
-        highest = lowest = least_seasonal = 0.0
+        least_seasonal = 0.0
         for term in range(bounds[tip], bounds[tip + 1]):
             timeliness[tip] += hourly[term]
             seasonality[tip] += seasonal[term]
-            highest, lowest = max(highest, hourly[term]), min(lowest, hourly[term])
+            highest[tip] = max(highest[tip], hourly[term])
+            lowest[tip] = min(lowest[tip], hourly[term])
             least_seasonal = min(least_seasonal, seasonal[term])
-        if timeliness[tip] >= timely and highest >= LEADING_SHARE * timely:
+        if timeliness[tip] >= timely and highest[tip] >= LEADING_SHARE * timely:
             verdicts[tip] = TIMELY
-        elif timeliness[tip] <= untimely and lowest <= LEADING_SHARE * untimely:
+        elif timeliness[tip] <= untimely and lowest[tip] <= LEADING_SHARE * untimely:
             verdicts[tip] = UNTIMELY
         leads = least_seasonal <= max(OUT_OF_SEASON_TERM, unseasonal)
         out_of_season[tip] = seasonality[tip] <= unseasonal and leads
-    return timeliness, seasonality, verdicts, out_of_season
+    return timeliness, seasonality, verdicts, out_of_season, highest, lowest

@@ -23,7 +23,8 @@ _USUAL_DAY = {
 }
 _LIE_IN = 0.7  # hours by which Saturday's and Sunday's mornings run late
 _HALF_TRUSTED_AT = 200  # mentions of a meal's name
-_PLATEAU = 0.7  # a meal is in full swing wherever its name reaches this share of its peak
+# Shares of a name's peak: below the first people only talk of the meal, above the second they eat.
+_TALK_AND_FULL_SWING = (0.25, 0.6)
 
 
 def _usual_meal_times() -> Floats:
@@ -42,8 +43,7 @@ def meal_times(heard: Mapping[str, tuple[Floats, float]]) -> Floats:
     for meal, (curve, mentions) in heard.items():
         daily = np.exp(curve).reshape(7, 24).mean(axis=0)
         rise = daily - daily.min()
-        # Squaring drops the people who only talk about a meal, hours before or after it.
-        share = np.minimum(rise / (_PLATEAU * rise.max() + 1e-9), 1) ** 2
+        share = np.interp(rise / (rise.max() + 1e-9), _TALK_AND_FULL_SWING, (0, 1))
         row = times[MEALS.index(meal)]
         row += mentions / (mentions + _HALF_TRUSTED_AT) * (np.tile(share, 7) - row)
     main = times[: len(MAIN_MEALS)]

@@ -10,7 +10,7 @@ from timely_tips.model.counting.counts import CountsInMemory
 from timely_tips.model.counting.tally import Tally
 from timely_tips.model.errors import InvalidInputError
 from timely_tips.model.estimation import stored
-from timely_tips.model.estimation.description import Description, curves_of, describe
+from timely_tips.model.estimation.description import Description, describe, week_of, years_of
 from timely_tips.model.estimation.index import ABSENT, positions
 from timely_tips.model.estimation.judgement import Judgement, judge
 from timely_tips.model.estimation.listings import Listed, best
@@ -77,15 +77,23 @@ class Model:
         spelling, phrase, terms = self._read(text, language)
         return describe(self._tiers, spelling, language, phrase, terms, region)
 
+    def seasons(self, text: str, language: int, regions: Sequence[int]) -> Floats:
+        """A text's seasonality, by region and week."""
+        return years_of(self._tiers, self._read(text, language)[2], regions)
+
+    def baseline(self, language: int) -> Floats:
+        """A language's share of shouts in each hour."""
+        return self._baselines.of(language)
+
     def similar(
         self, text: str, language: int = ENGLISH, limit: int = 20, menu_only: bool = False
     ) -> list[Listed]:
         """The time-sensitive phrases with the most similar week, by Bhattacharyya coefficient."""
         _, phrase, terms = self._read(text, language)
-        timeliness = curves_of(self._tiers, terms, _ANYWHERE)[0]
+        timeliness = week_of(self._tiers, terms)
         if not timeliness.any() and not self.describe(text, language).mentions:
             raise InvalidInputError("unknown_phrase", f"the model does not know {text[:60]!r}")
-        baseline = self._baselines.of(language)
+        baseline = self.baseline(language)
 
         def score(tier: Tier, rows: Ints) -> Floats:
             weeks = baseline * np.exp(tier.curves(rows))

@@ -1,0 +1,142 @@
+"""The `evaluate` command."""
+
+from collections.abc import Mapping
+from datetime import tzinfo
+from pathlib import Path
+from typing import Any
+
+import click
+import msgspec
+
+from timely_tips.cli.file_options import file_options
+from timely_tips.cli.options import json_option, option, timezone_option
+from timely_tips.cli.sources import Source, source_options
+from timely_tips.cli.terminal import note, print_json, print_table
+from timely_tips.model.clock.buckets import hour_of_week
+from timely_tips.model.clock.local_time import local_time, zone_named
+from timely_tips.model.errors import InvalidInputError, TimelyTipsError
+from timely_tips.model.estimation import evaluation
+from timely_tips.model.estimation.evaluation import Evaluation, Example
+from timely_tips.model.estimation.judgement import VERDICTS
+from timely_tips.model.estimation.meals import LABELLED_HOURS, MAIN_MEALS
+from timely_tips.model.estimation.model import Model
+from timely_tips.model.estimation.profile import Profile
+from timely_tips.model.estimation.settings import EstimationSettings
+from timely_tips.model.selection.request import MAX_TIP_CHARACTERS
+from timely_tips.streams.files.columns import FileOptions
+from timely_tips.streams.files.rows import name_of, read_rows
+from timely_tips.streams.files.times import standard_time
+
+_MOST_NOTES = 20
+
+
+@click.command()
+@click.argument("file", type=click.Path(exists=True, dir_okay=False, allow_dash=True))
+@option(
+    "--save",
+    metavar="PROFILE",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="Write the fitted thresholds, for --profile.",
+)
+@option("--profile", type=click.Path(exists=True, dir_okay=False), help="Measure these thresholds.")
+@file_options
+@timezone_option
+@source_options
+@json_option
+def evaluate(
+    file: str,
+    save: Path | None,
+    profile: str | None,
+    file_options: FileOptions,
+    timezone: str | None,
+    source: Source,
+    as_json: bool,
+) -> None:
+    """Measure verdicts on labelled tips, and fit thresholds.
+
+    A row has `text` and either `at` and `label`, or a label under any of `breakfast`, `lunch`,
+    `dinner` and `late_night`. A label is timely, neutral or untimely.
+    """
+    given = Profile.load(profile) if profile else Profile()
+    examples = _read_examples(file, file_options, zone_named(timezone) if timezone else None)
+    if source.is_given():
+        model = source.load().model
+    else:
+        note("No --data or --broker: measuring the built-in meal priors alone.")
+        model = Model.of_priors(EstimationSettings())
+    result = evaluation.evaluate(model, examples, given)
+    if save:
+        result.profile.save(save)
+    if as_json:
+        print_json(result)
+    else:
+        _print_evaluation(result)
+
+
+def _read_examples(file: str, options: FileOptions, zone: tzinfo | None) -> list[Example]:
+    examples, skipped = [], 0
+    for row in read_rows(file, options.text_columns, options.encoding):
+        try:
+            if row.problem:
+                raise _invalid(row.problem)
+            examples += _examples_in(row.fields, options, zone)
+        except InvalidInputError as error:
+            if (skipped := skipped + 1) <= _MOST_NOTES:
+                note(f"Skipped {row.where}: {error}")
+    if skipped > _MOST_NOTES:
+        note(f"Skipped {skipped:,} rows in all.")
+    if not examples:
+        raise TimelyTipsError(f"{name_of(file)} has no usable row")
+    return examples
+
+
+def _examples_in(
+    row: Mapping[str, Any], options: FileOptions, zone: tzinfo | None
+) -> list[Example]:
+    text = next(filter(None, map(row.get, options.text_columns)), None)
+    if not isinstance(text, str) or len(text) > MAX_TIP_CHARACTERS:
+        raise _invalid(f"`text` must be text of 1 to {MAX_TIP_CHARACTERS:,} characters")
+    labels = {LABELLED_HOURS[meal]: row[meal] for meal in MAIN_MEALS if row.get(meal)}
+    if row.get("label"):
+        labels[_hour_of(row, options, zone)] = row["label"]
+    if not labels:
+        raise _invalid(f"give `at` and `label`, or a label under one of {', '.join(MAIN_MEALS)}")
+    lang = str(row["lang"]) if row.get("lang") else None
+    return [Example(text, lang, hour, _verdict(label)) for hour, label in labels.items()]
+
+
+def _hour_of(row: Mapping[str, Any], options: FileOptions, zone: tzinfo | None) -> int:
+    columns = options.time_columns if options.time_column else ("at", *options.time_columns)
+    stamp = next(filter(None, map(row.get, columns)), None)
+    stamp = standard_time(stamp, options.date_order, options.utc)
+    if not isinstance(stamp, str | int | float):
+        raise _invalid("`label` needs a time under `at`")
+    named_zone = zone_named(str(row["timezone"])) if row.get("timezone") else None
+    moment, hour_known = local_time(stamp, named_zone, default_zone=zone)
+    if not hour_known:
+        raise _invalid("`at` has no local hour: give a time of day, and for UTC set --timezone")
+    return hour_of_week(moment)
+
+
+def _verdict(label: object) -> int:
+    if (name := str(label).strip().lower()) not in VERDICTS:
+        raise _invalid(f"the label {name[:40]!r} is not timely, neutral or untimely")
+    return VERDICTS.index(name)
+
+
+def _invalid(message: str) -> InvalidInputError:
+    return InvalidInputError("invalid_label", message)
+
+
+def _print_evaluation(result: Evaluation) -> None:
+    rows = [
+        (thresholds, verdict, *msgspec.structs.astuple(getattr(figures, verdict)))
+        for thresholds, figures in (("in use", result), ("fitted, cross-validated", result.fitted))
+        for verdict in ("timely", "untimely")
+    ]
+    columns = ("thresholds", "verdict", "precision", "recall", "F1", "labelled")
+    print_table(columns, rows, f"{result.labels:,} labels")
+    fitted = [
+        (meal, *msgspec.structs.astuple(getattr(result.profile, meal))) for meal in MAIN_MEALS
+    ]
+    print_table(("meal", "timely from", "untimely from"), fitted, "Fitted thresholds")

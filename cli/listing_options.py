@@ -1,0 +1,21 @@
+"""The options of the commands that list phrases."""
+
+import click
+
+from timely_tips.cli.options import option
+from timely_tips.model.language.codes import UNKNOWN, language_code
+
+
+def _language(_: click.Context, __: click.Parameter, tag: str) -> int:
+    if language_code(tag) == UNKNOWN and tag.lower() != "und":
+        raise click.BadParameter(f"{tag!r} is not a language code such as en")
+    return language_code(tag)
+
+
+language_option = option(
+    "--lang", "language", default="en", callback=_language, help="The language of the phrases."
+)
+count_option = option("--limit", type=click.IntRange(1), default=20, help="How many to list.")
+menu_only_option = option(
+    "--menu-only", is_flag=True, help="List only the menus' dishes, drinks and occasions."
+)

@@ -1,0 +1,33 @@
+"""The `similar` command."""
+
+import click
+
+from timely_tips.cli.listing_options import count_option, language_option, menu_only_option
+from timely_tips.cli.options import json_option
+from timely_tips.cli.sources import Source, source_options
+from timely_tips.cli.terminal import note, print_json, print_table
+
+
+@click.command()
+@click.argument("text")
+@language_option
+@count_option
+@menu_only_option
+@source_options
+@json_option
+def similar(
+    text: str, language: int, limit: int, menu_only: bool, source: Source, as_json: bool
+) -> None:
+    """List the phrases with the most similar week, by Bhattacharyya coefficient.
+
+    \b
+    timely-tips similar lunch --data learned --menu-only
+    """
+    listed = source.load().model.similar(text, language, limit, menu_only)
+    if as_json:
+        print_json({"phrase": text, "similar": listed})
+    elif listed:
+        rows = [(each.phrase, f"{each.score:.3f}", f"{each.mentions:,}") for each in listed]
+        print_table(("phrase", "similarity", "mentions"), rows)
+    else:
+        note("No other phrase of that language has a pattern and enough shouts to be listed.")
