@@ -23,8 +23,9 @@ from timely_tips.model.version import ModelVersion
 from timely_tips.streams.files.batch import Problem
 from timely_tips.streams.files.columns import FileOptions
 from timely_tips.streams.request_decoding import decode_request, encode_request
-from timely_tips.streams.request_files import read_requests, read_tips
+from timely_tips.streams.request_files import read_requests
 from timely_tips.streams.requests import Answerer, error_reply
+from timely_tips.streams.tip_files import read_tips
 
 _FILE = click.Path(exists=True, dir_okay=False, allow_dash=True, path_type=Path)
 _COLUMNS = ("#", "score", "hour", "season", "quality", "tip", "why")

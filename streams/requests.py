@@ -1,8 +1,6 @@
 """Answer scoring requests: JSON in, JSON out. Topics, HTTP, files and the library all come here."""
 
 import logging
-from collections import Counter
-from operator import attrgetter
 from typing import NamedTuple
 
 import msgspec
@@ -71,8 +69,8 @@ class Answerer:
                 request.reply_to or None,
                 request.reply_partition,
                 None,
-                Counter(map(attrgetter("verdict"), reply.tips + reply.dropped)),
-                Counter(map(attrgetter("reason"), reply.dropped)),
+                _counted([tip.verdict for tip in reply.tips + reply.dropped]),
+                _counted([tip.reason for tip in reply.dropped if tip.reason]),
             )
         except InvalidInputError as error:
             code = _CODES.get(error.reason, "invalid_request")
@@ -111,6 +109,10 @@ def _refusal(envelope: Envelope, replies_topic: str | None, code: ErrorCode, why
     return Answer(
         request_id, error_reply(request_id, code, why), topic or None, partition, code, {}, {}
     )
+
+
+def _counted(names: list[str]) -> dict[str, int]:
+    return {name: names.count(name) for name in set(names)}
 
 
 def _may_reply_to(topic: str | None, replies_topic: str | None) -> bool:

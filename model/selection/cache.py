@@ -1,6 +1,7 @@
 """A cache that is bounded by bytes."""
 
 from collections.abc import Callable, Hashable, Sequence
+from itertools import filterfalse
 from threading import Lock
 from typing import Generic, TypeVar
 
@@ -30,9 +31,11 @@ class Cache(Generic[Key, Value]):
         try:
             return list(map(new.__getitem__, keys))
         except KeyError:
-            absent = [key for key in dict.fromkeys(keys) if key not in new]
-        found = {key: old[key] for key in absent if key in old}
-        if missing := [key for key in absent if key not in found]:
+            missing = list(dict.fromkeys(filterfalse(new.__contains__, keys)))
+        found = {key: old[key] for key in filter(old.__contains__, missing)}
+        if found:
+            missing = list(filterfalse(found.__contains__, missing))
+        if missing:
             found.update(zip(missing, compute(missing), strict=True))
         self._keep(found)
         return [found[key] if key in found else new[key] for key in keys]

@@ -1,34 +1,26 @@
 """The ranking: weigh each tip's signals, drop what must not be shown, and order the rest."""
 
 from collections.abc import Sequence
-from itertools import compress
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from timely_tips.model.arrays import Floats
-from timely_tips.model.errors import InvalidInputError
 from timely_tips.model.estimation.model import Model
-from timely_tips.model.language.codes import language_code
 from timely_tips.model.quality.model import QualityModel
+from timely_tips.model.selection.candidates import Candidates, candidates_among
+from timely_tips.model.selection.drops import reasons_to_drop
 from timely_tips.model.selection.personal import Personaliser
-from timely_tips.model.selection.reading import Audience, Reader, Reading, tag_of
-from timely_tips.model.selection.reply import DECIMALS, Parts, Reason, ScoredTip
-from timely_tips.model.selection.request import DEFAULT_MIN_TIPS, BadTip, Request, Tip, User
+from timely_tips.model.selection.reading import Audience, Reader, languages_named
+from timely_tips.model.selection.reply import DECIMALS, Parts, ScoredTip
+from timely_tips.model.selection.request import DEFAULT_MIN_TIPS, BadTip, Request, User
 from timely_tips.model.selection.settings import ScoringSettings
-from timely_tips.model.selection.timing import Timer, Timing, phrases_of
-from timely_tips.model.selection.variety import BARRED, ELIGIBLE, NOBODY, RESERVE, pick
-from timely_tips.model.selection.visit import Visit, day_written
-from timely_tips.model.selection.weights import weighted_signals
+from timely_tips.model.selection.timing import Timer, phrases_of
+from timely_tips.model.selection.variety import NOBODY, Picks, pick
+from timely_tips.model.selection.visit import Visit
+from timely_tips.model.selection.weights import weigh
 
 _ANYONE = User()
-_TIERS: dict[Reason | None, int] = {
-    None: ELIGIBLE,
-    "untimely": RESERVE,
-    "out_of_season": RESERVE,
-    "language": BARRED,
-    "spam": BARRED,
-    "low_quality": BARRED,
-    "stale": BARRED,
-}
 
 
 class Ranking(NamedTuple):
@@ -49,120 +41,56 @@ class Ranker:
     def rank(
         self, request: Request, model: Model, visit: Visit, bad_tips: Sequence[BadTip] = ()
     ) -> Ranking:
-        tips, written, unusable = _usable(request.tips, visit)
-        ranking = self._rank(request, tips, written, model, visit) if tips else Ranking([], [])
-        ranking.dropped.extend(_invalid(tip, request.explain) for tip in (*bad_tips, *unusable))
+        tips, unusable = candidates_among(request.tips, visit.zone)
+        ranking = self._rank(tips, request, model, visit) if tips.ids else Ranking([], [])
+        for tip in (*bad_tips, *unusable):
+            ranking.dropped.append(_invalid(tip, request.explain))
         return ranking
 
-    def _rank(
-        self,
-        request: Request,
-        tips: list[Tip],
-        written: list[float | None],
-        model: Model,
-        visit: Visit,
-    ) -> Ranking:
+    def _rank(self, tips: Candidates, request: Request, model: Model, visit: Visit) -> Ranking:
         user, weights = request.user or _ANYONE, self._weights.changed(request.weights)
-        known = tuple(language_code(lang) for lang in user.languages or () if tag_of(lang))
-        readings = self._reader.read(tips, Audience(visit.country, known))
-        texts, _, tags, _, quality, flaws, words, statements = zip(*readings, strict=True)
-        stating = dict(compress(enumerate(statements), statements))
-        timing = self._timer.time(texts, stating, model, visit)
-        personal = self._personaliser.rate(tips, readings, user)
-
-        reasons = _reasons_of_time(timing)
-        for index in compress(range(len(tips)), flaws):
-            reasons[index] = flaws[index]
-        for index, statement in stating.items():
-            is_over = statement.one_off and statement.one_off.is_over(written[index], visit.day)
-            if is_over and flaws[index] != "spam":
-                reasons[index] = "stale"
-        for index in _foreign(readings, known):
-            reasons[index] = "language"
-
-        signals = weighted_signals(
-            weights,
-            timing.timeliness,
-            timing.seasonality,
-            quality,
-            personal,
-            [tip.likes or 0 for tip in tips],
-            [0 if day is None else visit.day - day for day in written],
-        )
-        totals = signals.sum(axis=0)
-        limit = len(tips) if request.limit is None else request.limit
+        limit = len(tips.ids) if request.limit is None else request.limit
         min_tips = min(DEFAULT_MIN_TIPS if request.min_tips is None else request.min_tips, limit)
-        tiers = list(map(_TIERS.__getitem__, reasons))
-        order, variety, duplicate_of = pick(totals, tiers, words, weights.variety, min_tips)
 
-        columns = (
-            [tip.id for tip in tips],
-            _printed(totals + variety),
-            timing.timeliness.tolist(),
-            timing.seasonality.tolist(),
-            timing.verdicts,
-            quality,
-            _printed(personal),
-            tags,
-        )
-        scored = list(map(ScoredTip, *columns, reasons))
+        audience = Audience(visit.country, languages_named(user.languages or ()))
+        readings = self._reader.read(tips.texts, tips.langs, audience)
+        timing = self._timer.time(readings, model, visit)
+        personal = self._personaliser.rate(readings, tips.authors, user)
+        reasons = reasons_to_drop(readings, timing, tips.written, visit.day, audience.languages)
+
+        signals = (timing.timeliness, timing.seasonality, readings.quality, personal)
+        parts = np.array([*signals, tips.likes, tips.written], np.float64)
+        timeliness, seasonality, quality, personal = _printed(parts[: len(signals)])
+        totals = weigh(parts, readings.lengths, visit.day, np.array(weights, np.float64))
+        picks = pick(totals, reasons, readings, weights.variety, min_tips)
+
+        columns = (_printed(totals + picks.variety), timeliness, seasonality, timing.verdicts)
+        scored = list(map(ScoredTip, tips.ids, *columns, quality, personal, readings.tags, reasons))
         if request.explain:
-            parts = map(Parts, *_printed(signals), _printed(variety))
-            for one, phrases in zip(scored, phrases_of(texts, model, timing), strict=True):
-                one.phrases, one.parts = phrases, next(parts)
-        for index, original in enumerate(duplicate_of.tolist()):
-            if original != NOBODY and reasons[index] is None:
-                scored[index].reason, scored[index].duplicate_of = "duplicate", tips[original].id
-        picked = list(map(scored.__getitem__, order.tolist()))
-        _refill(picked[:min_tips])
-        for one in picked[limit:]:
-            one.reason = "limit"
-        others = [one for one in scored if one.reason and one.reason != "limit"]
-        return Ranking(picked[:limit], picked[limit:] + others)
+            all_parts = map(Parts, *_printed(parts), _printed(picks.variety))
+            for tip, phrases in zip(scored, phrases_of(readings, model, timing), strict=True):
+                tip.phrases, tip.parts = phrases, next(all_parts)
+        return _arranged(scored, picks, min_tips, limit)
 
 
-def _usable(tips: list[Tip], visit: Visit) -> tuple[list[Tip], list[float | None], list[BadTip]]:
-    """The tips that can be ranked with the day of each, and those with a bad date or id."""
-    usable, written, bad_tips = [], [], []
-    texts: dict[str | int, str] = {}
-    for tip in tips:
-        if texts.setdefault(tip.id, tip.text) != tip.text:
-            bad_tips.append(BadTip(tip.id, "an earlier tip has this id and another text"))
-            continue
-        try:
-            written.append(
-                None if tip.created_at is None else day_written(tip.created_at, visit.zone)
-            )
-        except InvalidInputError as error:
-            bad_tips.append(BadTip(tip.id, f"`created_at`: {error}"))
-        else:
-            usable.append(tip)
-    return usable, written, bad_tips
-
-
-def _reasons_of_time(timing: Timing) -> list[Reason | None]:
-    return [
-        "untimely" if verdict == "untimely" else "out_of_season" if out_of_season else None
-        for verdict, out_of_season in zip(
-            timing.verdicts, timing.out_of_season.tolist(), strict=True
-        )
-    ]
-
-
-def _foreign(readings: Sequence[Reading], known: Sequence[int]) -> list[int]:
-    if not known:
-        return []
-    return [
-        index for index, one in enumerate(readings) if one.language not in known and one.is_sure
-    ]
+def _arranged(scored: list[ScoredTip], picks: Picks, min_tips: int, limit: int) -> Ranking:
+    picked = list(map(scored.__getitem__, picks.order.tolist()))
+    _refill(picked[:min_tips])
+    for tip, original in zip(scored, picks.duplicate_of.tolist(), strict=True):
+        if original != NOBODY and tip.reason is None:
+            tip.reason, tip.duplicate_of = "duplicate", scored[original].id
+    others = [tip for tip in scored if tip.reason]
+    for tip in picked[limit:]:
+        tip.reason = "limit"
+    return Ranking(picked[:limit], picked[limit:] + others)
 
 
 def _refill(first: list[ScoredTip]) -> None:
-    """Take back tips that were dropped for time, scoring no higher than the tip above."""
+    """Take back the picks that were dropped for time, scoring no higher than the tip above."""
     ceiling = float("inf")
     for tip in first:
-        if tip.reason and tip.parts:
-            tip.parts.refill = round(min(ceiling - tip.score, 0.0), DECIMALS)
+        if tip.score > ceiling and tip.parts:
+            tip.parts.refill = round(ceiling - tip.score, DECIMALS)
         tip.reason = None
         tip.score = ceiling = min(tip.score, ceiling)
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 from functools import lru_cache
-from itertools import pairwise
+from itertools import compress
 from sys import getsizeof
 from typing import NamedTuple
 
@@ -14,14 +14,15 @@ from timely_tips.model.language.codes import LANGUAGES, language_code
 from timely_tips.model.language.identify import tip_languages
 from timely_tips.model.quality.model import QualityModel
 from timely_tips.model.selection.cache import Cache
-from timely_tips.model.selection.reply import DECIMALS, Reason
-from timely_tips.model.selection.request import Tip
+from timely_tips.model.selection.columns import columns_of, split_bytes
+from timely_tips.model.selection.reply import Reason
 from timely_tips.model.selection.statements.statement import Statement, statements_in
-from timely_tips.model.selection.words import marked_words, reads_as_english
+from timely_tips.model.selection.words import WORD_BYTES, marked_words, reads_as_english
 from timely_tips.model.text.tokens import tokenise
 
 Text = tuple[str, int]  # with the code of its language
 
+_UNDECLARED = "?"
 _TAG = re.compile(r"(?!und|zxx|mul)([a-z]{2,3})(?:[-_]|$)")
 _ENTRY_BYTES, _STATEMENT_BYTES = 450, 600  # of the objects around the text and words
 
@@ -33,30 +34,44 @@ class Audience(NamedTuple):
     languages: tuple[int, ...]  # those that the user reads
 
 
-class Reading(NamedTuple):
-    text: Text
-    language: int
-    tag: str
-    is_sure: bool  # of its language
-    quality: float
-    flaw: Reason | None
-    words: bytes  # see `marked_words`
-    statement: Statement | None
+class Readings(NamedTuple):
+    """The tips of one request, as columns."""
+
+    texts: Sequence[Text]
+    languages: Sequence[int]
+    tags: Sequence[str]
+    are_sure: Sequence[bool]  # of their language
+    quality: Sequence[float]
+    flaws: Sequence[Reason | None]
+    words: bytes  # see `marked_words`; all tips, end to end
+    lengths: Ints  # in words
+    statements: dict[int, Statement]  # of the few tips that make one
 
 
-_Key = tuple[str, str | Audience]  # a text, and its declared language or the hints
+# One tip's row of `Readings`. A plain tuple is the quickest to make and to take apart.
+_Reading = tuple[Text, int, str, bool, float, Reason | None, bytes, Statement | None]
+_Key = tuple[str, str]  # a text, and its declared language or the hints
 
 
 class Reader:
     def __init__(self, quality: QualityModel, cache_bytes: int) -> None:
         self._quality = quality
-        self._cache = Cache[_Key, Reading](cache_bytes, _size)
+        self._cache = Cache[_Key, _Reading](cache_bytes, _size)
 
-    def read(self, tips: Sequence[Tip], audience: Audience) -> list[Reading]:
-        keys = [(tip.text, (tip.lang and tag_of(tip.lang)) or audience) for tip in tips]
-        return self._cache.get_all(keys, lambda missing: self._read(missing, audience))
+    def read(
+        self, texts: Sequence[str], langs: Sequence[str | None], audience: Audience
+    ) -> Readings:
+        # The hints are a string in the key, because a string remembers its hash.
+        hints = f"{_UNDECLARED}{audience.country}{audience.languages}"
+        tags = {lang: (lang and tag_of(lang)) or hints for lang in set(langs)}
+        keys = list(zip(texts, map(tags.__getitem__, langs), strict=True))
+        rows = self._cache.get_all(keys, lambda missing: self._read(missing, audience))
+        *columns, words, statements = columns_of(rows, len(rows[0]))
+        lengths = np.fromiter(map(len, words), np.int64, len(words)) // WORD_BYTES
+        stating = dict(compress(enumerate(statements), statements))
+        return Readings._make((*columns, b"".join(words), lengths, stating))
 
-    def _read(self, keys: list[_Key], audience: Audience) -> list[Reading]:
+    def _read(self, keys: list[_Key], audience: Audience) -> list[_Reading]:
         texts = [text for text, _ in keys]
         languages, tags, sure = _languages(keys, audience)
         tokens = tokenise(texts, languages)
@@ -71,12 +86,16 @@ class Reader:
             languages,
             tags,
             sure,
-            quality.astype(np.float64).round(DECIMALS).tolist(),
+            quality.tolist(),
             flaws,
             split_bytes(marked_words(tokens, is_english), tokens.bounds),
             statements_in(texts, tokens, is_english),
         )
-        return list(map(Reading._make, zip(*columns, strict=True)))
+        return list(zip(*columns, strict=True))
+
+
+def languages_named(langs: Sequence[str]) -> tuple[int, ...]:
+    return tuple(map(language_code, filter(tag_of, langs)))
 
 
 @lru_cache(maxsize=1024)
@@ -88,14 +107,8 @@ def tag_of(lang: str) -> str | None:
     return found[1] if found else None
 
 
-def split_bytes(values: Ints, bounds: Ints) -> list[bytes]:
-    """Each tip's part of a column. Joining bytes is far quicker than joining arrays."""
-    packed = values.tobytes()
-    return [packed[start:end] for start, end in pairwise((bounds * values.itemsize).tolist())]
-
-
 def _languages(keys: list[_Key], audience: Audience) -> tuple[list[int], list[str], list[bool]]:
-    tags = [tag if isinstance(tag, str) else "" for _, tag in keys]
+    tags = ["" if tag[0] == _UNDECLARED else tag for _, tag in keys]
     languages, sure = list(map(language_code, tags)), [True] * len(keys)
     if undeclared := [index for index, tag in enumerate(tags) if not tag]:
         guesses = tip_languages([keys[index][0] for index in undeclared], *audience)
@@ -105,6 +118,6 @@ def _languages(keys: list[_Key], audience: Audience) -> tuple[list[int], list[st
     return languages, tags, sure
 
 
-def _size(key: _Key, reading: Reading) -> int:
-    statement = _STATEMENT_BYTES if reading.statement else 0
-    return _ENTRY_BYTES + getsizeof(key[0]) + len(reading.words) + statement
+def _size(key: _Key, reading: _Reading) -> int:
+    words, statement = reading[-2:]
+    return _ENTRY_BYTES + getsizeof(key[0]) + len(words) + (_STATEMENT_BYTES if statement else 0)

@@ -2,9 +2,12 @@
 
 import re
 
+import numpy as np
+
 from timely_tips.model.text.tokens import JOINED, SENTENCE, tokenise
 
 _REACH = 8  # words each side
+_MAX_PLACES = 3
 
 # Double negatives, which are praise.
 _PRAISE = re.compile(
@@ -50,6 +53,8 @@ def recommends(text: str, thing: str, language: int) -> bool:
     length = tokens.bounds[1]
     keys, breaks = tokens.keys.tolist(), tokens.breaks.tolist()
     wanted = keys[length:]
+    if not 0 < len(wanted) <= length:
+        return False
 
     def written(start: int, end: int) -> str:
         marks = {JOINED: " ", SENTENCE: " . "}
@@ -57,10 +62,15 @@ def recommends(text: str, thing: str, language: int) -> bool:
         spelled = "".join(marks.get(breaks[at], " , ") + tokens.spelling(at) for at in words)
         return _PRAISE.sub("love", spelled.replace("’", "'"))
 
-    for start in range(length - len(wanted) + 1):
-        end = start + len(wanted)
-        if keys[start:end] == wanted and breaks[start + 1 : end] == breaks[length + 1 :]:
-            before = written(start - _REACH, start) + " " if breaks[start] == JOINED else ""
-            if not (_WARNS_BEFORE.search(before) or _WARNS_AFTER.match(written(end, end + _REACH))):
-                return True
+    starts = np.flatnonzero(tokens.keys[: length - len(wanted) + 1] == wanted[0]).tolist()
+    places = [
+        (start, end)
+        for start in starts
+        if keys[start : (end := start + len(wanted))] == wanted
+        and breaks[start + 1 : end] == breaks[length + 1 :]
+    ]
+    for start, end in places[:_MAX_PLACES]:
+        before = written(start - _REACH, start) + " " if breaks[start] == JOINED else ""
+        if not (_WARNS_BEFORE.search(before) or _WARNS_AFTER.match(written(end, end + _REACH))):
+            return True
     return False

@@ -7,16 +7,18 @@ from typing import NamedTuple, cast
 
 import numpy as np
 
-from timely_tips.model.arrays import Bools, Floats, Ints
+from timely_tips.model.arrays import Floats
 from timely_tips.model.estimation.judgement import SOURCES, VERDICTS, Judgement
 from timely_tips.model.estimation.model import Model
 from timely_tips.model.estimation.profile import Profile
 from timely_tips.model.estimation.terms import Terms
 from timely_tips.model.selection.cache import Cache
-from timely_tips.model.selection.reading import Text, split_bytes
+from timely_tips.model.selection.columns import split_bytes
+from timely_tips.model.selection.reading import Readings, Text
 from timely_tips.model.selection.reply import DECIMALS, Phrase, Verdict
 from timely_tips.model.selection.statements.statement import Statement
 from timely_tips.model.selection.visit import Visit
+from timely_tips.model.selection.words import WORD_BYTES
 from timely_tips.model.text.phrases import lengths_of
 from timely_tips.model.text.tokens import Tokens, tokenise
 
@@ -30,7 +32,7 @@ class Timing(NamedTuple):
     timeliness: Floats
     seasonality: Floats
     verdicts: list[Verdict]
-    out_of_season: Bools
+    out_of_season: list[bool]
     judgement: Judgement
     stated: dict[int, list[Phrase]]  # by tip
 
@@ -41,24 +43,18 @@ class Timer:
         self._cache_bytes = cache_bytes
         self._matches: tuple[object, Cache[Text, bytes]] = (None, Cache(0, _size))
 
-    def time(
-        self,
-        texts: Sequence[Text],
-        statements: dict[int, Statement],
-        model: Model,
-        visit: Visit,
-    ) -> Timing:
-        terms = self._terms(texts, model)
+    def time(self, readings: Readings, model: Model, visit: Visit) -> Timing:
+        terms = self._terms(readings.texts, model)
         judged = model.judge(terms, visit.hour, visit.week, visit.region, self._profile)
         timing = Timing(
-            _sums(judged.term_timeliness, terms.bounds),
-            _sums(judged.term_seasonality, terms.bounds),
+            judged.timeliness,
+            judged.seasonality,
             cast(list[Verdict], [VERDICTS[verdict] for verdict in judged.verdicts.tolist()]),
-            judged.out_of_season,
+            judged.out_of_season.tolist(),
             judged,
             {},
         )
-        for tip, statement in statements.items():
+        for tip, statement in readings.statements.items():
             _overrule(timing, tip, statement, visit.hour)
         return timing
 
@@ -74,24 +70,24 @@ class Timer:
             return split_bytes(terms.ids, terms.bounds)
 
         ids = cache.get_all(texts, match)
-        bounds = np.fromiter(accumulate(map(len, ids), initial=0), np.int64, len(ids) + 1) >> 3
-        return Terms(bounds, np.frombuffer(bytearray().join(ids), np.int64), _NO_WORDS)
+        ends = np.fromiter(accumulate(map(len, ids), initial=0), np.int64, len(ids) + 1)
+        return Terms(ends // WORD_BYTES, np.frombuffer(bytearray().join(ids), np.int64), _NO_WORDS)
 
 
-def phrases_of(texts: Sequence[Text], model: Model, timing: Timing) -> list[list[Phrase]]:
+def phrases_of(readings: Readings, model: Model, timing: Timing) -> list[list[Phrase]]:
     """Each tip's terms, which add up to its timeliness and its seasonality."""
-    tokens, terms = _match(texts, model)
+    tokens, terms = _match(readings.texts, model)
     judged = timing.judgement
     listed = np.flatnonzero(judged.term_sources)
     columns = (
         terms.bounds.searchsorted(listed, "right") - 1,
         terms.words[listed],
         lengths_of(terms.ids[listed]),
-        _rounded(judged.term_timeliness[listed]),
-        _rounded(judged.term_seasonality[listed]),
+        judged.term_timeliness[listed].round(DECIMALS),
+        judged.term_seasonality[listed].round(DECIMALS),
         judged.term_sources[listed],
     )
-    phrases: list[list[Phrase]] = [[] for _ in texts]
+    phrases: list[list[Phrase]] = [[] for _ in readings.texts]
     rows = zip(*(column.tolist() for column in columns), strict=True)
     for tip, word, length, timeliness, seasonality, source in rows:
         spelling = tokens.spelling(word, length)
@@ -108,10 +104,11 @@ def _overrule(timing: Timing, tip: int, statement: Statement, hour: int | None) 
         words = timing.timeliness.item(tip)
         total, timing.verdicts[tip] = statement.schedule.at(hour, words, timing.verdicts[tip])
         if change := round(total - words, DECIMALS):
-            timing.timeliness[tip] = round(words + change, DECIMALS)
+            timing.timeliness[tip] = total
             stated.append(Phrase(statement.schedule.quote, change, 0.0, STATED))
     if statement.all_year and timing.seasonality[tip] < 0:
-        stated.append(Phrase(statement.all_year, 0.0, -timing.seasonality.item(tip), STATED))
+        change = round(-timing.seasonality.item(tip), DECIMALS)
+        stated.append(Phrase(statement.all_year, 0.0, change, STATED))
         timing.seasonality[tip], timing.out_of_season[tip] = 0, False
     timing.stated[tip] = stated
 
@@ -120,19 +117,6 @@ def _match(texts: Sequence[Text], model: Model) -> tuple[Tokens, Terms]:
     languages = [language for _, language in texts]
     tokens = tokenise([text for text, _ in texts], languages)
     return tokens, model.match(tokens, languages)
-
-
-def _rounded(scores: Floats) -> Floats:
-    return np.rint(np.multiply(scores, 10**DECIMALS, dtype=np.float64)) / 10**DECIMALS
-
-
-def _sums(scores: Floats, bounds: Ints) -> Floats:
-    """Each tip's sum of the terms as they are printed, so that a reply adds up exactly."""
-    running = np.zeros(len(scores) + 1)
-    np.rint(np.multiply(scores, 10**DECIMALS, dtype=np.float64)).cumsum(out=running[1:])
-    ends = running[bounds]
-    sums: Floats = (ends[1:] - ends[:-1]) / 10**DECIMALS
-    return sums
 
 
 def _size(text: Text, ids: bytes) -> int:

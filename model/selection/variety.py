@@ -5,18 +5,24 @@ touches only the tips that share a word with it.
 """
 
 from collections.abc import Sequence
+from itertools import repeat
 from typing import NamedTuple
 
 import numpy as np
 
 from timely_tips.model.arrays import Bools, Floats, Ints, kernel
-from timely_tips.model.selection.words import GLUE, NEGATIVE, ROLE_MASK, SUBJECT
+from timely_tips.model.selection.reading import Readings
+from timely_tips.model.selection.reply import Reason
+from timely_tips.model.selection.words import GLUE, NEGATIVE, PRACTICAL, ROLE_MASK, SUBJECT
 
-# A tip may be picked at once, only to reach `min_tips`, or never.
-ELIGIBLE, RESERVE, BARRED = range(3)
 NOBODY = -1
 
+# A tip may be picked at once, only to reach `min_tips`, or never.
+_ELIGIBLE, _RESERVE, _BARRED = range(3)
+_TIERS = {None: _ELIGIBLE, "untimely": _RESERVE, "out_of_season": _RESERVE}
+
 NEAR_DUPLICATE = 0.75  # Jaccard similarity of two tips' words
+_PRACTICAL_SALIENCE = 3  # a house rule that many mention matters at any hour
 _MAX_WORDS = 32  # distinct ones, from the start of a tip
 _SMALL_VENUE = 30  # among fewer tips than this, sharing a word says little
 
@@ -28,12 +34,16 @@ class Picks(NamedTuple):
 
 
 def pick(
-    scores: Floats, tiers: Sequence[int], words: Sequence[bytes], weight: float, min_tips: int
+    scores: Floats,
+    reasons: Sequence[Reason | None],
+    readings: Readings,
+    weight: float,
+    min_tips: int,
 ) -> Picks:
-    """Order the tips, given the marked words of each."""
-    keys = np.frombuffer(b"".join(words), np.int64)
-    lengths = np.fromiter(map(len, words), np.int64, len(words)) // keys.itemsize
-    return Picks(*_pick(scores, np.array(tiers), keys, lengths, float(weight), min_tips))
+    """Order the tips that have no reason to be dropped, and then any that `min_tips` needs."""
+    tiers = np.fromiter(map(_TIERS.get, reasons, repeat(_BARRED)), np.int64, len(reasons))
+    words = np.frombuffer(readings.words, np.int64)
+    return Picks(*_pick(scores, tiers, words, readings.lengths, float(weight), min_tips))
 
 
 @kernel
@@ -50,11 +60,11 @@ def _pick(
     for tip in range(count):
         variety[tip] = weight * _variety(word_of, bounds[tip], bounds[tip + 1], salience, covered)
     picked = 0
-    for tier in range(BARRED):
+    for tier in range(_BARRED):
         for tip in range(count):
             is_open = tiers[tip] == tier and not settled[tip]
             totals[tip] = scores[tip] + variety[tip] if is_open else -np.inf
-        while tier == ELIGIBLE or picked < min_tips:
+        while tier == _ELIGIBLE or picked < min_tips:
             best = _best(totals, tiebreak)
             if best == NOBODY:
                 break
@@ -105,7 +115,7 @@ def _index(words: Ints, lengths: Ints) -> tuple[Ints, Ints, Ints, Ints, Ints, Fl
         for key in words[start:end]:
             if (key & ROLE_MASK == GLUE and not is_all_glue) or use - bounds[tip] == _MAX_WORDS:
                 continue
-            word = key >> 2 & size - 1
+            word = key >> 8 & size - 1
             while table[word] != 0 and table[word] != key:
                 word = word + 1 & size - 1
             if first_use[word] == NOBODY or tip_of[first_use[word]] != tip:
@@ -116,7 +126,9 @@ def _index(words: Ints, lengths: Ints) -> tuple[Ints, Ints, Ints, Ints, Ints, Fl
         bounds[tip + 1] = use
     salience, scale = np.zeros(size), 1 / np.log(max(count, _SMALL_VENUE))
     for word in word_of[:use]:
-        if table[word] & ROLE_MASK != SUBJECT:
+        if table[word] & ROLE_MASK == PRACTICAL:
+            salience[word] = np.log(uses[word]) * scale * _PRACTICAL_SALIENCE
+        elif table[word] & ROLE_MASK != SUBJECT:
             salience[word] = -1
         elif uses[word] > 1 and salience[word] == 0:
             salience[word] = np.log(uses[word]) * scale
@@ -125,7 +137,7 @@ def _index(words: Ints, lengths: Ints) -> tuple[Ints, Ints, Ints, Ints, Ints, Fl
 
 @kernel
 def _variety(word_of: Ints, start: int, end: int, salience: Floats, covered: Bools) -> float:
-    """From 1/2 for a much-named subject that is still unsaid, to -1 for nothing but repeats."""
+    """A gain for the most salient subject still unsaid, and losses for those already said."""
     fresh = repeated = 0.0
     subjects = repeats = 0
     for word in word_of[start:end]:

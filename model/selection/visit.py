@@ -1,7 +1,6 @@
 """When and where the user will be at the venue."""
 
 from datetime import datetime, tzinfo
-from functools import lru_cache
 from typing import NamedTuple
 
 from timely_tips.model.clock.buckets import hour_of_week, week_of_year
@@ -42,9 +41,3 @@ def visit_at(at: str | float | None, now: float, venue: Venue, zone: tzinfo | No
 def day_number(moment: datetime) -> float:
     """The ordinal of the local date, with the time of day as its fraction."""
     return moment.toordinal() + (moment.hour + moment.minute / 60) / 24
-
-
-@lru_cache(maxsize=1 << 16)
-def day_written(stamp: str | float, zone: tzinfo | None) -> float:
-    """The day number of a tip's `created_at`, on the clock of the visit."""
-    return day_number(local_time(stamp, zone)[0])

@@ -1,15 +1,15 @@
 """How much each signal counts."""
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 from msgspec import structs
 
-from timely_tips.model.arrays import Floats
+from timely_tips.model.arrays import Floats, Ints, kernel
 from timely_tips.model.selection.request import WeightChanges
 
 _TIME_CEILING = 2.0  # a pile of timely phrases must not outweigh everything else
+_FOCUSED_WORDS = 16  # in a longer tip, a timely phrase is less of what the tip is about
 _HALF_LIKES = 2.0  # in log units: about six likes earn half the weight
 _HALF_AGE_DAYS = 3 * 365
 
@@ -30,19 +30,23 @@ class Weights(NamedTuple):
         return self._replace(**{name: weight for name, weight in given if weight is not None})
 
 
-def weighted_signals(
-    weights: Weights,
-    timeliness: Floats,
-    seasonality: Floats,
-    quality: Sequence[float],
-    personal: Floats,
-    likes: Sequence[float],
-    days_old: Sequence[float],
-) -> Floats:
-    """A row for each weight but `variety`, and a column for each tip."""
-    signals = np.array([timeliness, seasonality, quality, personal, likes, days_old], np.float64)
-    signals[:2] = _TIME_CEILING * np.tanh(signals[:2] / _TIME_CEILING)
-    liked, age = np.log1p(signals[4]), np.maximum(signals[5], 0)
-    signals[4], signals[5] = liked / (liked + _HALF_LIKES), age / (-_HALF_AGE_DAYS - age)
-    signals *= np.array(weights[:-1])[:, None]
-    return signals
+@kernel
+def weigh(signals: Floats, lengths: Ints, today: float, weights: Floats) -> Floats:
+    """Turn raw signals into the parts of a score, in place, and return each tip's total.
+
+    `signals` has a column for each tip, and rows for timeliness, seasonality, quality, personal,
+    likes and the day written. The last two may be NaN. `lengths` are in words.
+    """
+    totals = np.zeros(len(lengths))
+    for tip in range(len(lengths)):
+        focus = min(1.0, np.sqrt(_FOCUSED_WORDS / (lengths[tip] + 1)))
+        for row in range(2):
+            signals[row, tip] = _TIME_CEILING * np.tanh(focus * signals[row, tip] / _TIME_CEILING)
+        liked = np.log1p(signals[4, tip]) if signals[4, tip] > 0 else 0.0
+        age = today - signals[5, tip] if signals[5, tip] < today else 0.0
+        signals[4, tip] = liked / (liked + _HALF_LIKES)
+        signals[5, tip] = -age / (age + _HALF_AGE_DAYS)
+        for row in range(len(signals)):
+            signals[row, tip] *= weights[row]
+            totals[tip] += signals[row, tip]
+    return totals

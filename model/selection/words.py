@@ -10,9 +10,10 @@ from timely_tips.model.language.codes import ENGLISH, UNKNOWN
 from timely_tips.model.text.phrases import is_glue
 from timely_tips.model.text.tokens import Tokens, tokenise
 
-# A marked word is its key, with its role in the two lowest bits.
-GLUE, FILLER, SUBJECT, NEGATIVE = range(4)
-ROLE_MASK = 3
+# A marked word is its key, with its role in the three lowest bits.
+GLUE, FILLER, SUBJECT, NEGATIVE, PRACTICAL = range(5)
+ROLE_MASK = 7
+WORD_BYTES = 8
 
 _GLUE = (
     "in on here up out also really too all one some any when while then because its im ive you'll "
@@ -35,25 +36,30 @@ _NEGATIVE = (
     "no not never don't avoid skip worst bad terrible awful horrible overrated disappointing "
     "bland mediocre gross meh sucks"
 )
+_PRACTICAL = "cash byob reservation parking"  # what to know before setting out
 _SHORT_WORD_BYTES = 3  # in other languages, words this short are mostly articles and particles
-_DIGITS = (ord("0"), ord("9"))
-_EMOJI_LEAD_BYTES = (0xE2, 0xF0)
+_IS_SYMBOL = np.isin(
+    np.arange(256), list(b"0123456789\xe2\xf0")
+)  # numbers and emoji, by first byte
 
 
-class WordSet:
-    """English words, to be looked up by the thousand."""
+class WordTable:
+    """A number for each of some keys, and a default for all others."""
 
-    def __init__(self, words: str) -> None:
-        self._keys = np.unique(tokenise([words], [ENGLISH]).keys)
+    def __init__(self, values: dict[int, int], default: int) -> None:
+        # Growing until no two keys collide makes a look-up a single read.
+        self._mask = 1023
+        while len({key & self._mask for key in values}) < len(values):
+            self._mask = self._mask * 2 + 1
+        slots = [key & self._mask for key in values]
+        self._rows = np.zeros(self._mask + 1, np.int16)
+        self._rows[slots] = range(1, len(values) + 1)
+        self._keys, self._values = np.array([(0, default), *values.items()]).T.copy()
 
-    def holds(self, keys: Ints) -> Bools:
-        held: Bools = self._keys.take(self._keys.searchsorted(keys), mode="clip") == keys
-        return held
-
-
-@cache
-def word_set(words: str) -> WordSet:
-    return WordSet(words)
+    def values_of(self, keys: Ints) -> Ints:
+        rows = self._rows.take(keys & self._mask)
+        values: Ints = self._values.take(rows * (self._keys.take(rows) == keys))
+        return values
 
 
 def reads_as_english(languages: Sequence[int]) -> Bools:
@@ -61,20 +67,19 @@ def reads_as_english(languages: Sequence[int]) -> Bools:
     return np.array([language in (ENGLISH, UNKNOWN) for language in languages], np.bool_)
 
 
-def starts_with_digit(tokens: Tokens) -> Bools:
-    first = tokens.text[tokens.starts]
-    return (first >= _DIGITS[0]) & (first <= _DIGITS[1])
-
-
 def marked_words(tokens: Tokens, is_english: Bools) -> Ints:
     """Every word of the texts, marked with its role. `is_english` has one flag a text."""
-    keys, first = tokens.keys, tokens.text[tokens.starts]
-    roles = np.full(len(keys), SUBJECT)
-    is_emoji = (first == _EMOJI_LEAD_BYTES[0]) | (first == _EMOJI_LEAD_BYTES[1])
-    roles[word_set(_FILLER).holds(keys) | starts_with_digit(tokens) | is_emoji] = FILLER
-    roles[word_set(_GLUE).holds(keys) | is_glue(keys)] = GLUE
-    roles[word_set(_NEGATIVE).holds(keys)] = NEGATIVE
+    roles = _roles().values_of(tokens.keys)
+    roles[_IS_SYMBOL[tokens.text[tokens.starts]]] = FILLER
+    roles[is_glue(tokens.keys) & (roles != NEGATIVE)] = GLUE
     if not is_english.all():
         is_short = tokens.ends - tokens.starts <= _SHORT_WORD_BYTES
         roles[is_short & ~np.repeat(is_english, np.diff(tokens.bounds))] = FILLER
-    return keys & ~ROLE_MASK | roles
+    return tokens.keys & ~ROLE_MASK | roles
+
+
+@cache
+def _roles() -> WordTable:
+    lists = {FILLER: _FILLER, GLUE: _GLUE, NEGATIVE: _NEGATIVE, PRACTICAL: _PRACTICAL}
+    keys = {role: tokenise([words], [ENGLISH]).keys.tolist() for role, words in lists.items()}
+    return WordTable({key: role for role in keys for key in keys[role]}, SUBJECT)

@@ -24,7 +24,9 @@ def verdict(text, when, words="neutral"):
 
 def is_stale(text, written, visit):
     found = statement(text)
-    days = [day and date.fromisoformat(day).toordinal() + 0.5 for day in (written, visit)]
+    days = [
+        date.fromisoformat(day).toordinal() + 0.5 if day else np.nan for day in (written, visit)
+    ]
     return bool(found and found.one_off and found.one_off.is_over(*days))
 
 

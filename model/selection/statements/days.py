@@ -12,7 +12,7 @@ _LETTERS = r"(?:m|tu|w|th|f|sa|su)"
 _DAY = rf"(?:{_FULL}|{_SHORT})"
 _TO = r" ?(?:-|to|thru|through|till?|until) ?"
 _DAYS = re.compile(
-    rf"\b(?:(?P<first>{_DAY}|{_LETTERS}){_TO}(?P<last>{_DAY}|{_LETTERS})"
+    rf"\b(?=[mtwfsden7])(?:(?P<first>{_DAY}|{_LETTERS}){_TO}(?P<last>{_DAY}|{_LETTERS})"
     rf"|(?P<list>{_DAY}(?:(?: ?[,/&+] ?| and | or ){_DAY})+)"
     rf"|(?P<one>{_FULL}|{_SHORT}(?=:? [$\d]| nights?\b| brunch)|mon(?=:))"
     r"|(?P<weekdays>week ?(?:days?|nights?)|during the week(?! of| ?end)|mid-?week)"

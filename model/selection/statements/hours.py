@@ -19,10 +19,11 @@ _TO = r" ?(?:-|to|till?|until|thru) ?"
 _END = rf"(?:{_CLOCK}|clos(?:e|ing)\b)"
 _BEFORE = r"(?<![\w$#/.:-])"
 _HOURS = re.compile(
-    rf"{_BEFORE}(?:(?P<start>{_CLOCK})(?:{_TO}|(?P<and> and ))(?P<end>{_END})"
+    rf"\b(?=[\dabefmnostu]){_BEFORE}(?:(?P<start>{_CLOCK})(?:{_TO}|(?P<and> and ))(?P<end>{_END})"
     rf"|(?P<word>after|(?:start|begin|open)(?:s|ing|ning)? at|from|before|until|till?|ends at|at) "
     rf"(?P<time>{_CLOCK})(?!{_TO}{_END})){_NOT_A_TIME}"
 )
+_DIGIT = re.compile("[0-9]")
 _PIECES = re.compile(r"(\d{1,2}?)[:.]?([0-5]\d)?(?!\d) ?([ap])?")
 _IS_CLOCK = re.compile(r"[apn:]|clos")  # am, pm, noon, midnight, minutes or closing
 _ABOUT_TIME = re.compile(r"\b(?:happy h|hh\b|brunch|lunch|breakfast|dinner|open|special)")
@@ -50,7 +51,8 @@ def hours_in(sentence: str, names_a_day: bool) -> list[Span]:
     [(16, 19), (22, 25)]
     """
     spans = []
-    for found in _HOURS.finditer(sentence):
+    has_clock = _DIGIT.search(sentence) or "noon" in sentence or "midnight" in sentence
+    for found in _HOURS.finditer(sentence) if has_clock else ():
         clocks = found["time"] or found["start"] + found["end"]
         if not (_IS_CLOCK.search(clocks) or names_a_day or _ABOUT_TIME.search(sentence)):
             continue

@@ -4,6 +4,7 @@ import re
 from calendar import monthrange
 from collections.abc import Sequence
 from datetime import date
+from math import isnan
 from typing import NamedTuple
 
 _MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec".split()  # noqa: SIM905
@@ -31,7 +32,7 @@ _PASSING = {
     r"this month": 32,
     r"next month": 63,
 }
-_PASSING_TIME = re.compile("|".join(rf"\b({words})\b" for words in _PASSING))
+_PASSING_TIME = re.compile(r"\b(?:(" + ")|(".join(_PASSING) + r"))\b")
 _TEMPORARY = re.compile(
     r"\b(?:temporarily closed|closed (?:temporarily|for (?:renovat|remodel|repair|construc)\w+)"
     r"|under (?:renovation|construction)|(?:coming|opening|reopening|closing) soon|now hiring"
@@ -60,11 +61,11 @@ class OneOff(NamedTuple):
     month: int = 0
     day: int = 31
 
-    def is_over(self, written: float | None, visit: float) -> bool:
-        """Both times are day numbers. With no date of its own or on the tip, news stays."""
+    def is_over(self, written: float, visit: float) -> bool:
+        """Both times are day numbers. News with no date, its own or the tip's, stays."""
         if self.year:
             return visit >= self._end(self.year)
-        if written is None:
+        if isnan(written):
             return False
         if not self.month:
             return visit >= int(written) + self.lasts

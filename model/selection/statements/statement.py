@@ -22,16 +22,19 @@ _SCHEDULE_CUES = (
     "anytime, any time, any hour, the clock, day and, day or, breakfast for, 24/7, 24x7, 24hr, "
     "24hrs, 24hours, 0 hour, 0 hr, all year, year round, 0 0, 0 to, 0 til, 0 till, 0 until, "
     "0 close, after 0, before 0, until 0, til 0, till 0, at 0, from 0, between 0, "
-    "0 am, 0 pm, 0 a, 0 p"
+    "0 am, 0 pm, 0 p, 0 a"
 )
 _ONE_OFF_CUES = (
-    "today, tonight, tonite, 2nite, tomorrow, this morning, this afternoon, this evening, "
-    "this week, this weekend, this month, next week, next weekend, next month, right now, closed, "
-    "renovation, construction, soon, hiring, opening, opens, reopen, reopens, reopening, coming, "
-    "limited time, open yet, until, til, till, thru, through, ends, expires, closing, "
-    "monday, tuesday, wednesday, thursday, friday, saturday, sunday, on 0, "
-    "jan, feb, mar, apr, may 0, 0 may, jun, jul, aug, sep, sept, oct, nov, dec, january, february, "
-    "march, april, june, july, august, september, october, november, december"
+    "today, tonight, tonite, 2nite, tomorrow, right now, this morning, this afternoon, "
+    "this evening, this week, this weekend, this month, next week, next weekend, next month, "
+    "closed, renovation, construction, soon, hiring, opening, opens, reopen, reopens, reopening, "
+    "limited time, open yet, further notice, until 0, til 0, till 0, thru 0, through 0, ends 0, "
+    "expires, on 0, spring 0, summer 0, fall 0, autumn 0, winter 0, "
+    "jan, feb, mar, apr, may 0, 0 may, of may, until may, jun, jul, aug, sep, sept, oct, nov, dec, "
+    "january, february, march, april, june, july, august, september, october, november, december, "
+) + ", ".join(
+    f"this {day}day, next {day}day"
+    for day in ("mon", "tues", "wednes", "thurs", "fri", "satur", "sun")
 )
 
 _ABBREVIATION = re.compile(
@@ -64,7 +67,7 @@ def _cues() -> Cues:
 
 def _statement(text: str, cues: int) -> Statement | None:
     text = text.lower() if text.isascii() else text.lower().translate(_TYPOGRAPHY)
-    if "." in text:
+    if "." in text.rstrip("."):
         text = _ABBREVIATION.sub(lambda short: short[2] or short[1] + "m", text)
     sentences = [" ".join(words) for part in _SENTENCE_END.split(text) if (words := part.split())]
     all_year = "year" in text and _ALL_YEAR.search(text)

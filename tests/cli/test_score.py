@@ -1,0 +1,100 @@
+import gzip
+import json
+import subprocess
+
+import pytest
+from click.testing import CliRunner
+
+from support.scoring import BREAKFAST, DINNER, kept, reasons, request_of
+from support.workers import COMMAND, failure_of, run, run_json
+from timely_tips.cli.main import main
+
+PANCAKES, STEAK = "Get the blueberry pancakes", "Order the ribeye steak"
+REQUESTS = [json.loads(request_of([PANCAKES, STEAK], id=name)) for name in ("a", "b")]
+LINES = "".join(json.dumps(request) + "\n" for request in REQUESTS)
+
+
+def test_the_table_gives_reasons_and_phrases():
+    arguments = ["score", STEAK + "\x1b[2J", PANCAKES, "--at", BREAKFAST, "--min-tips", "0"]
+    result = CliRunner().invoke(main, arguments)
+    _, first, second = result.stdout.splitlines()
+    assert first.startswith("1") and "pancakes +" in first
+    assert second.startswith("-") and "dropped: untimely" in second
+    assert "\x1b" not in result.stdout
+    assert "priors alone" in result.stderr
+
+
+def test_options_reach_the_request():
+    place = ["--at", "2026-04-09T12:00Z", "--lat", 40.7, "--lon", -74]
+    user = ["--tastes", "ribeye steak,tea", "--weights", "quality=0, personal=4"]
+    first, second = run_json("score", STEAK, PANCAKES, *place, *user)["tips"]
+    assert (first["verdict"], first["parts"]["quality"]) == ("timely", 0)
+    assert second["parts"]["personal"] == 2
+    assert "warning" not in run_json("score", STEAK)
+    zoned = run_json("score", PANCAKES, "--at", 1772803800, "--timezone", "America/New_York")
+    assert zoned["tips"][0]["verdict"] == "timely"
+
+
+@pytest.mark.parametrize(
+    ("arguments", "named"),
+    [
+        ([], "--requests"),
+        ([STEAK, "--weights", "price=1"], "timeliness"),
+        ([STEAK, "--at", "teatime"], "ISO 8601"),
+        ([STEAK, "--at", "2026-04-09T12:00Z"], "--timezone"),
+        ([STEAK, "--timezone", "Mars"], "IANA"),
+    ],
+)
+def test_mistakes_are_explained(arguments, named):
+    assert named in failure_of("score", *arguments)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        ("\ufeff" + LINES.replace("\n", "\r\n\r\n")).encode(),
+        gzip.compress(LINES.encode()),
+        json.dumps(REQUESTS).encode(),
+        json.dumps(REQUESTS, indent=1).encode(),
+        "\n".join(json.dumps(request, indent=1) for request in REQUESTS).encode(),
+    ],
+    ids=["windows", "gzip", "array", "indented array", "indented"],
+)
+def test_requests_in_any_form(tmp_path, content):
+    (tmp_path / "plain").write_text(LINES)
+    (tmp_path / "other").write_bytes(content)
+    replies = run("score", "--requests", tmp_path / "other")
+    assert replies == run("score", "--requests", tmp_path / "plain")
+    assert [json.loads(line)["id"] for line in replies.splitlines()] == ["a", "b"]
+
+
+@pytest.mark.parametrize("bad", ["nonsense", '{"id": "cut", "tips": [', "[]", '[{"id": 1}]'])
+def test_a_bad_line_gets_its_own_reply(tmp_path, bad):
+    (tmp_path / "requests").write_text(f"{bad}\n{LINES}{bad}\n")
+    replies = map(json.loads, run("score", "--requests", tmp_path / "requests").splitlines())
+    assert ["error" in reply for reply in replies] == [True, False, False, True]
+
+
+def test_a_pipe_gets_each_reply_before_the_next_request():
+    command = [*COMMAND, "score", "--requests", "-"]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
+        for request in REQUESTS:
+            process.stdin.write(json.dumps(request).encode() + b"\n")
+            process.stdin.flush()
+            assert json.loads(process.stdout.readline())["id"] == request["id"]
+    assert process.returncode == 0
+
+
+def test_a_table_of_tips(tmp_path):
+    table = tmp_path / "tips.csv"
+    table.write_text(
+        "Venue ID;Text;Date;Likes\n"
+        f"v1;{PANCAKES};25/03/2025;3\nv1;{STEAK};03/04/2025;\nv2;Elsewhere;;\n"
+        "v1;Lobster special today;03/04/2025;0\nv1;Seats upstairs;;many\n"
+    )
+    reply = run_json("score", "--tips", table, "--venue-id", "v1", "--at", DINNER)
+    assert kept(reply) == ["3", "2"]
+    assert reasons(reply) == {"5": "stale", "6": "invalid"}
+    assert "no tips of venue v9" in failure_of("score", "--tips", table, "--venue-id", "v9")
+    table.write_text("text\n" + "A tip\n" * 1001)
+    assert "--venue-id" in failure_of("score", "--tips", table)
