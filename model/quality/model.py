@@ -1,16 +1,40 @@
-"""The quality model: plain weights over a tip's signals."""
+"""The quality model: three logistic regressions over the same features, kept as plain weights."""
 
-import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from typing import NamedTuple
+from typing import Annotated, Literal, NamedTuple
 
+import msgspec
 import numpy as np
 
 from timely_tips.model.arrays import Bools, Floats, Ints
+from timely_tips.model.errors import InvalidInputError
+from timely_tips.model.quality.features import SIGNAL_COLUMNS, SIGNALS, Features, Term, Vocabulary
 from timely_tips.model.text.tokens import Tokens
+
+SHIPPED_FILE = Path(__file__).with_name("weights.json")
+
+# The three regressions: how useful a tip is, whether it is spam, and whether it says nothing.
+USEFUL, SPAM, FILLER = range(3)
+# Dropping a good tip costs more than ranking a bad one last, so a drop needs more than even odds.
+_SURELY_SPAM = 0.8
+_SURELY_FILLER = 0.88
+
+_Weight = Annotated[float, msgspec.Meta(ge=-1000, le=1000)]
+_Weights = dict[str, tuple[_Weight, _Weight, _Weight]]
+
+
+class _Section(msgspec.Struct):
+    signals: _Weights
+    terms: _Weights
+
+
+class _File(msgspec.Struct):
+    format: Literal["timely-tips quality 1"]
+    english: _Section
+    other_languages: _Section
 
 
 class Assessment(NamedTuple):
@@ -19,24 +43,58 @@ class Assessment(NamedTuple):
     is_low: Bools
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class QualityModel:
-    bias: float
-    length: float
+    vocabulary: Vocabulary
+    weights: Floats  # [column, regression]
 
     @staticmethod
     @cache
     def shipped() -> "QualityModel":
-        return QualityModel.load(Path(__file__).with_name("weights.json"))
+        return QualityModel.load(SHIPPED_FILE)
 
     @staticmethod
     def load(path: Path) -> "QualityModel":
-        return QualityModel(**json.loads(path.read_bytes()))
+        try:
+            file = msgspec.json.decode(path.read_bytes(), type=_File)
+        except (msgspec.DecodeError, UnicodeDecodeError) as error:
+            raise InvalidInputError(f"{path} is not a file of quality weights: {error}") from None
+        sections = file.english, file.other_languages
+        if any(set(section.signals) != set(SIGNALS) for section in sections):
+            raise InvalidInputError(f"{path} must weigh these signals: {', '.join(SIGNALS)}")
+        terms = [Term(s is file.english, spelling) for s in sections for spelling in s.terms]
+        rows = [section.signals[name] for section in sections for name in SIGNALS]
+        rows += [weights for section in sections for weights in section.terms.values()]
+        return QualityModel(Vocabulary(terms), np.array(rows))
+
+    def to_json(self) -> bytes:
+        """What `load` reads, with a line for each weight so that two files can be compared."""
+        rows = list(map(tuple, (self.weights.round(2) + 0.0).tolist()))
+        english = _Section(dict(zip(SIGNALS, rows, strict=False)), {})
+        other = _Section(dict(zip(SIGNALS, rows[len(SIGNALS) :], strict=False)), {})
+        for term, weights in sorted(zip(self.vocabulary.terms, rows[SIGNAL_COLUMNS:], strict=True)):
+            if any(weights):
+                (english if term.english else other).terms[term.spelling] = weights
+        encoded = msgspec.json.encode(_File("timely-tips quality 1", english, other))
+        return encoded.replace(b'],"', b'],\n"') + b"\n"
 
     def assess(
         self, texts: Sequence[str], tokens: Tokens, languages: Sequence[int] | Ints
     ) -> Assessment:
-        words = np.diff(tokens.bounds)
-        quality = 1 / (1 + np.exp(-self.bias - self.length * np.log1p(words)))
-        has_link = np.array(["://" in text for text in texts], np.bool_)
-        return Assessment(quality, has_link & (words < 6), words == 0)
+        """Judge each tip by itself. `tokens` are `tokenise(texts, languages)`."""
+        features = self.vocabulary.features(texts, tokens, languages)
+        useful, spam, filler = probability(log_odds(features, self.weights)).T
+        is_spam = spam > _SURELY_SPAM
+        is_low = (filler > _SURELY_FILLER) & ~(is_spam | features.has_substance)
+        return Assessment(useful * (1 - spam), is_spam, is_low)
+
+
+def log_odds(features: Features, weights: Floats) -> Floats:
+    terms = weights.take(features.columns, axis=0) * features.values[:, None]
+    sums: Floats = np.add.reduceat(terms, features.bounds[:-1])
+    return sums
+
+
+def probability(odds: Floats) -> Floats:
+    chances: Floats = 0.5 + 0.5 * np.tanh(odds / 2)  # the logistic function, free of overflow
+    return chances
