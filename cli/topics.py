@@ -8,7 +8,7 @@ from timely_tips.cli.cluster_options import cluster_options, partitions_option, 
 from timely_tips.cli.options import json_option, option
 from timely_tips.cli.terminal import note, print_json, print_table
 from timely_tips.streams.access import plan_acls
-from timely_tips.streams.admin import ensure_topics, find_topic, require_topics
+from timely_tips.streams.admin import ensure_topics, ensure_topics_to_publish, find_topic
 from timely_tips.streams.connect import open_admin
 from timely_tips.streams.topics import ROLES, Cluster, Topics, plan_topics
 
@@ -26,8 +26,9 @@ def topics(cluster: Cluster | None, partitions: int, create: bool, as_json: bool
     given = click.get_current_context().params  # the names matter even with no --broker
     names = Topics(given["prefix"], given["shouts_topic"])
     if create:
-        ensure_topics(require_cluster(cluster), partitions=partitions)
-    needed = _describe_topics(cluster, names, partitions, create)
+        ensure_topics(require_cluster(cluster), create, partitions)
+        ensure_topics_to_publish(require_cluster(cluster), create, partitions)
+    needed = _describe_topics(cluster, names, partitions)
     groups = [names.group(role) for role in ROLES]
     acls = plan_acls(names)
     if as_json:
@@ -43,14 +44,12 @@ def topics(cluster: Cluster | None, partitions: int, create: bool, as_json: bool
 
 
 def _describe_topics(
-    cluster: Cluster | None, names: Topics, partitions: int, create: bool
+    cluster: Cluster | None, names: Topics, partitions: int
 ) -> list[dict[str, Any]]:
     plans = plan_topics(names, partitions)
     described = {plan.name: plan._asdict() for plan in plans}
     if cluster:
         with open_admin(cluster.connection) as admin:
-            if create:
-                require_topics(admin, [p for p in plans if p.name == names.published], create)
             for name, topic in described.items():
                 found = find_topic(admin, name)
                 topic["exists"] = found is not None

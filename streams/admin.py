@@ -14,6 +14,7 @@ from timely_tips.streams.topics import (
     DEFAULT_PARTITIONS,
     Cluster,
     TopicPlan,
+    Topics,
     faults_of,
     plan_topics,
 )
@@ -54,13 +55,13 @@ def ensure_topics(
     with open_admin(cluster.connection) as admin:
         if not topics.owns_shouts and not find_topic(admin, topics.shouts):
             raise TimelyTipsError(f"--shouts-topic {topics.shouts} does not exist")
-        require_topics(admin, plans[:1], create)
+        _require(admin, plans[:1], create)
         needed = describe_topic(admin, topics.shouts).partitions
         others = [
             plan._replace(partitions=needed) if plan.name == topics.changelog else plan
             for plan in plans[1:]
         ]
-        require_topics(admin, others, create)
+        _require(admin, others, create)
         if describe_topic(admin, topics.changelog).partitions < needed:
             if not create:
                 raise TimelyTipsError(
@@ -69,7 +70,24 @@ def ensure_topics(
             _grow(admin, topics.changelog, needed)
 
 
-def require_topics(admin: KafkaAdminClient, plans: Sequence[TopicPlan], create: bool) -> None:
+def ensure_topics_to_publish(cluster: Cluster, create: bool, partitions: int) -> None:
+    """Set up a new deployment; in an existing one, touch only what `publish` itself needs."""
+    topics = cluster.topics
+    with open_admin(cluster.connection) as admin:
+        if not find_topic(admin, topics.shouts):
+            ensure_topics(cluster, create, partitions)
+        ledger = [plan for plan in plan_topics(topics) if plan.name == topics.published]
+        _require(admin, ledger, create)
+
+
+def delete_deployment(cluster: Cluster) -> None:
+    """Delete every topic under the prefix, with all learned state. Its groups then expire."""
+    names = [plan.name for plan in plan_topics(Topics(cluster.topics.prefix))]
+    with open_admin(cluster.connection) as admin, kafka_errors("delete topics"):
+        admin.delete_topics(names, raise_errors=False)
+
+
+def _require(admin: KafkaAdminClient, plans: Sequence[TopicPlan], create: bool) -> None:
     """Check the topics that exist, and create the rest if allowed."""
     found = {plan.name: find_topic(admin, plan.name) for plan in plans}
     faults = [

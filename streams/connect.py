@@ -38,6 +38,15 @@ def open_consumer(connection: Connection, **options: Any) -> KafkaConsumer:
     return _open(KafkaConsumer, connection, defaults | options)
 
 
+def close_producer(producer: KafkaProducer) -> None:
+    """Close within a second. `close` itself fails, and leaks a thread, if records are stuck."""
+    try:
+        producer.close(timeout=1)
+    except errors.KafkaError:
+        producer._sender.force_close()
+        producer._closed = True
+
+
 @contextmanager
 def kafka_errors(action: str) -> Iterator[None]:
     """Show a Kafka error as "cannot <action>: <cause>"."""

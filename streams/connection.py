@@ -1,5 +1,6 @@
 """Where a Kafka cluster is, and how to prove who we are to it."""
 
+import logging
 import re
 import ssl
 from dataclasses import dataclass, field
@@ -11,6 +12,12 @@ from timely_tips.model.errors import TimelyTipsError
 SASL_MECHANISMS = ("PLAIN", "SCRAM-SHA-256", "SCRAM-SHA-512")
 
 _ADDRESS = re.compile(r"(\[[0-9A-Fa-f:.]+\]|[\w.-]+)(:(?P<port>[0-9]{1,5}))?")
+# At debug level these log every request, the one that logs in included.
+_WIRE_LOGGERS = ("kafka.net.connection", "kafka.protocol.parser", "aiokafka.conn")
+
+
+def _above_debug(record: logging.LogRecord) -> bool:
+    return record.levelno > logging.DEBUG
 
 
 class Secret(str):
@@ -90,6 +97,8 @@ class Connection:
             "ssl_context": self.ssl_context(),
         }
         if self.sasl_mechanism:
+            for name in _WIRE_LOGGERS:
+                logging.getLogger(name).addFilter(_above_debug)
             options["sasl_mechanism"] = self.sasl_mechanism
             options["sasl_plain_username"] = self.sasl_username
             options["sasl_plain_password"] = Secret(self.sasl_password)

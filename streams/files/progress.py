@@ -4,7 +4,8 @@ A *source* is a numbered run of rows, named after a file's first row, with a fin
 each. A file is laid against it: rows that match in place are known, and rows past its end extend
 it. So a copy or a prefix adds nothing, and an interrupted or grown file adds the rest. Once a file
 departs from the source, as when a bad row is mended, the rows that the source lacks are laid
-against the next source of that name in the same way.
+against the next source of that name in the same way. Only the last source ever grows, so files
+that start alike add up to their union.
 """
 
 from collections.abc import Callable, Sequence
@@ -43,9 +44,9 @@ class NewRows(NamedTuple):
         return self.start + len(self.values)
 
 
-def file_name(first_row: bytes, scope: str = "") -> str:
-    """What files that start with this row have in common. Scopes know nothing of each other."""
-    return "file-" + xxh3_128_hexdigest(scope.encode() + b"\0" + first_row)[:24]
+def file_name(first_row: bytes) -> str:
+    """What files that start with this row have in common."""
+    return "file-" + xxh3_128_hexdigest(first_row)[:24]
 
 
 class FileProgress:
@@ -68,7 +69,7 @@ class FileProgress:
         while len(positions):
             source = self._source(depth)
             positions = positions[source.lacks(prints[positions])]
-            if len(positions) and not source.departed:
+            if len(positions) and not source.departed and self._source(depth + 1).is_empty:
                 self.known += len(values) - len(positions)
                 start = source.extend(prints[positions])
                 chosen = positions.tolist()
@@ -96,6 +97,10 @@ class _Source:
             )
         self._last_block: Prints = self._ahead[end - end % _BLOCK_ROWS :]
         self._unmatched: NDArray[np.intp] | None = None  # how often each of `_ahead` may yet match
+
+    @property
+    def is_empty(self) -> bool:
+        return self._end == 0
 
     @property
     def departed(self) -> bool:

@@ -58,23 +58,6 @@ def read_batches(
         raise TimelyTipsError(f"{name_of(path)}: {error}") from None
 
 
-def read_json_values(path: Path | str) -> Iterator[bytes]:
-    """Each top-level JSON value or array item. A line is passed on as it arrives, even if bad."""
-    with open_source(path, is_live=True) as source:
-        rest = source.utf8_chunks(None)
-        head = next(rest, b"")
-        chunks = chain([head], rest)
-        first_line = head.lstrip().partition(b"\n")[0].rstrip()
-        is_array = first_line == b"[" or rows_path(head, ()) == "item"
-        is_indented = first_line.endswith((b"{", b"[", b",")) and not is_json_lines(head)
-        if is_array or is_indented:
-            batches = read_document(chunks, "item" if is_array else "")
-        else:
-            batches = read_lines(chunks)
-        for batch in batches:
-            yield from batch.values
-
-
 def name_of(path: Path | str) -> str:
     return "standard input" if str(path) == STANDARD_INPUT else str(path)
 

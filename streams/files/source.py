@@ -12,7 +12,8 @@ from itertools import chain
 from pathlib import Path
 from typing import IO, Any
 
-from isal import igzip, isal_zlib
+from isal import igzip
+from isal.isal_zlib import IsalError
 
 from timely_tips.model.errors import TimelyTipsError
 
@@ -30,7 +31,7 @@ _DECOMPRESSORS: dict[bytes, Callable[[IO[bytes]], Any]] = {
 class Source:
     """`head` is the first chunk, as stored, for telling the format."""
 
-    def __init__(self, file: "BufferedReader[Any]", size: int, is_live: bool) -> None:
+    def __init__(self, file: "BufferedReader[Any]", size: int) -> None:
         self.file = file
         self._size = size
         stream = file
@@ -38,7 +39,7 @@ class Source:
             if file.peek(len(magic)).startswith(magic):
                 stream = decompress(file)
         self.is_seekable = stream is file and size > 0
-        self._read_some = stream.read1 if is_live and stream is file else stream.read
+        self._stream = stream
         self.head = self._read()
 
     @property
@@ -57,20 +58,19 @@ class Source:
 
     def _read(self) -> bytes:
         try:
-            return self._read_some(CHUNK_BYTES)
-        except (EOFError, OSError, isal_zlib.IsalError, lzma.LZMAError) as error:
+            return self._stream.read(CHUNK_BYTES)
+        except (EOFError, OSError, IsalError, lzma.LZMAError) as error:  # type: ignore[misc]
             raise TimelyTipsError(f"the file is cut short or damaged: {error}") from None
 
 
 @contextmanager
-def open_source(path: Path | str, is_live: bool = False) -> Iterator[Source]:
-    """With `is_live`, a pipe's chunks are whatever has arrived, however little."""
+def open_source(path: Path | str) -> Iterator[Source]:
     if str(path) == STANDARD_INPUT:
         stdin: Any = sys.stdin.buffer  # a program that embeds us may have swapped in a plain one
-        yield Source(stdin if hasattr(stdin, "peek") else BufferedReader(stdin), 0, is_live)
+        yield Source(stdin if hasattr(stdin, "peek") else BufferedReader(stdin), 0)
     else:
         with Path(path).open("rb") as file:
-            yield Source(file, Path(path).stat().st_size if file.seekable() else 0, is_live)
+            yield Source(file, Path(path).stat().st_size if file.seekable() else 0)
 
 
 def whole_lines(chunks: Iterator[bytes]) -> Iterator[list[bytes]]:

@@ -3,7 +3,6 @@ import gzip
 import io
 import json
 import lzma
-import os
 import sys
 from datetime import UTC, datetime
 
@@ -15,7 +14,7 @@ from hypothesis import strategies as st
 
 from timely_tips.model.errors import TimelyTipsError
 from timely_tips.streams.files import source
-from timely_tips.streams.files.rows import read_json_values, read_rows
+from timely_tips.streams.files.rows import read_rows
 from timely_tips.streams.files.shouts import FileOptions, read_shouts
 
 SHOUTS = [
@@ -241,18 +240,3 @@ def test_damage_anywhere_is_never_a_crash(tmp_path_factory, form, place, noise):
         assert all(len(batch.values) == len(batch.lines) for batch in read_shouts(path))
     except TimelyTipsError as error:
         assert str(path) in str(error)
-
-
-@pytest.mark.parametrize("form", ["lines, untidy", "lines, gzip", "array", "objects, indented"])
-def test_json_values_are_found_in_any_layout(file_of, form):
-    assert list(map(json.loads, read_json_values(file_of(SAME_SHOUTS[form])))) == SHOUTS
-
-
-def test_a_line_from_a_pipe_does_not_wait_for_the_next(monkeypatch):
-    reading, writing = os.pipe()
-    with os.fdopen(reading) as stdin, os.fdopen(writing, "wb", buffering=0) as pipe:
-        monkeypatch.setattr(sys, "stdin", stdin)
-        values = read_json_values("-")
-        for line in (b'{"id": "cut', b'{"id": "r2"}'):
-            pipe.write(line + b"\n")
-            assert next(values) == line

@@ -58,14 +58,14 @@ def test_a_long_file_resumes_anywhere():
 
 @settings(derandomize=True, max_examples=150, deadline=None)
 @given(st.lists(st.tuples(st.text("abc", max_size=9), st.integers(1, 4), st.integers(1, 9))))
-def test_files_that_start_alike_never_lose_a_row_or_add_one_again(runs):
+def test_files_that_start_alike_add_up_to_their_union(runs):
     reader, taken, most = Reader(), Counter(), Counter()
     for rows, batch, at_most in runs:
         taken.update(reader.take("^" + rows, batch, at_most))
     for rows, batch, _ in runs:
         taken.update(reader.take("^" + rows, batch))
         most |= Counter("^" + rows)
-    assert taken >= most
+    assert taken == most
     assert not any(reader.take("^" + rows) for rows, _, _ in runs)
 
 
