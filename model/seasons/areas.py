@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from timely_tips.model.arrays import Floats, Ints
+from timely_tips.model.arrays import Bools, Floats, Ints
 from timely_tips.model.places.climate import Climate
-from timely_tips.model.places.regions import CLIMATE_BITS, climate_of, places
+from timely_tips.model.places.regions import climate_of, places
 from timely_tips.model.seasons.scopes import (
     BELTS,
     CLIMATE,
@@ -16,6 +16,8 @@ from timely_tips.model.seasons.scopes import (
     address_of,
     belt_bits,
     climate_bits,
+    country_in,
+    place_in,
 )
 
 NO_AREA = -1
@@ -82,7 +84,7 @@ def areas_of(regions: Ints, volumes: Floats) -> Areas:
     return Areas(main_belt, of_region, *np.array(table, np.int64).T.copy())
 
 
-def _is_known(addresses: Ints, level: Level) -> np.typing.NDArray[np.bool_]:
+def _is_known(addresses: Ints, level: Level) -> Bools:
     """Which addresses give every field that a level goes by."""
     fields, known = _FIELDS[level], np.ones(len(addresses), np.bool_)
     if fields & CLIMATE:
@@ -91,7 +93,7 @@ def _is_known(addresses: Ints, level: Level) -> np.typing.NDArray[np.bool_]:
     if fields & COUNTRY:
         known &= addresses & COUNTRY != 0
     if fields & PLACE:
-        known &= (addresses & PLACE) << 10 != addresses & COUNTRY
+        known &= place_in(addresses) != country_in(addresses)
     return known
 
 
@@ -100,6 +102,6 @@ def _home_belts(key: int, level: Level, busiest_belt: int, main_belt: Climate) -
         return busiest_belt | _NOWHERE
     if level in (Level.COUNTRY, Level.ZONE):
         # A venue that gives only "BR" is tropical, yet must meet shouts from São Paulo.
-        place = (key & PLACE) >> 4 + CLIMATE_BITS or key >> 18
+        place = place_in(key) or country_in(key)
         return busiest_belt | belt_bits([places()[place].climate.belt])
     return busiest_belt

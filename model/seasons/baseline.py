@@ -39,7 +39,8 @@ class Baseline(NamedTuple):
     numbering: Numbering
     areas: Areas
     shouts: Floats  # [year, week]
-    timelines: Floats  # [source, year * 48 + week]: the share of the source's shouts
+    sizes: Floats  # [source]: shouts
+    timelines: Floats  # [source, year * 48 + week]: shares of its shouts; last, of everyone's
     by_week: Floats  # [source, week]: the same, with the years summed
     area_weeks: Floats  # [area, week]: shouts
 
@@ -69,12 +70,13 @@ def baseline_of(row: Tally) -> Baseline | None:
     area_weeks = np.zeros((len(areas.levels) + 1, WEEKS), np.float32)  # the last takes NO_AREA
     np.add.at(area_weeks, areas.of_region, region_weeks[:, None])
 
-    in_all = shouts.sum(axis=0)
+    in_all, sizes = shouts.sum(axis=0), shouts.sum(axis=(1, 2))
     _pool_scarce_texts(shouts, sources)
-    shouts /= shouts.sum(axis=(1, 2), keepdims=True)
+    shares = np.concatenate((shouts, in_all[None]))
+    shares /= shares.sum(axis=(1, 2), keepdims=True)
     numbering = Numbering(year_numbers, region_numbers, source_numbers.reshape(-1, FOLDS))
-    timelines = shouts.reshape(len(sources), -1)
-    return Baseline(numbering, areas, in_all, timelines, shouts.sum(axis=1), area_weeks[:-1])
+    timelines = shares.reshape(len(shares), -1)
+    return Baseline(numbering, areas, in_all, sizes, timelines, shares.sum(axis=1), area_weeks[:-1])
 
 
 def _pool_scarce_texts(shouts: Floats, sources: Ints) -> None:

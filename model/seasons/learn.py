@@ -5,7 +5,7 @@ import numpy as np
 from timely_tips.model.arrays import Bools, Floats, Ints
 from timely_tips.model.counting.slots import AUTHOR_FOLDS
 from timely_tips.model.seasons.history import quietest_weeks, split_years, without_history
-from timely_tips.model.seasons.tables import Table, Tabulator
+from timely_tips.model.seasons.tables import TINY, Table, Tabulator
 from timely_tips.model.seasons.witnesses import (
     NO_SEASON,
     fitted_ratios,
@@ -19,12 +19,11 @@ from timely_tips.model.seasons.year import INTO_MONTHS, normalised
 _MIN_YEARS_GAIN = 9.0  # in log-likelihood
 _MIN_REPEAT_GAIN = 5.0  # from all but the year that gives the most, with no trend
 _MIN_FOLDS_GAIN = 5.0
-_MIN_SECOND_GAIN = 1.0  # of that, from all but the fold that gives the most
+_MIN_SECOND_GAIN = 2.0  # of that, from all but the fold that gives the most
 _MIN_SIGMAS = 2.0  # of misfit, for a closer look
 _MIN_DISTANCE = 0.003  # 1 - Bhattacharyya coefficient; a swing of about 22% either way
 # A few anonymous texts are believed, however often repeated, when there is little else.
 _FEW_TEXTS, _LITTLE_ELSE = 4, 5
-_TINY = np.float32(1e-6)
 
 
 def learn(tabulator: Tabulator, rows: Ints, areas: Ints, assumed: Floats) -> tuple[Ints, Floats]:
@@ -51,31 +50,31 @@ def learn(tabulator: Tabulator, rows: Ints, areas: Ints, assumed: Floats) -> tup
 def _misfits(table: Table, assumed: Floats) -> Bools:
     """Pearson's test, by week and by month. Most sightings end here."""
     observed, expected = table.observed.sum(axis=1), table.expected.sum(axis=1) * assumed
-    expected *= observed.sum(axis=1, keepdims=True) / (expected.sum(axis=1, keepdims=True) + _TINY)
+    expected *= observed.sum(axis=1, keepdims=True) / (expected.sum(axis=1, keepdims=True) + TINY)
     misfits = np.zeros(len(observed), np.bool_)
     for seen, due in ((observed, expected), (observed @ INTO_MONTHS, expected @ INTO_MONTHS)):
         freedom = (due > 0).sum(axis=1) - 1
-        pearson = ((seen - due) ** 2 / (due + _TINY)).sum(axis=1)
+        pearson = ((seen - due) ** 2 / (due + TINY)).sum(axis=1)
         misfits |= pearson > freedom + _MIN_SIGMAS * np.sqrt(2 * abs(freedom))
     return misfits
 
 
 def _ask_folds(table: Table, assumed: Floats) -> tuple[Bools, Floats]:
+    """Whether the authors agree on a change, and the weight that each fold deserves."""
     table = _scaled(table, assumed, axes=(2,))
     weights = weights_of(table, assumed)
     gains = held_out_gains(weighted(table, weights), assumed)
     total = gains.sum(axis=2)
-    agreed = ((total > _MIN_FOLDS_GAIN) & (total - gains.max(axis=2) > _MIN_SECOND_GAIN)).any(
-        axis=1
-    )
+    convincing = (total > _MIN_FOLDS_GAIN) & (total - gains.max(axis=2) > _MIN_SECOND_GAIN)
 
     signed, anonymous = np.hsplit(table.observed.sum(axis=2), [AUTHOR_FOLDS])
     all_there_is = (signed.sum(axis=1) < _LITTLE_ELSE) & ((anonymous > 0).sum(axis=1) <= _FEW_TEXTS)
     weights[all_there_is] = 1
-    return agreed | all_there_is, weights
+    return convincing.any(axis=1) | all_there_is, weights
 
 
 def _ask_years(raw: Table, assumed: Floats) -> tuple[Bools, Floats]:
+    """Whether the years agree on a change, and the ratios that predict them best."""
     smooth = without_history(raw, assumed)
     observed, trend, exposure = split_years([*smooth, raw.expected], quietest_weeks(smooth))
     table = _scaled(Table(observed, trend), assumed, axes=(1, 2))
@@ -86,7 +85,7 @@ def _ask_years(raw: Table, assumed: Floats) -> tuple[Bools, Floats]:
     ratios = normalised(fitted_ratios(table, assumed)[np.arange(len(gains)), choice])
 
     # After a burst, one lucky year would be enough to confirm it: ask for up to twice the gains.
-    caution = 2 - table.observed.sum(axis=(1, 2)) / (raw.observed.sum(axis=(1, 2)) + _TINY)
+    caution = 2 - table.observed.sum(axis=(1, 2)) / (raw.observed.sum(axis=(1, 2)) + TINY)
     # A long burst also bends the trend in the years around it, which then seem to agree with it.
     plain = plain_gains(weighted(Table(observed, exposure), weights), ratios, assumed)
     repeats = plain.sum(axis=1) - plain.max(axis=1) > _MIN_REPEAT_GAIN * caution
@@ -98,7 +97,7 @@ def _scaled(table: Table, assumed: Floats, axes: tuple[int, ...]) -> Table:
     """Make the assumed season account for as many mentions as there are, over some axes."""
     mentions = table.observed.sum(axis=axes, keepdims=True)
     due = (table.expected * assumed[:, None]).sum(axis=axes, keepdims=True)
-    return Table(table.observed, table.expected * (mentions / (due + _TINY)))
+    return Table(table.observed, table.expected * (mentions / (due + TINY)))
 
 
 def _distance(ratios: Floats, others: Floats) -> Floats:

@@ -56,41 +56,36 @@ class SeasonRows(NamedTuple):
 
     def at(self, ids: Ints, week: int, region: int) -> Floats:
         """Each phrase's score in one week and region."""
-        if not len(self.ids):
-            return np.zeros(len(ids), np.float32)
-        found = self._find(ids, np.full(len(ids), address_of(region)))
-        scores: Floats = self.steps[found, week] * (found >= 0) * _STEP
-        return scores
+        return _scores(*self, ids, np.array([address_of(region)]), week, 1).ravel()
 
     def curve(self, phrase: int, region: int) -> Floats:
         """One phrase's 48 scores in a region."""
-        scores: Floats = self.curves(np.array([phrase]), np.array([address_of(region)]))[0]
-        return scores
+        return self.curves(np.array([phrase]), np.array([address_of(region)])).ravel()
 
     def curves(self, ids: Ints, addresses: Ints) -> Floats:
-        """The 48 scores of each phrase, each at an address of its own."""
-        found = self._find(ids, addresses)
-        scores = np.zeros((len(ids), WEEKS), np.float32)
-        scores[found >= 0] = self.steps[found[found >= 0]] * _STEP
-        return scores
-
-    def seasonal(self, ids: Ints, region: int) -> Bools:
-        """Which phrases have a season in a region."""
-        return np.asarray(self.curves(ids, np.full(len(ids), address_of(region))).any(axis=1))
-
-    def _find(self, ids: Ints, addresses: Ints) -> Ints:
-        return _find(self.ids.searchsorted(ids, "right"), ids, addresses, *self[:3])
+        """The 48 scores of each phrase, at one address or each at its own."""
+        return _scores(*self, ids, addresses, 0, WEEKS)
 
 
 @kernel
-def _find(ends: Ints, wanted: Ints, addresses: Ints, ids: Ints, masks: Ints, values: Ints) -> Ints:
-    """The winning row for each wanted phrase, or -1."""
-    found = np.full(len(wanted), -1, np.int64)
+def _scores(
+    ids: Ints,
+    masks: Ints,
+    values: Ints,
+    steps: NDArray[np.int8],
+    wanted: Ints,
+    addresses: Ints,
+    first_week: int,
+    weeks: int,
+) -> Floats:
+    scores = np.zeros((len(wanted), weeks), np.float32)
     for index in range(len(wanted)):
-        row = ends[index] - 1
+        address = addresses[min(index, len(addresses) - 1)]
+        row = np.searchsorted(ids, wanted[index], "right") - 1
         while row >= 0 and ids[row] == wanted[index]:
-            if addresses[index] & masks[row] == values[row]:
-                found[index] = row
+            if address & masks[row] == values[row]:
+                for week in range(weeks):
+                    scores[index, week] = steps[row, first_week + week] * _STEP
                 break
             row -= 1
-    return found
+    return scores

@@ -10,19 +10,31 @@ A scope is a mask and a value, and holds the regions with `address & mask == val
 from collections.abc import Iterable
 from functools import cache
 
+from timely_tips.model.counting.slots import Number
 from timely_tips.model.places.climate import Climate
 from timely_tips.model.places.regions import CLIMATE_BITS, climate_of, country_of, region_of
 
+_CLIMATE_SHIFT, _PLACE_SHIFT, _COUNTRY_SHIFT = 4, 8, 18
 BELTS = 0xF
-CLIMATE = 0xF << 4
-PLACE = 0x3FF << 8
-COUNTRY = 0x3FF << 18
+CLIMATE = 0xF << _CLIMATE_SHIFT
+PLACE = 0x3FF << _PLACE_SHIFT
+COUNTRY = 0x3FF << _COUNTRY_SHIFT
 
 
 @cache
 def address_of(region: int) -> int:
     country = region_of(country_of(region), None, None, None) >> CLIMATE_BITS
-    return country << 18 | region << 4 | belt_bits([climate_of(region).belt])
+    belt = belt_bits([climate_of(region).belt])
+    return country << _COUNTRY_SHIFT | region << _CLIMATE_SHIFT | belt
+
+
+def place_in(address: Number) -> Number:
+    return (address & PLACE) >> _PLACE_SHIFT
+
+
+def country_in(address: Number) -> Number:
+    """The number of the country's own place."""
+    return address >> _COUNTRY_SHIFT
 
 
 def country_bits(country: str) -> int:
@@ -30,7 +42,7 @@ def country_bits(country: str) -> int:
 
 
 def climate_bits(climate: Climate) -> int:
-    return climate << 4
+    return climate << _CLIMATE_SHIFT
 
 
 def belt_bits(belts: Iterable[Climate]) -> int:

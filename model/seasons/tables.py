@@ -21,6 +21,8 @@ from timely_tips.model.counting.tally import Tally
 from timely_tips.model.seasons.areas import Level
 from timely_tips.model.seasons.baseline import UNSEEN, Baseline, Numbering
 
+TINY = np.float32(1e-6)  # mentions; keeps empty cells out of divisions
+_NEARLY_ALL = 0.9
 _LEVELS = len(Level)
 
 
@@ -54,8 +56,8 @@ class Tabulator(NamedTuple):
         witnesses = FOLDS if by_fold else shares.shape[1] // WEEKS
         tables = np.zeros((2, len(rows), witnesses * WEEKS), np.float32)
         cells = self.tally.data, *self.tally.cell_ranges
-        numbering, area_of_region = self.baseline.numbering, self.area_of_region
-        _fill(*cells, rows, areas, numbering, area_of_region, weights, shares, by_fold, tables)
+        sources = self.baseline.numbering, self.area_of_region, self.baseline.sizes, shares
+        _fill(*cells, rows, areas, weights, *sources, by_fold, tables)
         return Table(*tables.reshape(2, len(rows), witnesses, WEEKS))
 
 
@@ -66,9 +68,10 @@ def _fill(
     ends: Ints,
     rows: Ints,
     areas: Ints,
+    weights: Floats,
     numbering: Numbering,
     area_of_region: Ints,
-    weights: Floats,
+    sizes: Floats,
     shares: Floats,
     by_fold: bool,
     tables: Floats,
@@ -104,8 +107,10 @@ def _fill(
         for visit in range(visits):
             source = visited[visit, 0]
             expected, total = tables[1, visited[visit, 1], visited[visit, 2] :], mentions[source]
-            for week in range(shares.shape[1]):
-                expected[week] += total * shares[source, week]
+            # A source that says little else cannot show what is usual: go by everyone.
+            usual = shares[source if total < _NEARLY_ALL * sizes[source] else len(sizes)]
+            for week in range(len(usual)):
+                expected[week] += total * usual[week]
             mentions[source] = 0
         for sighting in range(first, end):
             sighting_of[areas[sighting]] = -1

@@ -8,16 +8,15 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from timely_tips.model.arrays import Floats
-from timely_tips.model.seasons.tables import Table
+from timely_tips.model.arrays import Bools, Floats
+from timely_tips.model.seasons.tables import TINY, Table
 from timely_tips.model.seasons.year import INTO_MONTHS, MONTHS, neighbourhood
 
 NO_SEASON = 0  # the first candidate
 
-# Each stage is the poster's Dirichlet smoothing, with the stage before as its mean.
+# From broad to sharp. Each stage corrects the one before, as far as its mentions allow.
 _STAGES = (neighbourhood(8), neighbourhood(2), neighbourhood(0))
 _PSEUDO_MENTIONS = np.float32(8)
-_TINY = np.float32(1e-6)
 
 
 def weights_of(table: Table, assumed: Floats) -> Floats:
@@ -29,11 +28,11 @@ def weights_of(table: Table, assumed: Floats) -> Floats:
     guess = (assumed @ INTO_MONTHS / INTO_MONTHS.sum(axis=0))[:, None]
     totals = observed.sum(axis=2)
     runner_up = np.sort(totals, axis=1)[:, -2:-1]
-    weights = np.minimum((runner_up + 1) / (totals + _TINY), 1)
+    weights: Floats = np.minimum((runner_up + 1) / (totals + TINY), 1)
     for _ in range(3):
         mentions, chances = (_of_others(part * weights[..., None]) for part in (observed, expected))
         predicted = expected * (mentions + guess) / (chances + 1)
-        misfit = (observed - predicted) ** 2 / (predicted + expected + _TINY) * (chances > _TINY)
+        misfit = (observed - predicted) ** 2 / (predicted + expected + TINY) * (chances > TINY)
         weights = MONTHS / np.maximum(misfit.sum(axis=2), MONTHS)
     return weights
 
@@ -54,27 +53,28 @@ def held_out_gains(table: Table, assumed: Floats) -> Floats:
     gains = [
         np.einsum("swk,swk->sw", observed, np.log(ratios / assumed))
         - np.einsum("swk,swk->sw", expected, ratios - assumed)
-        for ratios in _candidates(table, others, others.expected > _TINY, assumed)
+        for ratios in _candidates(table, others, others.expected > TINY, assumed)
     ]
     return np.stack(gains, axis=1)
 
 
 def plain_gains(table: Table, ratios: Floats, assumed: Floats) -> Floats:
     """By [sighting, witness], the multinomial log-likelihood ratio of one season to another."""
-    due, assumed_due = (table.expected @ season[..., None] + _TINY for season in (ratios, assumed))
-    gains: Floats = table.observed @ np.log(ratios / assumed)[..., None]
-    return (gains - table.observed.sum(axis=2, keepdims=True) * np.log(due / assumed_due))[..., 0]
+    due, assumed_due = (table.expected @ season[..., None] + TINY for season in (ratios, assumed))
+    gains: Floats = (table.observed @ np.log(ratios / assumed)[..., None])[..., 0]
+    gains -= table.observed.sum(axis=2) * np.log(due / assumed_due)[..., 0]
+    return gains
 
 
 def fitted_ratios(table: Table, assumed: Floats) -> Floats:
     """By [sighting, candidate, week]: no season, then seasons from the broadest to the sharpest."""
     pooled = Table(*(part.sum(axis=1, keepdims=True) for part in table))
-    seen_twice = (table.expected > _TINY).sum(axis=1, keepdims=True) > 1
+    seen_twice = (table.expected > TINY).sum(axis=1, keepdims=True) > 1
     return np.concatenate(list(_candidates(table, pooled, seen_twice, assumed[:, None])), axis=1)
 
 
-def _candidates(table: Table, evidence: Table, seen: Floats, assumed: Floats) -> Iterator[Floats]:
-    mentions, chances = (part.sum(axis=(1, 2), keepdims=True) + _TINY for part in table)
+def _candidates(table: Table, evidence: Table, seen: Bools, assumed: Floats) -> Iterator[Floats]:
+    mentions, chances = (part.sum(axis=(1, 2), keepdims=True) + TINY for part in table)
     yield mentions / chances * np.ones_like(assumed)
     ratios = assumed
     for stage in _STAGES:

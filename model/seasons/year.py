@@ -17,12 +17,12 @@ DAYS_IN_WEEK = np.bincount(WEEK_OF_DAY)
 INTO_MONTHS = np.eye(MONTHS, dtype=np.float32).repeat(WEEKS // MONTHS, axis=0)
 
 _STEPS = abs(np.arange(WEEKS)[:, None] - np.arange(WEEKS))
-WEEKS_APART = np.minimum(_STEPS, WEEKS - _STEPS)
+_WEEKS_APART = np.minimum(_STEPS, WEEKS - _STEPS)
 
 
 def neighbourhood(reach: int) -> Floats:
     """A matrix that adds to each week its neighbours, fading to nothing beyond `reach` weeks."""
-    return np.maximum(1 - WEEKS_APART / (reach + 1), 0).astype(np.float32)
+    return np.asarray(np.maximum(1 - _WEEKS_APART / (reach + 1), 0), np.float32)
 
 
 def normalised(ratios: Floats) -> Floats:

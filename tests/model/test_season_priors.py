@@ -97,7 +97,7 @@ def test_one_contrary_year_lifts_a_prior_but_makes_no_season():
     "shouts",
     [
         lambda: stream({"eggnog": lambda day: 0.0005}),
-        lambda: stream({"eggnog": steady_off_season}, during=days("2022-03-01", "2022-08-31")),
+        lambda: stream({"eggnog": lambda day: 0.1}, during=days("2022-03-01", "2022-08-31")),
         lambda: stream({}) + repeated("eggnog", days("2021-03-01", "2023-08-31"), 3, user_id="bot"),
         lambda: stream({"eggnog": between("2022-07-01", "2022-07-10", 0.9, 0)}),
     ],
@@ -105,10 +105,6 @@ def test_one_contrary_year_lifts_a_prior_but_makes_no_season():
 )
 def test_weak_evidence_leaves_a_prior_alone(curve, shouts):
     assert (seasons_of(shouts(), PRIORS)("eggnog") == curve("eggnog")).all()
-
-
-def steady_off_season(day):
-    return 0.1
 
 
 def test_northern_shouts_leave_the_southern_prior_alone(curve):

@@ -186,7 +186,6 @@ def test_newer_rows_replace_or_remove_older_ones():
     ids = np.array([phrase(text) for text in ("kept", "moved", "gone", "unheard")])
     rows = old.replaced(ids[1:3], rows_of({"moved": wave(1)}))
     assert np.sign(rows.at(ids, JULY, 0)).tolist() == [1, -1, 0, 0]
-    assert rows.seasonal(ids, 0).tolist() == [True, True, False, False]
 
 
 def test_stray_dates_and_an_older_baseline_do_no_harm():

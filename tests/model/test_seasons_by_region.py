@@ -17,6 +17,8 @@ from support.seasons import (
     SINGAPORE,
     SYDNEY,
     between,
+    days,
+    repeated,
     seasons_of,
     stream,
     wave,
@@ -79,11 +81,14 @@ def test_only_holidays_travel_to_the_south_and_the_tropics(place):
         "sunscreen": wave(7),
         "sprinkler": between("06-01", "08-31", 0.2),
         "heatwave": between("07-01", "08-31", 0.2),
+        "lido": lambda day: (
+            between("06-01", "08-31", 0.15)(day) + between("06-01", "06-07", 0.3, 0)(day)
+        ),
         "christmas": between("12-01", "12-31", 0.3),
     }
     curve = seasons_of(stream(words, place))
     for venue in (SYDNEY, {"country": "NZ"}, SINGAPORE, MIAMI):
-        for text in ("sunscreen", "sprinkler", "heatwave"):
+        for text in ("sunscreen", "sprinkler", "heatwave", "lido"):
             assert curve(text, **LONDON)[JULY] > 0.4
             assert not curve(text, **venue).any()
         assert curve("christmas", **venue)[DECEMBER] > 1.5
@@ -120,3 +125,9 @@ def test_thin_local_data_backs_off_and_ample_data_does_not():
     )
     assert curve("fireworks", country="IE")[EARLY_JULY] > 2
     assert not curve("fireworks", country="AU").any()
+
+
+def test_a_region_that_says_nothing_else_is_judged_against_everyone():
+    summers = [day for day in days() if day.month in (6, 7, 8)]
+    curve = seasons_of(stream({}) + repeated("rangers", summers, 1, **DALLAS))
+    assert curve("rangers", **DALLAS)[JULY] > 1
