@@ -2,7 +2,7 @@
 
 import asyncio
 import logging
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from operator import attrgetter
 from time import monotonic, time
 
@@ -29,6 +29,7 @@ from timely_tips.streams.shouts import decode_shouts
 log = logging.getLogger(__name__)
 
 _LONGEST_WAIT_SECONDS = 2
+_MERGE_SECONDS_A_TICK = 0.25
 _OFFSET, _VALUE = attrgetter("offset"), attrgetter("value")
 
 
@@ -53,17 +54,16 @@ class Count(Role):
         self._buffers: dict[TP, RecordBuffer] = {}
         self._wait_seconds = min(_LONGEST_WAIT_SECONDS, settings.refresh_seconds / 2)
         self._lock = asyncio.Lock()  # one checkpoint at a time, and none across a rebalance
-        self._leaving = False
+        self._merges: dict[TP, Iterator[Sequence[Record]]] = {}
 
     def watched_topics(self) -> list[str]:
         return [self.topics.shouts, self.topics.changelog]
 
     async def resume(self, partitions: set[TP]) -> Mapping[TP, int]:
         async with self._lock:
-            self._leaving = False
             firsts = await self.app.consumer.earliest_offsets(*partitions) if partitions else {}
             ends = await self.app.consumer.highwaters(*partitions) if partitions else {}
-            self._buffers = {}
+            self._buffers, self._merges = {}, {}
             for tp in partitions:
                 store = SegmentStore(self._table.db(tp.partition))
                 source = topic_source(tp.topic, self.watch.id_of(tp.topic), tp.partition)
@@ -92,21 +92,20 @@ class Count(Role):
                 {tp: buffer.end for tp, buffer in self._buffers.items() if self._is_due(tp)}
             )
             self.commit({tp: buffer.start for tp, buffer in self._buffers.items()})
+            await self._merge_a_little()
             ledgers = [buffer.ledger for buffer in self._buffers.values()]
             metrics.SEGMENTS.set(sum(len(each.store.known(each.source)) for each in ledgers))
 
     async def release(self) -> None:
-        self._leaving = True
         async with self._lock:
-            self._buffers = {}  # the next owner reads these records again
+            self._buffers, self._merges = {}, {}  # the next owner reads these records again
 
     async def finish(self) -> None:
-        self._leaving = True
         async with self._lock:
             ends = {tp: buffer.end for tp, buffer in self._buffers.items() if buffer.waited()}
             await self._checkpoint(ends)
             await self.app.consumer.commit_offsets(ends)
-            self._buffers = {}
+            self._buffers, self._merges = {}, {}
 
     async def _check_nothing_is_missing(self, fetch: Fetch, expected: int) -> None:
         tp, reached = fetch.partition, fetch.records[0].offset if fetch.records else fetch.end
@@ -137,11 +136,18 @@ class Count(Role):
             started, ledger = monotonic(), self._buffers[tp].ledger
             for start, stop in aligned_ranges(self._buffers[tp].start, end):
                 await self._seal(tp, start, stop)
-            for step in ledger.tidy():
-                if self._leaving:
-                    break
-                await self._write(tp, ledger.store, step)
+            self._merges.setdefault(tp, ledger.tidy())
             metrics.CHECKPOINT_SECONDS.observe(monotonic() - started)
+
+    async def _merge_a_little(self) -> None:
+        """One partition at a time, to bound memory, and in slices, so that counting goes on."""
+        deadline = monotonic() + _MERGE_SECONDS_A_TICK
+        for tp, steps in list(self._merges.items()):
+            for step in steps:
+                await self._write(tp, self._buffers[tp].ledger.store, step)
+                if monotonic() > deadline:
+                    return
+            del self._merges[tp]
 
     async def _seal(self, tp: TP, start: int, end: int) -> None:
         buffer = self._buffers[tp]

@@ -18,20 +18,19 @@ from stage import (
     since,
     time_command,
 )
-from support.data import FOLDER
 from support.kafka import eventually, flags_of
 from support.workers import Worker, await_shouts, run_json
 from timely_tips.streams.connect import open_admin
 
 WORDS = ["lunch", "coffee", "fireworks", "the", "tonight", "christmas"]
 # The slow peers get the first shouts only, which favours them: their state stays small.
-PEER_SHOUTS = {"kafka-streams": 200_000, "quix": 20_000, "faust": 3000}
+PEER_SHOUTS = {"kafka-streams": 50_000, "quix": 20_000, "faust": 3000}
 WARM_UP = 30_000
 _UNTAGGED = '{"text": "Καλημέρα σε όλους", "created_at": "2026-03-06T08:00"}'.encode()
 
 
 def against_peers(stage: Stage) -> None:
-    shouts = lines_of(SHOUTS)
+    shouts = _tagged_shouts()
     ours = median(count_backlog(stage, shouts, roles="count") for _ in range(stage.runs))
     report("Counting alone", _rates(len(shouts), ours))
 
@@ -87,7 +86,7 @@ def other_inputs(stage: Stage) -> None:
 
 
 def from_files(stage: Stage) -> None:
-    file, shouts = stage.folder / "shouts.jsonl", lines_of(SHOUTS)
+    file, shouts = stage.folder / "shouts.jsonl", _tagged_shouts()
     file.write_bytes(b"\n".join(shouts))
     stage.learned()  # compiles the kernels, if this is the first run
     folders = [stage.new_folder() for _ in range(stage.runs)]
@@ -97,7 +96,7 @@ def from_files(stage: Stage) -> None:
     cpu, wall = loop.cpu_seconds / ours.cpu, loop.wall_seconds / ours.wall
     result = f"{cpu:.1f}x in CPU, {wall:.1f}x in wall time ({ours.wall:.1f} s)"
     report("`learn`, against a `Counter` loop", result, "10x", min(cpu, wall) >= 10)
-    sent = time_command("publish", FOLDER / SHOUTS, *flags_of(stage.cluster()))
+    sent = time_command("publish", file, *flags_of(stage.cluster()))
     report("`publish`", _rates(len(shouts), sent))
 
 
@@ -142,6 +141,11 @@ def await_all(worker: Worker, shouts: int, roles: str = "", seconds: float = 900
             seconds,
         )
     eventually(lambda: worker.metric("shouts_total") == shouts)
+
+
+def _tagged_shouts() -> list[bytes]:
+    """The peers identify no languages."""
+    return [line for line in lines_of(SHOUTS) if b'"lang":' in line]
 
 
 def _learned_counts(stage: Stage, shouts: Sequence[bytes]) -> dict:

@@ -72,7 +72,8 @@ def ten_million(stage: Stage) -> None:
             await_all(worker, sent := sent + size)
             rates.append(size / since(start, clock_of(worker)).cpu)
         _, first, middle, last = rates
-        result = f"{first:,.0f} in the first million, {middle:,.0f} in the next eight, {last:,.0f} in the tenth"
+        result = "{:,.0f} in the first million, {:,.0f} in the next eight, {:,.0f} in the tenth"
+        result = result.format(first, middle, last)
         report("Shouts a CPU-second", result, "within 20%", min(middle, last) >= 0.8 * first)
         report(
             "Peak memory, all processes",

@@ -20,6 +20,12 @@ def kernel(function: Function) -> Function:
     return cast(Function, numba.njit(cache=True, nogil=True, error_model="numpy")(function))
 
 
+def loop(function: Function) -> Function:
+    """A kernel that makes no arrays. It skips reference counting, which can double its time."""
+    compiled = numba.njit(cache=True, nogil=True, error_model="numpy", _nrt=False)
+    return cast(Function, compiled(function))
+
+
 def inlined(function: Function) -> Function:
     """A small step of a kernel, compiled into its callers."""
     return cast(Function, numba.njit(inline="always", error_model="numpy")(function))

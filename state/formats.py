@@ -4,7 +4,8 @@ A segment is one record for each chunk and one for its manifest. It exists only 
 do, so they can be written in any order.
 
     key     segment <source> <start> <end> <writer> <chunk number, or "manifest">
-    chunk   a zstd frame, with checksum, of a tally's little-endian 64-bit numbers
+    chunk   a zstd frame, with checksum, of a tally's 64-bit numbers: the lowest byte of each,
+            then the next byte of each, and so on, which packs tighter and sooner
     manifest  JSON
 """
 
@@ -26,6 +27,8 @@ SEGMENT_PREFIX = b"segment "
 
 # Even uncompressed, a chunk stays under Kafka's default limit of 1 MB.
 _CHUNK_NUMBERS = 120_000
+
+_ZSTD = zstandard.ZstdCompressionParameters.from_level(1, hash_log=8, write_checksum=True)
 
 Record = tuple[bytes, bytes | None]  # a key, and its value or None to delete it
 
@@ -76,13 +79,11 @@ def parse_key(key: bytes) -> tuple[SegmentId, int]:
 def segment_records(
     segment: SegmentId, tallies: Iterable[Tally], summary: Summary, catching_up: bool = False
 ) -> Iterator[Record]:
-    compressor = zstandard.ZstdCompressor(level=1, write_checksum=True)
+    compressor = zstandard.ZstdCompressor(compression_params=_ZSTD)
     chunks = 0
     for chunk in _chunked(tallies):
-        yield (
-            key_of(segment, chunks),
-            compressor.compress(chunk.data.astype("<i8", copy=False).data),
-        )
+        planes = chunk.data.astype("<i8", copy=False).view(np.uint8).reshape(-1, 8).T
+        yield key_of(segment, chunks), compressor.compress(planes.ravel().data)
         chunks += 1
     manifest = Manifest(chunks=chunks, summary=summary, catching_up=catching_up)
     yield key_of(segment, MANIFEST), msgspec.json.encode(manifest)
@@ -94,7 +95,8 @@ def decode_manifest(value: bytes) -> Manifest:
 
 
 def decode_chunk(value: bytes) -> Tally:
-    return Tally(np.frombuffer(zstandard.decompress(value), "<i8"))
+    planes = np.frombuffer(zstandard.decompress(value), np.uint8).reshape(8, -1)
+    return Tally(planes.T.copy().view("<i8").ravel())
 
 
 def _chunked(tallies: Iterable[Tally]) -> Iterator[Tally]:

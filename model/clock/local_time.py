@@ -12,6 +12,7 @@ _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _MILLISECONDS_FROM = 1e11  # in seconds this is the year 5138, in milliseconds 1973
 _TWITTER_FORM = "%a %b %d %H:%M:%S %z %Y"
 _DATE_LENGTH = len("2026-03-06")
+_from_iso = datetime.fromisoformat
 
 
 @lru_cache(maxsize=1024)
@@ -39,16 +40,16 @@ def local_time(
     8
     """
     try:
-        # Unix times in text, such as "1701011200000", can pass for ISO 8601.
-        is_iso = isinstance(stamp, str) and not (stamp.isdigit() and len(stamp) > len("20260306"))
-        moment = datetime.fromisoformat(stamp) if is_iso else None  # type: ignore[arg-type]
-    except ValueError:
+        moment = _from_iso(stamp)  # type: ignore[arg-type]
+    except (TypeError, ValueError):
         moment = None
-    if moment is None:
-        moment, stamp = _other_form(stamp), "Z"
-    if not FIRST_YEAR <= moment.year <= LAST_YEAR:
-        message = f"the year {moment.year} is outside {FIRST_YEAR} to {LAST_YEAR}"
-        raise InvalidInputError("implausible_time", message)
+    if moment is None or not FIRST_YEAR <= moment.year <= LAST_YEAR:
+        # A Unix time in text, such as "1701011200000", can pass for ISO 8601 of an early year.
+        if moment is None or str(stamp).isdigit():
+            moment, stamp = _other_form(stamp), "Z"
+        if not FIRST_YEAR <= moment.year <= LAST_YEAR:
+            message = f"the year {moment.year} is outside {FIRST_YEAR} to {LAST_YEAR}"
+            raise InvalidInputError("implausible_time", message)
 
     if moment.tzinfo is None:
         return moment, len(str(stamp)) > _DATE_LENGTH

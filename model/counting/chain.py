@@ -15,7 +15,7 @@ from typing import NamedTuple
 # The most records that are counted at once.
 BLOCK = 1 << 15
 # Block sizes. The stored format depends on them.
-TIERS = (1 << 5, 1 << 10, BLOCK, 1 << 18, 1 << 21, 1 << 24)
+TIERS = (1 << 5, 1 << 10, BLOCK, 1 << 20, 1 << 25)
 
 
 class SegmentId(NamedTuple):

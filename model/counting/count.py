@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from timely_tips.model.arrays import Bytes, Ints, kernel
+from timely_tips.model.arrays import Bytes, Ints, inlined, kernel, loop
 from timely_tips.model.counting.gate import Gate
 from timely_tips.model.counting.slots import NO_SLOT, SLOT_SHIFT
 from timely_tips.model.counting.tally import HEADER, Tally, copy, head_size, row_size
@@ -28,10 +28,10 @@ class Shouts(NamedTuple):
 def count(shouts: Shouts, gate: Gate) -> Tally:
     tokens = tokenise(shouts.texts, shouts.languages)
     languages = np.asarray(shouts.languages, np.int64)
-    phrases, held, held_bounds = _index(tokens, phrases_in(tokens, languages), languages)
-    ids = phrases[:, _ID].copy()
-    admitted = np.flatnonzero(gate.admit(ids, phrases[:, _MENTIONS].copy()))
-    rows = admitted[ids[admitted].argsort()]
+    ids = phrases_in(tokens, languages)
+    gate.thin_out(ids)
+    phrases, held, held_bounds = _index(tokens, ids, languages)
+    rows = phrases[:, _ID].argsort()
 
     data, row_starts, cursors = _lay_out(phrases, rows, tokens.text)
     for slots in (shouts.hour_slots, shouts.season_slots):
@@ -43,50 +43,62 @@ def count(shouts: Shouts, gate: Gate) -> Tally:
 @kernel
 def _index(tokens: Tokens, ids: Ints, languages: Ints) -> tuple[Ints, Ints, Ints]:
     """Number the distinct phrases, and list the numbers that each shout holds."""
-    most = len(languages)
-    for phrase in ids.ravel():
-        most += phrase != NO_PHRASE
+    table = ids.ravel()
+    cells = np.empty(len(table) + 1, np.int64)  # of the table, where there is a phrase
+    found = 0
+    for cell in range(len(table)):
+        cells[found] = cell
+        found += table[cell] != NO_PHRASE
+    cells[found] = len(table)
+
+    most = found + len(languages)
     mask = 1
-    while mask < most + 1:
+    while mask <= most:
         mask = mask * 2 + 1
     numbers = np.full(mask + 1, -1, np.int32)  # an open-addressed hash table
     phrases = np.empty((most, 6), np.int64)
     held, held_bounds = np.empty(most, np.int64), np.zeros(len(languages) + 1, np.int64)
-    distinct = holdings = 0
+    distinct = holdings = next_cell = 0
+    for shout, phrase in enumerate(languages):  # the baseline comes first
+        start = size = 0
+        while True:
+            place = (phrase >> 10 ^ phrase) & mask
+            while numbers[place] >= 0 and phrases[numbers[place], _ID] != phrase:
+                place = place + 1 & mask
+            if numbers[place] < 0:
+                numbers[place] = distinct
+                _start(phrases, distinct, phrase)
+                distinct += 1
+            held[holdings] = numbers[place]
+            holdings += _mention(phrases, held[holdings], shout, start, size)
 
-    def note(phrase: int, shout: int, start: int, size: int, distinct: int) -> int:
-        """The phrase's number, or -1 if this shout has held it already."""
-        place = (phrase >> 10 ^ phrase) & mask
-        while numbers[place] >= 0 and phrases[numbers[place], _ID] != phrase:
-            place = place + 1 & mask
-        number = int(numbers[place])
-        if number < 0:
-            numbers[place] = number = distinct
-            phrases[number, _ID], phrases[number, _MENTIONS], phrases[number, _VOTES] = phrase, 0, 0
-        elif phrases[number, _LAST_SHOUT] == shout:
-            return -1
-        phrases[number, _LAST_SHOUT] = shout
-        phrases[number, _MENTIONS] += 1
-        # A majority vote on length tells "fireworks" from "firework".
-        if phrases[number, _VOTES] == 0:
-            phrases[number, _START], phrases[number, _SIZE] = start, size
-        phrases[number, _VOTES] += 1 if phrases[number, _SIZE] == size else -1
-        return number
-
-    for shout, language in enumerate(languages):
-        held[holdings] = number = note(language, shout, 0, 0, distinct)
-        holdings, distinct = holdings + 1, max(distinct, number + 1)
-        for word in range(tokens.bounds[shout], tokens.bounds[shout + 1]):
-            start = tokens.starts[word]
-            for extra in range(MAX_WORDS):
-                if ids[word, extra] != NO_PHRASE:
-                    size = tokens.ends[word + extra] - start
-                    number = note(ids[word, extra], shout, start, size, distinct)
-                    if number >= 0:
-                        held[holdings] = number
-                        holdings, distinct = holdings + 1, max(distinct, number + 1)
+            word, extra = divmod(cells[next_cell], MAX_WORDS)
+            if word >= tokens.bounds[shout + 1]:
+                break
+            phrase, start = ids[word, extra], tokens.starts[word]
+            size = tokens.ends[word + extra] - start
+            next_cell += 1
         held_bounds[shout + 1] = holdings
     return phrases[:distinct], held[:holdings], held_bounds
+
+
+@inlined
+def _start(phrases: Ints, number: int, phrase: int) -> None:
+    phrases[number, _ID], phrases[number, _LAST_SHOUT] = phrase, -1
+    phrases[number, _MENTIONS] = phrases[number, _VOTES] = 0
+
+
+@inlined
+def _mention(phrases: Ints, number: int, shout: int, start: int, size: int) -> bool:
+    """Note a phrase and its spelling, and say whether it is new to this shout."""
+    is_new = bool(phrases[number, _LAST_SHOUT] != shout)
+    phrases[number, _LAST_SHOUT] = shout
+    phrases[number, _MENTIONS] += is_new
+    # A majority vote on length tells "fireworks" from "firework".
+    if phrases[number, _VOTES] == 0:
+        phrases[number, _START], phrases[number, _SIZE] = start, size
+    phrases[number, _VOTES] += 1 if phrases[number, _SIZE] == size else -1
+    return is_new
 
 
 def _lay_out(phrases: Ints, rows: Ints, text: Bytes) -> tuple[Ints, Ints, Ints]:
@@ -105,7 +117,7 @@ def _lay_out(phrases: Ints, rows: Ints, text: Bytes) -> tuple[Ints, Ints, Ints]:
 def _write_heads(
     data: Ints, data_bytes: Bytes, row_starts: Ints, phrases: Ints, rows: Ints, text: Bytes
 ) -> Ints:
-    """Return each phrase's cursor: the position of its last cell, or 0 if it is not counted."""
+    """Return each phrase's cursor: the position of its last cell."""
     cursors = np.zeros(len(phrases), np.int64)
     for row, number in enumerate(rows):
         at, start, size = row_starts[row], phrases[number, _START], phrases[number, _SIZE]
@@ -117,26 +129,23 @@ def _write_heads(
     return cursors
 
 
-@kernel
+@loop
 def _fill(
     data: Ints, cursors: Ints, held: Ints, held_bounds: Ints, slots: Ints, by_slot: Ints
 ) -> None:
     """Visit the shouts in order of slot, so that every row's cells come out sorted."""
     for shout in by_slot:
-        slot = slots[shout]
-        if slot == NO_SLOT:
+        if slots[shout] == NO_SLOT:
             continue
+        empty_cell = slots[shout] << SLOT_SHIFT
         for holding in range(held_bounds[shout], held_bounds[shout + 1]):
-            number = held[holding]
-            at = cursors[number]
-            if at:
-                same_slot = data[at] >> SLOT_SHIFT == slot
-                cell = data[at] if same_slot else slot << SLOT_SHIFT
-                cursors[number] = at = at + (not same_slot)
-                data[at] = cell + 1
+            number = np.uint64(held[holding])
+            last = data[np.uint64(cursors[number])]
+            cursors[number] += last < empty_cell
+            data[np.uint64(cursors[number])] = max(last, empty_cell) + 1
 
 
-@kernel
+@loop
 def _close_up(data: Ints, row_starts: Ints, last_cells: Ints) -> int:
     """Squeeze out the unused room, and return the size that is left."""
     at = 0

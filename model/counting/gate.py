@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from timely_tips.model.arrays import Bools, Bytes, Ints, kernel
-from timely_tips.model.text.phrases import LENGTH_SHIFT
+from timely_tips.model.arrays import Bytes, Ints, inlined, kernel
+from timely_tips.model.text.phrases import MAX_WORDS, NO_PHRASE
 
 ADMIT_AT = 3
 
@@ -20,27 +20,38 @@ class Gate:
         self._counters = np.zeros(size, np.uint8)
         self._in_use = 0
 
-    def admit(self, ids: Ints, mentions: Ints) -> Bools:
-        """Record a batch's distinct phrases, and say which are counted. Words always are."""
+    def thin_out(self, ids: Ints) -> None:
+        """Note the mentions in a table from `phrases_in`, and strike out the phrases not admitted."""
         while self._in_use > len(self._counters) // 3:
             self._counters >>= 1
             self._in_use = int(np.count_nonzero(self._counters))
-        admitted, newly_used = _admit(self._counters, ids, mentions)
-        self._in_use += newly_used
-        return admitted
+        self._in_use += _thin_out(self._counters, ids)
+
+
+@inlined
+def _places(phrase: int, size: int) -> tuple[np.uint64, np.uint64]:
+    first = phrase >> 16 & size - 1
+    return np.uint64(first), np.uint64(first ^ (phrase >> 10 & 63 | 1))  # in one cache line
 
 
 @kernel
-def _admit(counters: Bytes, ids: Ints, mentions: Ints) -> tuple[Bools, int]:
-    admitted = np.ones(len(ids), np.bool_)
+def _thin_out(counters: Bytes, ids: Ints) -> int:
+    # Gathered first: with no branch in the loops below, many reads of memory are under way at once.
+    table = ids.ravel()
+    cells = np.empty(len(table), np.int64)
+    found = 0
+    for word in range(len(ids)):
+        for cell in range(word * MAX_WORDS + 1, (word + 1) * MAX_WORDS):
+            cells[found] = cell
+            found += table[cell] != NO_PHRASE
     newly_used = 0
-    for index, phrase in enumerate(ids):
-        if phrase >> LENGTH_SHIFT & 3 > 1:
-            first = phrase >> 16 & len(counters) - 1
-            second = first ^ (phrase >> 10 & 63 | 1)  # in the same cache line
-            a, b = counters[first], counters[second]
-            seen = min(min(a, b) + mentions[index], 255)
-            counters[first], counters[second] = max(a, seen), max(b, seen)
-            newly_used += (a == 0) + (b == 0)
-            admitted[index] = seen >= ADMIT_AT
-    return admitted, newly_used
+    for cell in cells[:found]:
+        first, second = _places(table[cell], len(counters))
+        a, b = counters[first], counters[second]
+        seen = min(min(a, b) + 1, 255)
+        counters[first], counters[second] = max(a, seen), max(b, seen)
+        newly_used += (a == 0) + (b == 0)
+    for cell in cells[:found]:
+        first, second = _places(table[cell], len(counters))
+        table[cell] |= NO_PHRASE * (min(counters[first], counters[second]) < ADMIT_AT)
+    return newly_used

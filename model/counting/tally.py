@@ -6,7 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from timely_tips.model.arrays import Ints, inlined, kernel
+from timely_tips.model.arrays import Ints, inlined, kernel, loop
 from timely_tips.model.counting.slots import COUNT_MASK, FIRST_SEASON_SLOT, SLOT_SHIFT
 
 HEADER = 2  # a row's id, then its number of cells and its spelling's length in bytes
@@ -185,7 +185,7 @@ def _mentions(data: Ints, starts: Ints, ends: Ints) -> Ints:
     return mentions
 
 
-@kernel
+@loop
 def _add(left: Ints, right: Ints, out: Ints) -> int:
     """Merge two tallies into `out`, and return the size of the result."""
     i = j = at = 0

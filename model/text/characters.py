@@ -45,7 +45,7 @@ def character_kinds() -> Bytes:
 @inlined
 def character_at(text: Bytes, at: int) -> tuple[int, int]:
     """The code point at a position of valid UTF-8, and its length in bytes."""
-    point = int(text[at])
+    point = int(text[np.uint64(at)])
     size = 1
     if point >= 0x80:
         size = 2 if point < 0xE0 else 3 if point < 0xF0 else 4
@@ -58,4 +58,10 @@ def character_at(text: Bytes, at: int) -> tuple[int, int]:
 @inlined
 def kind_of(kinds: Bytes, point: int) -> int:
     # The higher planes hold rare Han characters, then the tags of regional flags.
-    return int(kinds[point]) if point < _TABLE_SIZE else LETTER if point < 0xE0000 else MODIFIER
+    return (
+        int(kinds[np.uint64(point)])
+        if point < _TABLE_SIZE
+        else LETTER
+        if point < 0xE0000
+        else MODIFIER
+    )

@@ -1,6 +1,6 @@
 """Recognise links and e-mail addresses, which never become phrases."""
 
-from timely_tips.model.arrays import Bytes, inlined, kernel
+from timely_tips.model.arrays import Bytes, inlined, loop
 
 _DOT, _SLASH, _COLON, _AT, _A, _Z = b"./:@az"
 _WWW = int.from_bytes(b"www")
@@ -8,7 +8,7 @@ _WWW = int.from_bytes(b"www")
 _DOMAINS = tuple(map(int.from_bytes, b"com net org edu gov biz info co io ly tv fm uk".split()))
 
 
-@kernel
+@loop
 def link_at(text: Bytes, start: int, limit: int) -> tuple[bool, int]:
     """Whether the run of printable ASCII at `start` is a link, and where that run ends."""
     end = start

@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from timely_tips.model.arrays import Bytes, Ints, inlined, kernel
+from timely_tips.model.arrays import Bytes, Ints, inlined, loop
 from timely_tips.model.text import characters as kind
 from timely_tips.model.text.characters import character_at, character_kinds, kind_of
 from timely_tips.model.text.links import link_at
-from timely_tips.model.text.normalise import normalise, readable
+from timely_tips.model.text.normalise import normalise_all, readable
 from timely_tips.model.text.words import mix, word_key
 
 # Stored with all counts. Raise it whenever a text would give other phrases than before.
@@ -49,22 +49,18 @@ def tokenise(texts: Sequence[str], languages: Sequence[int]) -> Tokens:
     >>> [tokens.spelling(word) for word in range(len(tokens.keys))]
     ['open', '24/7', 'late', 'night']
     """
-    encoded = list(map(normalise, texts, languages))
-    text = np.frombuffer(b"".join(encoded).lower(), np.uint8)
-    text_ends = np.fromiter(map(len, encoded), np.int64, len(encoded)).cumsum()
-    return Tokens(text, *_scan(text, text_ends, character_kinds()))
+    text, text_ends = normalise_all(texts, languages)
+    # Room for a word at every byte. The pages that are never touched cost nothing.
+    keys, starts, ends = (np.empty(len(text), np.int64) for _ in range(3))
+    bounds, breaks = np.zeros(len(texts) + 1, np.int64), np.empty(len(text), np.uint8)
+    words = _scan(Tokens(text, bounds, keys, starts, ends, breaks), text_ends, character_kinds())
+    return Tokens(text, bounds, keys[:words], starts[:words], ends[:words], breaks[:words])
 
 
-@kernel
-def _scan(text: Bytes, text_ends: Ints, kinds: Bytes) -> tuple[Ints, Ints, Ints, Ints, Bytes]:
-    most = len(text)  # untouched pages cost nothing
-    keys, starts, ends = (
-        np.empty(most, np.int64),
-        np.empty(most, np.int64),
-        np.empty(most, np.int64),
-    )
-    breaks = np.empty(most, np.uint8)
-    bounds = np.zeros(len(text_ends) + 1, np.int64)
+@loop
+def _scan(tokens: Tokens, text_ends: Ints, kinds: Bytes) -> int:
+    """Fill in the columns of `tokens`, and return the number of words."""
+    text, bounds, keys, starts, ends, breaks = tokens
     words = at = no_link_before = 0
     for index, limit in enumerate(text_ends):
         before = SENTENCE
@@ -107,7 +103,7 @@ def _scan(text: Bytes, text_ends: Ints, kinds: Bytes) -> tuple[Ints, Ints, Ints,
             words += 1
             before = after
         bounds[index + 1] = words
-    return bounds, keys[:words], starts[:words], ends[:words], breaks[:words]
+    return words
 
 
 @inlined
@@ -129,7 +125,7 @@ def _word_end(text: Bytes, at: int, limit: int, kinds: Bytes, previous: int) -> 
     return at
 
 
-@kernel
+@loop
 def _handle_end(text: Bytes, at: int, limit: int, kinds: Bytes) -> int:
     """Read past the name after an @, with any dots, hyphens and underscores inside it."""
     while at < limit:
@@ -142,7 +138,7 @@ def _handle_end(text: Bytes, at: int, limit: int, kinds: Bytes) -> int:
     return at
 
 
-@kernel
+@loop
 def _emoji(text: Bytes, at: int, limit: int, kinds: Bytes, first: int) -> tuple[int, int]:
     """The end and key of one picture: a joined sequence or a flag, in any skin tone."""
     key = mix(0, first)

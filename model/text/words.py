@@ -1,6 +1,8 @@
 """A word's key: a stable hash that its singular, plural and possessive share."""
 
-from timely_tips.model.arrays import Bytes, inlined, kernel
+import numpy as np
+
+from timely_tips.model.arrays import Bytes, inlined, loop
 
 _C, _E, _H, _I, _O, _S, _X, _Y = b"cehiosxy"
 _APOSTROPHE = ord("'")
@@ -15,14 +17,14 @@ def mix(key: int, value: int) -> int:
     return key ^ (key >> 32 & 0xFFFFFFFF)
 
 
-@kernel
+@loop
 def word_key(text: Bytes, start: int, end: int) -> int:
     """Hash a lower-case word without its apostrophes and its plural ending."""
     end, last_letter = _singular(text, start, end)
     key = 0x1F3D5B79
     at = start
     while at < end - 1:
-        byte = text[at]
+        byte = text[np.uint64(at)]
         if (
             byte == 0xE2
             and at + 2 < end

@@ -9,7 +9,7 @@ from timely_tips.model.counting.count import count
 from timely_tips.model.counting.gate import ADMIT_AT, Gate
 from timely_tips.model.counting.merge import merged
 from timely_tips.model.counting.tally import Tally, joined, total
-from timely_tips.model.text.phrases import phrase_ids
+from timely_tips.model.text.phrases import NO_PHRASE, phrase_ids
 from timely_tips.streams.shouts import ShoutRules, decode_shouts
 
 SHOUTS = simple_shouts(400)
@@ -50,13 +50,13 @@ def test_on_a_trickle_a_phrase_loses_only_its_first_mentions():
 
 def test_a_full_gate_forgets_rare_phrases_and_keeps_common_ones():
     gate, rng = Gate(1 << 12), np.random.default_rng(0)
-    common = phrase_ids(["night out"], [1])
-    gate.admit(common, np.array([3]))
-    let_in = []
-    for _ in range(200):
-        rare = rng.integers(1 << 52, size=100) << 10 | 2 << 8
-        let_in += gate.admit(rare, np.ones(100, int)).tolist()
-        assert gate.admit(common, np.array([1])).all()
+    common, let_in = 12345 << 16, []
+    for batch in range(200):
+        ids = rng.integers(1 << 62, size=(50, 3))
+        ids[: 1 if batch else ADMIT_AT, 1] = common
+        gate.thin_out(ids)
+        assert ids[0, 1] == common
+        let_in += (ids[:, 2] != NO_PHRASE).tolist()
     assert np.mean(let_in) < 0.05
 
 

@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 from support.properties import seeded
 from timely_tips.model.language.codes import ENGLISH, LANGUAGES, UNKNOWN, language_code
 from timely_tips.model.text import phrases
+from timely_tips.model.text.normalise import normalise, normalise_all
 from timely_tips.model.text.phrases import NO_PHRASE, is_glue, phrase_ids, phrases_in
 from timely_tips.model.text.tokens import SENTENCE, tokenise
 
@@ -105,3 +106,10 @@ def test_a_batch_gives_what_its_texts_give_alone(texts, tag):
     assert batch.keys.tolist() == [key for tokens in alone for key in tokens.keys]
     assert batch.breaks.tolist() == [mark for tokens in alone for mark in tokens.breaks]
     assert all(batch.spelling(word) for word in range(len(batch.keys)))
+
+
+@seeded(500)
+@given(st.lists(st.sampled_from([*"#aZ9 -–—’“🍕…é_I", " with ", "Al"])).map("".join) | AWKWARD)
+def test_passing_over_plain_texts_changes_nothing(text):
+    for language in (ENGLISH, language_code("tr")):
+        assert normalise_all([text], [language])[0].tobytes() == normalise(text, language).lower()

@@ -66,7 +66,7 @@ def finish(writer):
 
 @pytest.mark.parametrize("seed", range(6))
 def test_every_shout_counts_once_whoever_writes(tmp_path, seed):
-    span, stride = [(1500, 30), (10 * BLOCK + 77, 9000)][seed % 2]
+    span, stride = [(1500, 30), (3 * BLOCK + 77, 5000)][seed % 2]
     world = World(tmp_path, seed, span)
     mirror, writers = Mirror(tmp_path / "mirror", 20_000), [world.writer(stride)]
     reached = 0
@@ -112,8 +112,8 @@ def test_a_trickle_does_not_pile_up_segments(tmp_path):
 
 
 def test_totals_that_missed_merged_segments_ask_to_be_rebuilt(tmp_path):
-    world = World(tmp_path, 0, 9 * BLOCK)
-    writer = world.writer(BLOCK)
+    world = World(tmp_path, 0, 33 * BLOCK)
+    writer = world.writer(3 * BLOCK)
     mirror = Mirror(tmp_path / "mirror", 1 << 20)
     while mirror.totals.settled_end(SOURCE) == 0:
         next(writer)
