@@ -66,18 +66,18 @@ def _rows(
 ) -> tuple[SeasonRows, SeasonRows]:
     """Rows for the other belts, which take only holidays and only without a prior, and for home."""
     masks, values, belts = areas.masks[where], areas.values[where], areas.belts[where]
-    holidays = np.log(_holidays(ratios))
+    holidays = _holiday_scores(ratios)
     travels = holidays.any(axis=1) & (masks & CLIMATE == 0) & ~has_prior
     abroad = SeasonRows.of(*(part[travels] for part in (ids, masks | belts, values, holidays)))
     return abroad, SeasonRows.of(ids, masks | BELTS & ~belts, values, np.log(ratios))
 
 
-def _holidays(ratios: Floats) -> Floats:
+def _holiday_scores(ratios: Floats) -> Floats:
     """Keep the peaks that are too sharp to be weather, and level the rest of the year."""
     surroundings = np.sort(ratios[:, _AROUND], axis=2)[:, :, _LONGEST_HOLIDAY]
     peaks = ratios > _PEAK * np.maximum(surroundings, 1)
     # A ripple on top of a broad season is no holiday.
     excess = np.maximum(ratios - 1, 0)
     peaks &= (excess * peaks).sum(axis=1, keepdims=True) > excess.sum(axis=1, keepdims=True) / 2
-    rest = ratios.mean(axis=1, keepdims=True, where=~peaks)
-    return np.where(peaks, ratios, np.where(peaks.any(axis=1, keepdims=True), rest, 1))
+    scores = np.log(ratios) * peaks.any(axis=1, keepdims=True)
+    return np.where(peaks, scores, scores.mean(axis=1, keepdims=True, where=~peaks))

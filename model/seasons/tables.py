@@ -55,9 +55,9 @@ class Tabulator(NamedTuple):
     ) -> Table:
         witnesses = FOLDS if by_fold else shares.shape[1] // WEEKS
         tables = np.zeros((2, len(rows), witnesses * WEEKS), np.float32)
-        cells = self.tally.data, *self.tally.cell_ranges
+        data, (starts, ends) = self.tally.data, self.tally.cell_ranges
         sources = self.baseline.numbering, self.area_of_region, self.baseline.sizes, shares
-        _fill(*cells, rows, areas, weights, *sources, by_fold, tables)
+        _fill(data, starts, ends, rows, areas, weights, by_fold, tables, *sources)
         return Table(*tables.reshape(2, len(rows), witnesses, WEEKS))
 
 
@@ -69,12 +69,12 @@ def _fill(
     rows: Ints,
     areas: Ints,
     weights: Floats,
+    by_fold: bool,
+    tables: Floats,
     numbering: Numbering,
     area_of_region: Ints,
     sizes: Floats,
     shares: Floats,
-    by_fold: bool,
-    tables: Floats,
 ) -> None:
     """Read each row once, however many of its areas are wanted."""
     # By area. The last entry is never set: NO_AREA, which is -1, points to it.

@@ -77,13 +77,12 @@ def test_weather_words_flip_between_new_york_and_sydney():
 
 @pytest.mark.parametrize("place", [NEW_YORK, {"country": "US"}, None])
 def test_only_holidays_travel_to_the_south_and_the_tropics(place):
+    summer, opening_week = between("06-01", "08-31", 0.15), between("06-01", "06-07", 0.3, 0)
     words = {
         "sunscreen": wave(7),
         "sprinkler": between("06-01", "08-31", 0.2),
         "heatwave": between("07-01", "08-31", 0.2),
-        "lido": lambda day: (
-            between("06-01", "08-31", 0.15)(day) + between("06-01", "06-07", 0.3, 0)(day)
-        ),
+        "lido": lambda day: summer(day) + opening_week(day),
         "christmas": between("12-01", "12-31", 0.3),
     }
     curve = seasons_of(stream(words, place))
