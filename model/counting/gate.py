@@ -21,7 +21,7 @@ class Gate:
         self._in_use = 0
 
     def thin_out(self, ids: Ints) -> None:
-        """Note the mentions in a table from `phrases_in`, and strike out the phrases not admitted."""
+        """Note the mentions in a table from `phrases_in`, and strike out what is not admitted."""
         while self._in_use > len(self._counters) // 3:
             self._counters >>= 1
             self._in_use = int(np.count_nonzero(self._counters))

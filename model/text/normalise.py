@@ -78,7 +78,7 @@ def _may_change(text: Bytes, ends: Ints, languages: Ints) -> Ints:
         may_change = languages[index] == TURKISH
         for at in range(start, end):
             byte = text[np.uint64(at)]
-            if byte >= 0xC0 or byte == _HYPHEN or byte == _HASH:
+            if byte >= 0xC0 or byte in (_HYPHEN, _HASH):
                 may_change = may_change or _matters(text, at, end)
         found[count] = index
         count += may_change

@@ -1,0 +1,60 @@
+from support.asking import ask, request_of
+from support.kafka import flags_of, fresh_cluster, produce
+from support.recount import recount, simple_shouts
+from support.workers import Worker, await_shouts, failure_of, run, run_json
+
+SHOUTS = simple_shouts(900)
+
+
+def learned_backup(tmp_path, shouts):
+    (tmp_path / "history.jsonl").write_bytes(b"\n".join(shouts))
+    run("learn", tmp_path / "history.jsonl", "--data", tmp_path / "learned")
+    run("backup", tmp_path / "history.zip", "--data", tmp_path / "learned")
+    return tmp_path / "history.zip"
+
+
+def test_history_seeds_a_live_cluster_once_and_outlives_it(cluster, tmp_path):
+    history = learned_backup(tmp_path, SHOUTS[:500])
+    with Worker(cluster, tmp_path / "worker", "--roles", "count,refresh") as worker:
+        produce(worker.ready().cluster, cluster.topics.shouts, SHOUTS[500:700])
+        for _ in range(2):
+            run("restore", history, *flags_of(cluster))
+        await_shouts(cluster, 700)
+        assert run_json("backup", tmp_path / "all.zip", *flags_of(cluster))["shouts"] == 700
+        run("restore", tmp_path / "all.zip", *flags_of(cluster))
+        produce(cluster, cluster.topics.shouts, SHOUTS[700:])
+        await_shouts(cluster, 900)
+        run("backup", tmp_path / "later.zip", *flags_of(cluster))
+
+    for backup in ("later.zip", "all.zip"):
+        run("restore", tmp_path / backup, "--data", tmp_path / "copy")
+    found = run_json("phrase", "karan", "--data", tmp_path / "copy")
+    assert found["by_hour"] == [recount(SHOUTS)["karan"]["hour", hour] for hour in range(168)]
+
+
+def test_a_restored_folder_still_knows_its_files(tmp_path):
+    run("restore", learned_backup(tmp_path, SHOUTS), "--data", tmp_path / "copy")
+    again = run_json("learn", tmp_path / "history.jsonl", "--data", tmp_path / "copy")
+    assert (again["shouts"], again["total_shouts"]) == (0, 900)
+
+
+def test_a_damaged_backup_is_refused_whole(tmp_path):
+    backup = learned_backup(tmp_path, SHOUTS)
+    content = backup.read_bytes()
+    for damaged in (content[: len(content) // 2], content[:500] + b"junk" + content[504:]):
+        backup.write_bytes(damaged)
+        assert "not a whole" in failure_of("restore", backup, "--data", tmp_path / "copy")
+        assert not (tmp_path / "copy").exists()
+
+
+def test_a_rebuild_under_a_new_prefix_leaves_the_old_deployment_serving(cluster, tmp_path):
+    rebuilt = fresh_cluster(cluster.connection.brokers)
+    with Worker(cluster, tmp_path / "old") as old:
+        produce(old.ready().cluster, cluster.topics.shouts, SHOUTS[:500])
+        with Worker(rebuilt, tmp_path / "new", "--shouts-topic", cluster.topics.shouts):
+            assert ask(cluster, request_of("tea"))["tips"]
+            produce(cluster, cluster.topics.shouts, SHOUTS[500:])
+            assert await_shouts(rebuilt, 900).ends == await_shouts(cluster, 900).ends
+            assert (
+                ask(rebuilt, request_of("tea"))["tips"] == ask(cluster, request_of("tea"))["tips"]
+            )
