@@ -8,7 +8,7 @@ from timely_tips.model.selection.reply import ErrorReply, Reply
 from timely_tips.model.selection.request import Request
 from timely_tips.streams.shout_message import Rejected, Shout
 
-MESSAGES = {
+MESSAGES: dict[str, list[type]] = {
     "shout": [Shout],
     "request": [Request],
     "reply": [Reply, ErrorReply],

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from timely_tips.model.arrays import Bools, Floats, Ints, kernel
+from timely_tips.model.arrays import Bools, Floats, Ints, kernel, loop
 from timely_tips.model.selection.reading import Readings
 from timely_tips.model.selection.reply import Reason
 from timely_tips.model.selection.words import GLUE, NEGATIVE, PRACTICAL, ROLE_MASK, SUBJECT
@@ -135,7 +135,7 @@ def _index(words: Ints, lengths: Ints) -> tuple[Ints, Ints, Ints, Ints, Ints, Fl
     return bounds, word_of, tip_of, next_use, first_use, salience, is_negative, tiebreak
 
 
-@kernel
+@loop
 def _variety(word_of: Ints, start: int, end: int, salience: Floats, covered: Bools) -> float:
     """A gain for the most salient subject still unsaid, and losses for those already said."""
     fresh = repeated = 0.0
@@ -147,10 +147,10 @@ def _variety(word_of: Ints, start: int, end: int, salience: Floats, covered: Boo
                 repeated, repeats = max(repeated, salience[word]), repeats + 1
             else:
                 fresh = max(fresh, salience[word])
-    return (fresh - repeated - repeats / max(subjects, 1)) / 2
+    return (fresh - repeated) / 2 - 0.75 * repeats / max(subjects, 1)
 
 
-@kernel
+@loop
 def _best(totals: Floats, tiebreak: Ints) -> int:
     """Equal scores go by the words, so that the order of a request's tips does not matter."""
     best, highest = NOBODY, -1e300

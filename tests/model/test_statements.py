@@ -82,11 +82,22 @@ def test_a_closure_matters_most_on_its_day():
     assert verdict("Closed on Tuesdays", "Fri 12") == "neutral"
 
 
+def test_late_hours_are_a_tip_for_the_night():
+    assert verdict("Open until 2am", "Sat 1", words="untimely") == "timely"
+    assert verdict("Open until 2am", "Sat 8") == verdict("Opens at 6:30am", "Sat 1") == "neutral"
+
+
+def test_an_open_end_leaves_far_hours_to_the_words():
+    assert verdict("Fajita buffet until 3pm", "Mon 7", words="untimely") == "untimely"
+    assert verdict("Fajita buffet until 3pm", "Mon 7", words="timely") == "timely"
+
+
 def test_an_aside_does_not_hide_a_tip():
     text = (
         "The lamb burger is the best thing on a long menu, and the fries match it. Quiz on Mondays."
     )
     assert verdict(text, "Thu 19", words="timely") == "timely"
+    assert verdict(f"Mondays only! {text}", "Thu 19", words="timely") == "untimely"
 
 
 @pytest.mark.parametrize(

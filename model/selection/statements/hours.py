@@ -5,12 +5,15 @@ Hours count from midnight and run on past 24, since 1am belongs to the night bef
 
 import math
 import re
+from itertools import islice
 from typing import NamedTuple
 
 DAY_STARTS, DAY_ENDS = 5, 29
+EVENING = (17, 26)
 
+_MAX_SPANS = 16  # in a sentence
 _NOT_A_TIME = (
-    r"(?! ?(?:%|\$|/|[.,:]?\d|(?:min|hour|hr|day|week|month|year|yr|star|people|person|ppl|of"
+    r"(?! ?(?:%|\$|/|[.,:-]?\d|(?:min|hour|hr|day|week|month|year|yr|star|people|person|ppl|of"
     r"|dollar|buck|cent|time|drink|beer|visit|piece|plate|dish|item|block|guest|oz|or more)"
     r"(?:e?s|utes?)?\b))"
 )
@@ -32,7 +35,6 @@ _NOT_YET = re.compile(r"(?:\bnot|n't|\bno)\b(?: \w+){0,3} $")
 _STOPS = re.compile(r"\b(?:stops?|ends?|clos(?:es?|ed|ing)|last call)\b")
 _PART = re.compile(r"(?:\b|week)(morning|afternoon|evening|night|nite)(?:s|ly)?\b")
 _PARTS = {"morning": (6, 12), "afternoon": (12, 18)}
-_EVENING = (17, 26)
 
 
 class Span(NamedTuple):
@@ -52,7 +54,7 @@ def hours_in(sentence: str, names_a_day: bool) -> list[Span]:
     """
     spans = []
     has_clock = _DIGIT.search(sentence) or "noon" in sentence or "midnight" in sentence
-    for found in _HOURS.finditer(sentence) if has_clock else ():
+    for found in islice(_HOURS.finditer(sentence), _MAX_SPANS if has_clock else 0):
         clocks = found["time"] or found["start"] + found["end"]
         if not (_IS_CLOCK.search(clocks) or names_a_day or _ABOUT_TIME.search(sentence)):
             continue
@@ -67,7 +69,7 @@ def hours_in(sentence: str, names_a_day: bool) -> list[Span]:
             spans.append(span)
     if not spans and names_a_day:
         for found in _PART.finditer(sentence):
-            start, end = _PARTS.get(found[1], _EVENING)
+            start, end = _PARTS.get(found[1], EVENING)
             spans.append(Span(start, end, start, end, found[1]))
     return spans
 

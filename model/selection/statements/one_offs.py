@@ -4,6 +4,7 @@ import re
 from calendar import monthrange
 from collections.abc import Sequence
 from datetime import date
+from itertools import islice
 from math import isnan
 from typing import NamedTuple
 
@@ -49,6 +50,8 @@ _LASTING = re.compile(
     r"|start(?:ed|ing)|effective|founded)\b"
 )
 _REVIEW = re.compile(r"\b(?:had|tried|ordered|got|ate|went|came|was|were|try|get|order|call)\b")
+_HOLIDAYS = {(1, 1), (2, 14), (3, 17), (5, 5), (7, 4), (10, 31), (12, 24), (12, 25), (12, 31)}
+_MAX_DATES = 8  # in a sentence
 _SHORT_REMARK = 45  # characters
 
 
@@ -101,19 +104,21 @@ def _passing(sentence: str, tip_length: int) -> OneOff | None:
 
 def _dated(sentence: str) -> OneOff | None:
     latest = None
-    for found in _DATE.finditer(sentence):
+    for found in islice(_DATE.finditer(sentence), _MAX_DATES):
         year, month, day = _numbers(found)
-        if found["deadline"]:
-            # "Patio open until October" is true every year; a closure or an exact date is not.
-            is_news = year or day or "closed" in sentence or "ing" in found["deadline"]
-            is_news = is_news and (year or found["month"] not in _SEASON_ENDS)
-        else:
-            is_exact = day and (year or found["month"])  # a bare 1/2 is a half
-            is_news = is_exact and _NEWS.search(sentence) and not _is_holiday(year, month, day)
-            is_news = is_news and not _REVIEW.search(sentence)
-        if is_news and 1 <= month <= 12:
+        if 1 <= month <= 12 and _is_news(sentence, found, year, month, day):
             latest = OneOff(found[0], year=year, month=month, day=day or 31)
     return latest
+
+
+def _is_news(sentence: str, found: re.Match[str], year: int, month: int, day: int) -> bool:
+    if deadline := found["deadline"]:
+        # "Patio open until October" is true every year; a closure or an exact date is not.
+        is_change = "closed" in sentence or deadline.endswith("ing")
+        return bool(year or day) or (is_change and found["month"] not in _SEASON_ENDS)
+    if not day or (not year and (found["digits"] or (month, day) in _HOLIDAYS)):
+        return False  # 1/2 is a half, and July 4th comes every year
+    return bool(_NEWS.search(sentence)) and not _REVIEW.search(sentence)
 
 
 def _numbers(found: re.Match[str]) -> tuple[int, int, int]:
@@ -126,9 +131,3 @@ def _numbers(found: re.Match[str]) -> tuple[int, int, int]:
         return (rest[0] + 2000 * (rest[0] < 100) if rest else 0), month, day
     month = _SEASON_ENDS.get(found["month"]) or _MONTHS.index(found["month"][:3]) + 1
     return int(found["year"] or 0), month, int(found["day"] or found["day_first"] or 0)
-
-
-def _is_holiday(year: int, month: int, day: int) -> bool:
-    """Dates that name a yearly holiday: "great fireworks party on July 4th"."""
-    holidays = {(1, 1), (2, 14), (3, 17), (5, 5), (7, 4), (10, 31), (11, 5), (12, 24), (12, 25)}
-    return not year and (month, day) in holidays | {(12, 31)}

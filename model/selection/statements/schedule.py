@@ -7,7 +7,13 @@ from typing import NamedTuple
 from timely_tips.model.clock.buckets import HOURS
 from timely_tips.model.selection.reply import Verdict
 from timely_tips.model.selection.statements.days import EVERY_DAY, WEEKEND, days_in
-from timely_tips.model.selection.statements.hours import DAY_ENDS, DAY_STARTS, Span, hours_in
+from timely_tips.model.selection.statements.hours import (
+    DAY_ENDS,
+    DAY_STARTS,
+    EVENING,
+    Span,
+    hours_in,
+)
 
 ALL_WEEK = (1 << HOURS) - 1
 _STATED = 1.5  # the timeliness that a statement is worth
@@ -15,7 +21,7 @@ _FRIDAY = 4
 _MAX_QUOTES = 6
 
 _ANY_TIME = re.compile(
-    r"\b(?:all[ -](?:day|hours)|24[/x-]7|24[ -]?(?:hours?|hrs?)|any ?time|any hour"
+    r"\b(?:all[ -](?:day|hours)|24[/x-]7|24[ -]?(?:hours?|hrs?)|(?<!at )any ?time|any hour"
     r"|a?round the clock|day (?:and|or) night|breakfast for (?:dinner|supper))\b"
 )
 _OPENING_HOURS = re.compile(
@@ -29,7 +35,7 @@ _WARNING = re.compile(
 )
 _ANECDOTE = re.compile(
     r"\b(?:was|were|wasn't|went|came|had|ate|arrived|got (?:here|there|in)|called|ordered|waited"
-    r"|stopped|tried|visited|took|told|today|tonight|yesterday"
+    r"|working|stopped|tried|visited|took|told|today|tonight|yesterday"
     r"|(?:last|this|next|past|one) (?:\w+day|week-?end)"
     r"|(?:on|for) an? (?:\w+ )?(?:mon|tues|wednes|thurs|fri|satur|sun)day)\b"
 )
@@ -107,14 +113,20 @@ def _is_warning(sentence: str) -> bool:
 
 def _is_aside(mentions: Sequence[_Mention], sentences: Sequence[str]) -> bool:
     """A tip that is mostly about something else is worth showing at other times too."""
-    return sum(len(mention.sentence) for mention in mentions) < sum(map(len, sentences)) / 3
+    is_brief = sum(len(mention.sentence) for mention in mentions) < sum(map(len, sentences)) / 3
+    return is_brief and mentions[0].sentence != sentences[0]  # the first one sets the scene
 
 
 def _opening_hours(mention: _Mention, is_aside: bool) -> Schedule:
     """Opening hours are always worth knowing, and most of all on the days that they name."""
     days = mention.days or EVERY_DAY
     whole_days = _hours_of(days, [(DAY_STARTS, DAY_ENDS)])
-    late = [(22, span.end) for span in mention.spans if span.end > 24]
+    late = [(22, span.end) for span in mention.spans if 24 < span.end < DAY_ENDS]
+    if late and days == EVERY_DAY and all(span.start == DAY_STARTS for span in mention.spans):
+        # "Open until 2am" is a tip for the night, and says nothing of the morning.
+        return Schedule(
+            _quote([mention]), peak=_hours_of(days, late), held=_hours_of(days, [EVENING])
+        )
     return Schedule(
         _quote([mention]),
         peak=_hours_of(days, late),
@@ -131,10 +143,11 @@ def _offer(offers: Sequence[_Mention], all_day: bool, is_aside: bool) -> Schedul
     whole_days = _hours_of(days, [(DAY_STARTS, DAY_ENDS)])
     peak = _hours_of(days, [(span.peak_start, span.peak_end) for span in spans])
     # People plan ahead, so the hour before is not untimely.
-    held = _hours_of(days, [(span.start - 1, span.end) for span in spans])
+    allowed = _hours_of(days, [(span.start - 1, span.end) for span in spans])
+    held = allowed & _hours_of(days, [(span.peak_start - 3, span.peak_end + 1) for span in spans])
     held |= whole_days if all_day else 0
     named = whole_days if all_day or not spans else 0
-    off = 0 if is_aside else ALL_WEEK & ~(held | named)
+    off = 0 if is_aside else ALL_WEEK & ~(allowed | named)
     return Schedule(_quote(offers), peak=peak, held=held, named=named, off=off)
 
 
@@ -142,7 +155,7 @@ def _hours_of(days: Iterable[int], spans: Sequence[tuple[int, int]]) -> int:
     hours = 0
     for start, end in spans:
         for day in days:
-            hours |= (1 << max(end - start, 0)) - 1 << day * 24 + start
+            hours |= (1 << max(end - start, 0)) - 1 << day * 24 + max(start, 0)
     return (hours | hours >> HOURS) & ALL_WEEK  # Sunday night runs into Monday
 
 
