@@ -105,7 +105,7 @@ def _await_model(client: Client, worker: Child) -> None:
     deadline = time.monotonic() + _PATIENCE_SECONDS
     with progress_bars() as bars:
         bar = bars.add_task("Counting (the first run also compiles)", total=None)
-        while worker.running and time.monotonic() < deadline:
+        while worker.running and " ERROR " not in worker.output() and time.monotonic() < deadline:
             with suppress(TimedOutError):
                 counted = client.score(_TIPS, at=date.today(), timeout=3).model.shouts
                 if counted >= _SHOUTS:

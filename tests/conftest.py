@@ -1,6 +1,7 @@
 import pytest
 
 from support.kafka import fresh_cluster, require_kafka
+from support.workers import Worker
 from timely_tips.streams.broker.local import LocalBroker
 
 
@@ -17,3 +18,12 @@ def broker(tmp_path_factory):
 def cluster(broker):
     """That broker under a prefix of this test's own, with no topics yet."""
     return fresh_cluster(broker.address)
+
+
+@pytest.fixture(scope="session")
+def served(broker, tmp_path_factory):
+    """A deployment with a running worker, shared by tests that do not mind each other's shouts."""
+    cluster = fresh_cluster(broker.address)
+    with Worker(cluster, tmp_path_factory.mktemp("served") / "worker") as worker:
+        worker.ready()
+        yield cluster

@@ -41,11 +41,14 @@ class Child:
     def running(self) -> bool:
         return self.process.poll() is None
 
-    def last_words(self) -> str:
-        """The end of this run's output, without Java's stack frames."""
+    def output(self) -> str:
         with self._log.open("rb") as log:
             log.seek(self._log_start)
-            lines = log.read().decode(errors="replace").splitlines()
+            return log.read().decode(errors="replace")
+
+    def last_words(self) -> str:
+        """The end of the output, without Java's stack frames."""
+        lines = self.output().splitlines()
         return "\n".join([line for line in lines if not line.startswith("\t")][-12:])
 
     def stop(self, patience: float) -> None:

@@ -1,0 +1,91 @@
+import logging
+import shutil
+from dataclasses import replace
+
+import pytest
+
+from support.kafka import fresh_cluster, require_kafka, skip_unless_installed
+from support.secure import KEY_PASSWORD, PASSWORD, add_scram_user, connection_to, secure_broker
+from support.workers import Worker, await_shouts, run, run_json
+from timely_tips.cli.cluster_options import cluster_variables
+from timely_tips.model.errors import TimelyTipsError
+from timely_tips.streams.client import Client
+from timely_tips.streams.connect import open_admin
+
+SHOUT = {"text": "pancakes", "created_at": "2026-03-06T08:12:00-05:00"}
+
+
+@pytest.fixture(scope="module")
+def broker(tmp_path_factory):
+    require_kafka()
+    skip_unless_installed(not shutil.which("openssl") and "making certificates needs openssl")
+    kafka = secure_broker(tmp_path_factory.mktemp("secure")).start()
+    add_scram_user(kafka)
+    yield kafka
+    kafka.kill()
+
+
+def secured(broker, kind, monkeypatch):
+    """A cluster behind that listener, whose settings commands find in the environment."""
+    cluster = replace(fresh_cluster(broker.address), connection=connection_to(broker, kind))
+    for name, value in cluster_variables(cluster).items():
+        monkeypatch.setenv(name, value)
+    return cluster
+
+
+def assert_no_secret(text):
+    assert PASSWORD not in text
+    assert KEY_PASSWORD not in text
+
+
+@pytest.mark.parametrize("kind", ["TLS", "MUTUAL", "PLAIN", "SCRAM-SHA-256", "SCRAM-SHA-512"])
+def test_commands_and_client_connect_and_log_no_secret(broker, kind, monkeypatch, tmp_path, caplog):
+    caplog.set_level(logging.DEBUG)
+    cluster = secured(broker, kind, monkeypatch)
+    (tmp_path / "shouts.csv").write_text("text,date\nsoup,2026-01-05\n")
+    assert run_json("publish", tmp_path / "shouts.csv")["shouts"] == 1
+    with Client(cluster.connection, cluster.topics.prefix) as client:
+        assert client.publish(SHOUT) == 1
+    assert "Starting KafkaAdminClient with configuration" in caplog.text
+    options = cluster.connection.kafka_python_options()
+    assert_no_secret(f"{caplog.text} {cluster} {options} {run('topics')} {run('topics', '--help')}")
+
+
+@pytest.mark.parametrize("kind", ["MUTUAL", "PLAIN", "SCRAM-SHA-512"])
+def test_a_worker_counts_and_answers(broker, kind, monkeypatch, tmp_path):
+    cluster = secured(broker, kind, monkeypatch)
+    with (
+        Worker(cluster, tmp_path / "worker") as worker,
+        Client(cluster.connection, cluster.topics.prefix, timeout=60) as client,
+    ):
+        worker.ready()
+        client.publish(SHOUT)
+        await_shouts(cluster, 1)
+        assert client.score(["Get the pancakes"], at=SHOUT["created_at"]).tips[0].id == 0
+        assert run_json("status")["shouts"] == 1
+    assert_no_secret(worker.log())
+
+
+@pytest.mark.parametrize(
+    ("kind", "change", "advice"),
+    [
+        ("TLS", {"tls_ca": None, "tls": True}, "Check --tls-ca"),
+        ("TLS", {"tls_ca": None}, "does that port speak PLAINTEXT"),
+        ("MUTUAL", {"tls_cert": None, "tls_key": None}, "--tls-cert"),
+        ("MUTUAL", {"tls_key_password": None}, "--tls-key-password"),
+        ("PLAIN", {"sasl_username": "bo"}, "--sasl-password"),
+        ("PLAIN", {"sasl_mechanism": "SCRAM-SHA-256"}, "--sasl-mechanism"),
+        ("SCRAM-SHA-256", {"sasl_password": PASSWORD + "!"}, "--sasl-password"),
+    ],
+)
+def test_a_refusal_says_what_to_check(broker, kind, change, advice):
+    with pytest.raises(TimelyTipsError, match=advice) as refusal:
+        open_admin(replace(connection_to(broker, kind), **change))
+    assert_no_secret(str(refusal.value))
+
+
+def test_the_certificate_must_name_the_host(broker):
+    connection = connection_to(broker, "TLS")
+    by_name = connection.brokers.replace("127.0.0.1", "localhost")
+    with pytest.raises(TimelyTipsError, match="names this host"):
+        open_admin(replace(connection, brokers=by_name))

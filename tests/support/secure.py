@@ -1,0 +1,74 @@
+"""A broker with a listener for each kind of security, and certificates made on the spot."""
+
+import subprocess
+
+from kafka.admin import ScramMechanism, UserScramCredentialUpsertion
+
+from timely_tips.streams.broker.local import LocalBroker
+from timely_tips.streams.connect import open_admin
+from timely_tips.streams.connection import Connection
+
+USER, PASSWORD, KEY_PASSWORD = "ana", "swordfish-7 and=more", "open-sesame-9"
+
+
+def make_certificates(folder):
+    """An authority, and a broker and a client that it vouches for."""
+
+    def openssl(command):
+        subprocess.run(["openssl", *command.split()], cwd=folder, check=True, capture_output=True)
+
+    new = "req -x509 -days 2 -newkey ec -pkeyopt ec_paramgen_curve:prime256v1"
+    openssl(f"{new} -nodes -subj /CN=ca -keyout ca.key -out ca.pem -addext keyUsage=keyCertSign")
+    signed = f"{new} -CA ca.pem -CAkey ca.key -addext basicConstraints=CA:FALSE"
+    openssl(
+        f"{signed} -nodes -subj /CN=broker -keyout broker.key -out broker.pem "
+        "-addext subjectAltName=IP:127.0.0.1"
+    )
+    openssl(
+        f"{signed} -passout pass:{KEY_PASSWORD} -subj /CN=client -keyout client.key -out client.pem"
+    )
+    both = (folder / "broker.key").read_text() + (folder / "broker.pem").read_text()
+    (folder / "keystore.pem").write_text(both)
+
+
+def secure_broker(folder):
+    make_certificates(folder)
+    modules = "org.apache.kafka.common.security"
+    scram = f"{modules}.scram.ScramLoginModule required;"
+    plain = f'{modules}.plain.PlainLoginModule required user_{USER}="{PASSWORD}";'
+    properties = {
+        "ssl.keystore.type": "PEM",
+        "ssl.keystore.location": folder / "keystore.pem",
+        "ssl.truststore.type": "PEM",
+        "ssl.truststore.location": folder / "ca.pem",
+        "listener.name.mutual.ssl.client.auth": "required",
+        "listener.name.plain.sasl.enabled.mechanisms": "PLAIN",
+        "listener.name.plain.plain.sasl.jaas.config": plain,
+        "listener.name.scram.sasl.enabled.mechanisms": "SCRAM-SHA-256,SCRAM-SHA-512",
+        "listener.name.scram.scram-sha-256.sasl.jaas.config": scram,
+        "listener.name.scram.scram-sha-512.sasl.jaas.config": scram,
+    }
+    listeners = {"TLS": "SSL", "MUTUAL": "SSL", "PLAIN": "SASL_PLAINTEXT", "SCRAM": "SASL_SSL"}
+    return LocalBroker(folder, properties=properties, listeners=listeners)
+
+
+def add_scram_user(broker):
+    with open_admin(Connection(broker.address)) as admin:
+        for mechanism in (ScramMechanism.SCRAM_SHA_256, ScramMechanism.SCRAM_SHA_512):
+            credential = UserScramCredentialUpsertion(USER, mechanism, PASSWORD)
+            assert admin.alter_user_scram_credentials([credential]) == {USER: None}
+
+
+def connection_to(broker, kind):
+    folder = broker.folder
+    tls = {"tls_ca": folder / "ca.pem"}
+    login = {"sasl_username": USER, "sasl_password": PASSWORD, "sasl_mechanism": kind}
+    key = {"tls_key": folder / "client.key", "tls_key_password": KEY_PASSWORD}
+    listener = kind.partition("-")[0]
+    security = {
+        "TLS": tls,
+        "MUTUAL": tls | key | {"tls_cert": folder / "client.pem"},
+        "PLAIN": login,
+        "SCRAM": tls | login,
+    }
+    return Connection(broker.addresses[listener], **security[listener])
