@@ -14,7 +14,7 @@ from timely_tips.cli.options import json_option, option, timezone_option
 from timely_tips.cli.scoring_options import scoring_options
 from timely_tips.cli.sources import Source, source_options
 from timely_tips.cli.terminal import note, print_json, print_table
-from timely_tips.cli.visit_options import visit_options
+from timely_tips.cli.visit_options import visit_flag, visit_options
 from timely_tips.model.estimation.model import Model
 from timely_tips.model.estimation.settings import EstimationSettings
 from timely_tips.model.selection.reply import Phrase, Reply, ScoredTip
@@ -64,6 +64,8 @@ def score(
     """
     if bool(texts) + bool(requests) + bool(tips) != 1:
         raise click.UsageError("Give one of TEXT..., --tips FILE and --requests FILE.")
+    if requests and (flag := visit_flag()):
+        raise click.UsageError(f"{flag} does not apply to --requests: each request has its own.")
     answerer, version = Answerer(scoring), _version(source)
     if requests:
         _answer_all(read_requests(requests, file_options.encoding), answerer, version)

@@ -3,12 +3,13 @@
 from typing import Any
 
 import click
+from click.core import ParameterSource
 
 from timely_tips.cli.options import Decorator, bundle, option
 
 
-def _list_option(flag: str, name: str, help: str) -> Decorator:
-    return option(flag, name, metavar="A,B,...", multiple=True, type=_CommaSeparated(), help=help)
+def _list_option(flag: str, help: str) -> Decorator:
+    return option(flag, metavar="A,B,...", multiple=True, type=_CommaSeparated(), help=help)
 
 
 class _CommaSeparated(click.types.StringParamType):
@@ -36,19 +37,17 @@ def _fields(
     }
 
 
-visit_options = bundle(
-    "visit",
-    _fields,
+_OPTIONS = dict(  # noqa: C408
     at=option("--at", metavar="TIME", help="The visit, such as 2026-03-06T08:30. [default: now]"),
     lat=option("--lat", type=click.FloatRange(-90, 90), help="The venue's latitude."),
     lon=option("--lon", type=click.FloatRange(-180, 180), help="The venue's longitude."),
     country=option("--country", metavar="CC", help="The venue's country, such as US."),
     venue_timezone=option("--venue-timezone", metavar="ZONE", help="The venue's IANA zone."),
-    languages=_list_option("--languages", "languages", "The languages that the user reads."),
-    tastes=_list_option("--tastes", "tastes", "What the user likes."),
-    dislikes=_list_option("--dislikes", "dislikes", "What the user dislikes."),
-    friends=_list_option("--friends", "friends", "The author ids of the user's friends."),
-    following=_list_option("--following", "following", "The author ids that the user follows."),
+    languages=_list_option("--languages", "The languages that the user reads."),
+    tastes=_list_option("--tastes", "What the user likes."),
+    dislikes=_list_option("--dislikes", "What the user dislikes."),
+    friends=_list_option("--friends", "The author ids of the user's friends."),
+    following=_list_option("--following", "The author ids that the user follows."),
     limit=option("--limit", type=click.IntRange(0), help="Keep at most this many tips."),
     min_tips=option(
         "--min-tips",
@@ -56,3 +55,11 @@ visit_options = bundle(
         help="Refill up to this many from tips dropped for time. [default: 3]",
     ),
 )
+visit_options = bundle("visit", _fields, **_OPTIONS)
+
+
+def visit_flag() -> str | None:
+    """One of these options that was typed, if any was."""
+    source_of = click.get_current_context().get_parameter_source
+    typed = [name for name in _OPTIONS if source_of(name) is ParameterSource.COMMANDLINE]
+    return "--" + typed[0].replace("_", "-") if typed else None

@@ -37,10 +37,10 @@ class Cache(Generic[Key, Value]):
             missing = list(filterfalse(found.__contains__, missing))
         if missing:
             found.update(zip(missing, compute(missing), strict=True))
-        self._keep(found)
+        self.keep(found)
         return [found[key] if key in found else new[key] for key in keys]
 
-    def _keep(self, entries: dict[Key, Value]) -> None:
+    def keep(self, entries: dict[Key, Value]) -> None:
         size = sum(map(self._size_of, entries, entries.values()))
         if size > self._generation_bytes:
             return

@@ -15,7 +15,7 @@ from timely_tips.model.selection.reading import Audience, Reader, languages_name
 from timely_tips.model.selection.reply import DECIMALS, Parts, ScoredTip
 from timely_tips.model.selection.request import DEFAULT_MIN_TIPS, BadTip, Request, User
 from timely_tips.model.selection.settings import ScoringSettings
-from timely_tips.model.selection.timing import Timer, phrases_of
+from timely_tips.model.selection.timing import phrases_of, timing_of
 from timely_tips.model.selection.variety import NOBODY, Picks, pick
 from timely_tips.model.selection.visit import Visit
 from timely_tips.model.selection.weights import weigh
@@ -33,9 +33,8 @@ class Ranker:
 
     def __init__(self, settings: ScoringSettings) -> None:
         cache_bytes = settings.cache_megabytes << 20
-        self._weights = settings.weights
-        self._reader = Reader(settings.quality or QualityModel.shipped(), cache_bytes * 6 // 10)
-        self._timer = Timer(settings.profile, cache_bytes * 3 // 10)
+        self._weights, self._profile = settings.weights, settings.profile
+        self._reader = Reader(settings.quality or QualityModel.shipped(), cache_bytes * 9 // 10)
         self._personaliser = Personaliser(cache_bytes // 10)
 
     def rank(
@@ -53,8 +52,8 @@ class Ranker:
         min_tips = min(DEFAULT_MIN_TIPS if request.min_tips is None else request.min_tips, limit)
 
         audience = Audience(visit.country, languages_named(user.languages or ()))
-        readings = self._reader.read(tips.texts, tips.langs, audience)
-        timing = self._timer.time(readings, model, visit)
+        readings = self._reader.read(tips.texts, tips.langs, audience, model.vocabulary)
+        timing = timing_of(readings, model, visit, self._profile)
         personal = self._personaliser.rate(readings, tips.authors, user)
         reasons = reasons_to_drop(readings, timing, tips.written, visit.day, audience.languages)
 

@@ -1,15 +1,16 @@
-"""What a tip's text says at any time and to any model. It is worked out once, and cached."""
+"""What a tip's text says, whatever the time. It is worked out once, and cached."""
 
 import re
 from collections.abc import Sequence
 from functools import lru_cache
-from itertools import compress
+from itertools import accumulate, compress, count
 from sys import getsizeof
 from typing import NamedTuple
 
 import numpy as np
 
 from timely_tips.model.arrays import Ints
+from timely_tips.model.estimation.terms import Terms, Vocabulary
 from timely_tips.model.language.codes import LANGUAGES, language_code
 from timely_tips.model.language.identify import tip_languages
 from timely_tips.model.quality.model import QualityModel
@@ -18,13 +19,14 @@ from timely_tips.model.selection.columns import columns_of, split_bytes
 from timely_tips.model.selection.reply import Reason
 from timely_tips.model.selection.statements.statement import Statement, statements_in
 from timely_tips.model.selection.words import WORD_BYTES, marked_words, reads_as_english
-from timely_tips.model.text.tokens import tokenise
+from timely_tips.model.text.tokens import Tokens, tokenise
 
 Text = tuple[str, int]  # with the code of its language
 
+_NOWHERE = np.empty(0, np.int64)
 _UNDECLARED = "?"
 _TAG = re.compile(r"(?!und|zxx|mul)([a-z]{2,3})(?:[-_]|$)")
-_ENTRY_BYTES, _STATEMENT_BYTES = 450, 600  # of the objects around the text and words
+_ENTRY_BYTES, _STATEMENT_BYTES = 500, 600  # of the objects around the text and words
 
 
 class Audience(NamedTuple):
@@ -43,35 +45,54 @@ class Readings(NamedTuple):
     are_sure: Sequence[bool]  # of their language
     quality: Sequence[float]
     flaws: Sequence[Reason | None]
+    statements: dict[int, Statement]  # of the few tips that make one
     words: bytes  # see `marked_words`; all tips, end to end
     lengths: Ints  # in words
-    statements: dict[int, Statement]  # of the few tips that make one
+    terms: Terms
 
 
-# One tip's row of `Readings`. A plain tuple is the quickest to make and to take apart.
-_Reading = tuple[Text, int, str, bool, float, Reason | None, bytes, Statement | None]
-_Key = tuple[str, str]  # a text, and its declared language or the hints
+# A text, and its declared language or else the audience.
+_Key = tuple[str, str]
+# One tip's row of `Readings`, then the number of the vocabulary that gave its terms.
+_Row = tuple[Text, int, str, bool, float, Reason | None, Statement | None, bytes, bytes, int]
 
 
 class Reader:
+    """Only a tip's terms depend on the model, and they change only when a compound is learned."""
+
     def __init__(self, quality: QualityModel, cache_bytes: int) -> None:
         self._quality = quality
-        self._cache = Cache[_Key, _Reading](cache_bytes, _size)
+        self._cache = Cache[_Key, _Row](cache_bytes, _size)
+        self._numbers = count()
+        self._latest: tuple[Vocabulary | None, int] = (None, 0)
 
     def read(
-        self, texts: Sequence[str], langs: Sequence[str | None], audience: Audience
+        self,
+        texts: Sequence[str],
+        langs: Sequence[str | None],
+        audience: Audience,
+        vocabulary: Vocabulary,
     ) -> Readings:
-        # The hints are a string in the key, because a string remembers its hash.
+        latest, number = self._latest
+        if vocabulary is not latest:
+            _, number = self._latest = vocabulary, next(self._numbers)
+        # The audience is a string in the key, because a string remembers its hash.
         hints = f"{_UNDECLARED}{audience.country}{audience.languages}"
         tags = {lang: (lang and tag_of(lang)) or hints for lang in set(langs)}
         keys = list(zip(texts, map(tags.__getitem__, langs), strict=True))
-        rows = self._cache.get_all(keys, lambda missing: self._read(missing, audience))
-        *columns, words, statements = columns_of(rows, len(rows[0]))
-        lengths = np.fromiter(map(len, words), np.int64, len(words)) // WORD_BYTES
+        rows = self._cache.get_all(keys, lambda new: self._rows(new, audience, vocabulary, number))
+        *columns, statements, words, terms, numbers = columns_of(rows, len(rows[0]))
+        if numbers.count(number) < len(rows):
+            terms = _packed(match(columns[0], vocabulary)[1])
+            renewed = zip(keys, rows, terms, strict=True)
+            self._cache.keep({key: (*row[:-2], ids, number) for key, row, ids in renewed})
         stating = dict(compress(enumerate(statements), statements))
-        return Readings._make((*columns, b"".join(words), lengths, stating))
+        lengths = np.fromiter(map(len, words), np.int64, len(words)) // WORD_BYTES
+        return Readings._make((*columns, stating, b"".join(words), lengths, _unpacked(terms)))
 
-    def _read(self, keys: list[_Key], audience: Audience) -> list[_Reading]:
+    def _rows(
+        self, keys: list[_Key], audience: Audience, vocabulary: Vocabulary, number: int
+    ) -> list[_Row]:
         texts = [text for text, _ in keys]
         languages, tags, sure = _languages(keys, audience)
         tokens = tokenise(texts, languages)
@@ -88,10 +109,18 @@ class Reader:
             sure,
             quality.tolist(),
             flaws,
-            split_bytes(marked_words(tokens, is_english), tokens.bounds),
             statements_in(texts, tokens, is_english),
+            split_bytes(marked_words(tokens, is_english), tokens.bounds),
+            _packed(vocabulary.match(tokens, languages)),
+            [number] * len(keys),
         )
         return list(zip(*columns, strict=True))
+
+
+def match(texts: Sequence[Text], vocabulary: Vocabulary) -> tuple[Tokens, Terms]:
+    languages = [language for _, language in texts]
+    tokens = tokenise([text for text, _ in texts], languages)
+    return tokens, vocabulary.match(tokens, languages)
 
 
 def languages_named(langs: Sequence[str]) -> tuple[int, ...]:
@@ -118,6 +147,17 @@ def _languages(keys: list[_Key], audience: Audience) -> tuple[list[int], list[st
     return languages, tags, sure
 
 
-def _size(key: _Key, reading: _Reading) -> int:
-    words, statement = reading[-2:]
-    return _ENTRY_BYTES + getsizeof(key[0]) + len(words) + (_STATEMENT_BYTES if statement else 0)
+def _packed(terms: Terms) -> list[bytes]:
+    return split_bytes(terms.ids, terms.bounds)
+
+
+def _unpacked(terms: list[bytes]) -> Terms:
+    """Without the terms' positions, which only an explanation needs."""
+    ends = np.fromiter(accumulate(map(len, terms), initial=0), np.int64, len(terms) + 1)
+    return Terms(ends // WORD_BYTES, np.frombuffer(bytearray().join(terms), np.int64), _NOWHERE)
+
+
+def _size(key: _Key, row: _Row) -> int:
+    statement, words, terms, _ = row[-4:]
+    extra = _STATEMENT_BYTES if statement else 0
+    return _ENTRY_BYTES + getsizeof(key[0]) + len(words) + len(terms) + extra

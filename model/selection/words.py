@@ -38,9 +38,8 @@ _NEGATIVE = (
 )
 _PRACTICAL = "cash byob reservation parking"  # what to know before setting out
 _SHORT_WORD_BYTES = 3  # in other languages, words this short are mostly articles and particles
-_IS_SYMBOL = np.isin(
-    np.arange(256), list(b"0123456789\xe2\xf0")
-)  # numbers and emoji, by first byte
+# Numbers and emoji, by their first byte.
+_IS_SYMBOL = np.isin(np.arange(256), list(b"0123456789\xe2\xf0"))
 
 
 class WordTable:

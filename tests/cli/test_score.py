@@ -39,6 +39,7 @@ def test_options_reach_the_request():
     ("arguments", "named"),
     [
         ([], "--requests"),
+        (["--requests", "-", "--limit", 3], "--limit does not apply"),
         ([STEAK, "--weights", "price=1"], "timeliness"),
         ([STEAK, "--at", "teatime"], "ISO 8601"),
         ([STEAK, "--at", "2026-04-09T12:00Z"], "--timezone"),

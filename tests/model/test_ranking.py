@@ -15,6 +15,7 @@ from timely_tips.model.counting.counts import CountsInMemory
 from timely_tips.model.estimation.estimator import Estimator
 from timely_tips.model.estimation.model import Model
 from timely_tips.model.estimation.settings import EstimationSettings
+from timely_tips.model.quality.model import QualityModel
 from timely_tips.model.selection.settings import ScoringSettings
 from timely_tips.model.version import ModelVersion
 from timely_tips.streams.requests import Answerer
@@ -204,3 +205,17 @@ def test_no_cache_changes_a_reply_even_across_models():
             assert warm.answer(request, version, NOW) == cold
             replies.add(cold.reply)
     assert len(replies) == 6
+
+
+def test_a_new_model_does_not_have_tips_read_again():
+    assessed = []
+
+    class Watched:
+        def assess(self, texts, *others):
+            assessed.extend(texts)
+            return QualityModel.shipped().assess(texts, *others)
+
+    answerer = Answerer(ScoringSettings(quality=Watched()))
+    for version in (priors(), ModelVersion(Model.of_priors(EstimationSettings()))):
+        assert answerer.answer(request_of([PANCAKES, STEAK]), version, NOW).error is None
+    assert assessed == [PANCAKES, STEAK]
