@@ -12,10 +12,15 @@ _FAINTNESS = (0, 0.25, 0.5, 1)
 # The divergence, in nats, at which shouts get half the say: if they oppose the menu, or agree.
 _HALF_SAY = (0.06, 0.7)
 _PATTERNLESS_HALF_SAY = 3000  # mentions
-DETAIL = 0.4  # of the stream's curve is always added, for the days and exact hours that it knows
+_DETAIL = 0.4  # of the stream's curve is always added, for the days and exact hours that it knows
 
 
-def say_of_shouts(prior: Floats, learned: Floats, mentions: Floats, baseline: Floats) -> Floats:
+def blended(prior: Floats, learned: Floats, mentions: Floats, baseline: Floats) -> Floats:
+    say = _say_of_shouts(prior, learned, mentions, baseline)[:, None]
+    return np.asarray((1 - say) * (prior + _DETAIL * learned) + say * learned)
+
+
+def _say_of_shouts(prior: Floats, learned: Floats, mentions: Floats, baseline: Floats) -> Floats:
     """From 0, where the menu stands, to 1, where it is overruled."""
     shares = baseline * np.exp(learned)
     shares /= shares.sum(axis=1, keepdims=True)
@@ -34,10 +39,6 @@ def say_of_shouts(prior: Floats, learned: Floats, mentions: Floats, baseline: Fl
     unconfirmed = np.interp(agreement, (0, 0.3), (1, 0)) * mentions**2
     unconfirmed /= mentions**2 + _PATTERNLESS_HALF_SAY**2
     return np.asarray(np.maximum(contradicted, unconfirmed))
-
-
-def blended(prior: Floats, learned: Floats, say: Floats) -> Floats:
-    return np.asarray((1 - say[:, None]) * (prior + DETAIL * learned) + say[:, None] * learned)
 
 
 def _log_ratios(curves: Floats, baseline: Floats) -> Floats:

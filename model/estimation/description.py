@@ -42,9 +42,9 @@ def years_of(tiers: tuple[Tier, Tier], terms: Ints, regions: Sequence[int]) -> F
     found = look_up(tiers, terms, None)
     addresses = np.array([address_of(region) for region in regions], np.int64)
     years = np.zeros((len(regions), WEEKS))
-    for term in found.seasonal:
-        seasons = tiers[found.tiers[term]].seasons
-        years += seasons.curves(np.full(len(regions), found.ids[term]), addresses)
+    for tier, seasonal in zip(tiers, found.seasonal, strict=True):
+        for phrase in found.ids[seasonal]:
+            years += tier.seasons.curves(np.full(len(regions), phrase), addresses)
     return years
 
 

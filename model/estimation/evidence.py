@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from timely_tips.model.arrays import Floats, Ints, inlined, kernel
+from timely_tips.model.arrays import Bools, Floats, Ints, inlined, kernel
 from timely_tips.model.clock.buckets import HOURS
 from timely_tips.model.counting.slots import (
     AUTHOR_FOLDS,
@@ -23,7 +23,7 @@ DAY = (np.arange(HOURS) - 4) % HOURS // 24  # Friday night lasts until 04:00
 # A fold is capped in each hour of the day, on each day, and overall.
 _VIEWS = np.array([HOUR_OF_DAY, DAY, np.zeros(HOURS, np.int64)])
 # A few anonymous texts are believed, however often repeated, when there is little else.
-_FEW_TEXTS, _LITTLE_ELSE = 4, 5
+_BELIEVED_BELOW = (5, 5)  # signed mentions, and anonymous folds
 _UNSEEN_HOUR = 0.05  # shouts
 
 
@@ -32,10 +32,11 @@ class Evidence(NamedTuple):
     by_author: Floats  # [phrase, author fold, 24 hours of the day and then 7 days]
 
 
-def capped_evidence(rows: Tally) -> Evidence:
-    hours = np.zeros((len(rows), HOURS), np.float32)
-    by_author = np.zeros((len(rows), AUTHOR_FOLDS, 24 + 7), np.float32)
-    _cap(rows.data, *rows.cell_ranges, _VIEWS, hours, by_author)
+def capped_evidence(rows: Tally, which: Bools | slice = slice(None)) -> Evidence:
+    starts, ends = (bounds[which] for bounds in rows.cell_ranges)
+    hours = np.zeros((len(starts), HOURS), np.float32)
+    by_author = np.zeros((len(starts), AUTHOR_FOLDS, 24 + 7), np.float32)
+    _cap(rows.data, starts, ends, _VIEWS, _BELIEVED_BELOW, hours, by_author)
     return Evidence(hours, by_author)
 
 
@@ -60,7 +61,13 @@ def baseline_shares(baselines: Tally) -> Floats:
 
 @kernel
 def _cap(
-    data: Ints, starts: Ints, ends: Ints, views: Ints, hours: Floats, by_author: Floats
+    data: Ints,
+    starts: Ints,
+    ends: Ints,
+    views: Ints,
+    believed_below: tuple[int, int],
+    hours: Floats,
+    by_author: Floats,
 ) -> None:
     hour, fold = np.empty(HOURS * FOLDS, np.int64), np.empty(HOURS * FOLDS, np.int64)
     count, sums = np.empty(HOURS * FOLDS), np.zeros((HOURS, FOLDS))
@@ -79,9 +86,9 @@ def _cap(
                 else:
                     texts |= 1 << fold[cells]
                 cells += 1
-        for _ in range(_FEW_TEXTS):
+        for _ in range(believed_below[1] - 1):
             texts &= texts - 1  # clears one fold's bit
-        if texts or signed >= _LITTLE_ELSE:
+        if texts or signed >= believed_below[0]:
             _discount_repeats(hour, fold, count[:cells], scratch)
             for view in range(len(views)):
                 _cut_largest(hour, fold, count[:cells], views[view], sums, largest, scratch)

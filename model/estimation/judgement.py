@@ -45,7 +45,7 @@ class Found(NamedTuple):
     ids: Ints  # as the model knows them: see `fallback`
     timeliness: Floats
     sources: Bytes
-    seasonal: Ints  # the positions of those that have a season somewhere
+    seasonal: tuple[Ints, Ints]  # by tier, the positions of those with a season somewhere
 
 
 def look_up(tiers: tuple[Tier, Tier], ids: Ints, hour: int | None) -> Found:
@@ -64,11 +64,9 @@ def judge(
 ) -> Judgement:
     found = look_up(tiers, terms.ids, hour)
     seasonality = np.zeros(len(terms.ids))
-    if len(found.seasonal):
-        for number, tier in enumerate(tiers):
-            if len(tier.seasons.ids):
-                mine = found.seasonal[found.tiers[found.seasonal] == number]
-                seasonality[mine] = tier.seasons.at(found.ids[mine], week, region)
+    for tier, seasonal in zip(tiers, found.seasonal, strict=True):
+        if len(seasonal):
+            seasonality[seasonal] = tier.seasons.at(found.ids[seasonal], week, region)
     thresholds = (*profile.thresholds(hour or 0), profile.out_of_season)
     by_tip = _sum_up(terms.bounds, found.timeliness, seasonality, *map(float, thresholds))
     return Judgement(*by_tip, found.timeliness, seasonality, found.sources)
@@ -88,12 +86,12 @@ def _look_up(
     recent_bins: Ints,
     recent_shift: int,
     recent_curves: NDArray[np.int8],
-) -> tuple[Ints, Ints, Floats, Bytes, Ints]:
+) -> tuple[Ints, Ints, Floats, Bytes, tuple[Ints, Ints]]:
     base = Index(ids, values, bins, shift)
     recent = Index(recent_ids, recent_values, recent_bins, recent_shift)
     tiers, known = np.full(len(wanted), ABSENT, np.int64), np.empty(len(wanted), np.int64)
     scores, sources = np.zeros(len(wanted)), np.zeros(len(wanted), np.uint8)
-    seasonal, seasonals = np.empty(len(wanted), np.int64), 0
+    seasonal, seasonals = np.empty((2, len(wanted)), np.int64), np.zeros(2, np.int64)
     for term in range(len(wanted)):
         for phrase in (wanted[term], fallback(wanted[term])):
             tier, value = 1, find(recent, phrase)
@@ -108,10 +106,10 @@ def _look_up(
                 steps = recent_curves[curve, hour] if tier else curves[curve, hour]
                 scores[term] = steps / STEPS_PER_NAT
             if value & HAS_SEASON:
-                seasonal[seasonals] = term
-                seasonals += 1
+                seasonal[tier, seasonals[tier]] = term
+                seasonals[tier] += 1
             break
-    return tiers, known, scores, sources, seasonal[:seasonals]
+    return tiers, known, scores, sources, (seasonal[0, : seasonals[0]], seasonal[1, : seasonals[1]])
 
 
 @kernel

@@ -22,6 +22,7 @@ _USUAL_DAY = {
     "dessert": {12: 0, 14: 0.7, 15: 1, 16: 0.8, 18: 0.2, 19: 0.3, 20: 0.8, 21: 1, 22: 0.6, 0: 0},
 }
 _LIE_IN = 0.7  # hours by which Saturday's and Sunday's mornings run late
+_MOST_STRETCH = 2
 _HALF_TRUSTED_AT = 200  # mentions of a meal's name
 # Shares of a name's peak: below the first people only talk of the meal, above the second they eat.
 _TALK_AND_FULL_SWING = (0.25, 0.6)
@@ -47,5 +48,7 @@ def meal_times(heard: Mapping[str, tuple[Floats, float]]) -> Floats:
         row = times[MEALS.index(meal)]
         row += mentions / (mentions + _HALF_TRUSTED_AT) * (np.tile(share, 7) - row)
     main = times[: len(MAIN_MEALS)]
-    main /= np.maximum(main.sum(axis=0), 1)
+    # Overlapping meals share an hour, and neighbours close a narrow gap between them.
+    total, usual_total = main.sum(axis=0) + 1e-9, USUAL_MEAL_TIMES[: len(main)].sum(axis=0)
+    main *= np.clip(usual_total / total, 1, _MOST_STRETCH) / np.maximum(total, 1)
     return times

@@ -25,10 +25,10 @@ class Thresholds(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 class Profile(msgspec.Struct, frozen=True, forbid_unknown_fields=True, dict=True):
     """Thresholds at the four main meals. Between meals they blend as the meals do."""
 
-    breakfast: Thresholds = Thresholds(0.6, -0.4)
-    lunch: Thresholds = Thresholds(0.6, -0.7)
-    dinner: Thresholds = Thresholds(0.5, -0.7)
-    late_night: Thresholds = Thresholds(0.7, -0.7)
+    breakfast: Thresholds = Thresholds(0.58, -0.38)
+    lunch: Thresholds = Thresholds(0.54, -0.86)
+    dinner: Thresholds = Thresholds(0.46, -0.9)
+    late_night: Thresholds = Thresholds(0.7, -0.82)
     out_of_season: Negative = OUT_OF_SEASON
 
     @classmethod

@@ -8,7 +8,7 @@ from timely_tips.model.arrays import Bools, Floats, Ints
 from timely_tips.model.estimation.evidence import DAY, HOUR_OF_DAY, Evidence
 
 LEAST_EVIDENCE = 8  # mentions
-_LEAST_Z = 3.0
+_LEAST_Z = 2.9  # about 3 patternless words in 1,000 pass
 
 
 class Sensitivity(NamedTuple):

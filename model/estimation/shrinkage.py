@@ -21,6 +21,8 @@ _WEEKEND = (DAY >= 5).astype(np.int64)
 class _Stage(NamedTuple):
     pool: Floats  # [hour, bin]: how much each hour counts for each bin
     bins: Ints  # each hour's own bin
+    by_hour: bool  # whether it tells hours of the day apart
+    by_day: bool
 
 
 def _stage(bins: Ints, width: float, period: int = 24, apart: Ints | None = None) -> _Stage:
@@ -30,14 +32,17 @@ def _stage(bins: Ints, width: float, period: int = 24, apart: Ints | None = None
     pool = np.exp(-0.5 * (gaps / width) ** 2)
     if apart is not None:
         pool *= apart[:, None] == apart[centres]
-    return _Stage(np.where(pool > 0.01, pool, 0).astype(np.float32), bins)
+    pool = np.where(pool > 0.01, pool, 0).astype(np.float32)
+    return _Stage(pool, bins, np.isfinite(width), apart is not None or period == HOURS)
 
 
-_BROAD_HOURS = _stage(HOUR_OF_DAY, 1.5)
-_EXACT_HOURS = _stage(HOUR_OF_DAY, 0.5)
-_DAYS = _stage(DAY, np.inf, apart=DAY)
-_WEEKEND_HOURS = _stage(_WEEKEND * 24 + HOUR_OF_DAY, 1.5, apart=_WEEKEND)
-_WEEK_HOURS = _stage(np.arange(HOURS), 1.0, HOURS)
+_STAGES = (
+    _stage(HOUR_OF_DAY, 1.5),
+    _stage(HOUR_OF_DAY, 0.5),
+    _stage(DAY, np.inf, apart=DAY),
+    _stage(_WEEKEND * 24 + HOUR_OF_DAY, 1.5, apart=_WEEKEND),
+    _stage(np.arange(HOURS), 1.0, HOURS),
+)
 
 
 def staged_curves(
@@ -46,14 +51,8 @@ def staged_curves(
     """Each phrase's timeliness at every hour of the week."""
     mentions = hours.sum(axis=1, keepdims=True)
     ratios = np.ones_like(hours)
-    either_noise = np.maximum(hourly_noise, daily_noise)
-    for (pool, bins), noise in (
-        (_BROAD_HOURS, hourly_noise),
-        (_EXACT_HOURS, hourly_noise),
-        (_DAYS, daily_noise),
-        (_WEEKEND_HOURS, either_noise),
-        (_WEEK_HOURS, either_noise),
-    ):
+    for pool, bins, by_hour, by_day in _STAGES:
+        noise = np.maximum(by_hour * hourly_noise, by_day * daily_noise)
         predicted = mentions * baseline * ratios
         seen, expected = hours @ pool, predicted @ pool
         variance = noise[:, None] * (predicted @ pool**2)

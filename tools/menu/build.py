@@ -14,7 +14,7 @@ from pathlib import Path
 
 import numpy as np
 from scipy import optimize, sparse, special
-from sources import Entry, Feature, gather
+from sources import TIMELESS, Entry, Feature, gather
 
 from timely_tips.model.estimation.meals import LABELLED_HOURS, MAIN_MEALS, MEALS, USUAL_MEAL_TIMES
 from timely_tips.model.estimation.terms import Vocabulary
@@ -23,12 +23,14 @@ from timely_tips.model.text.phrases import is_glue, lengths_of
 from timely_tips.model.text.tokens import tokenise
 
 ROOT = Path(__file__).parents[2]
-LOGITS_PER_NAT = 4  # brings the fitted scores to the size of log ratios in a real stream
+LOGITS_PER_NAT = 3  # brings the fitted scores to the size of log ratios in a real stream
 LARGEST_SCORE = 2.5
+# The cuts between labels stay this far from 0, so that a stream's faint words cannot cross them.
+LEAST_TIMELY_CUT, LEAST_UNTIMELY_CUT = 2.4, 1.5
 SPREAD = {"rating": 2, "group": 1, "diary": 0.5, "phrase": 1, "word": 1.2}  # of each prior
 WORD_PENALTY = 1.5  # L1, so that few words outside the menu get a score at all
 LEAST_TIPS = 4
-LEAST_WORD_SCORE = 0.25
+LEAST_WORD_SCORE = 0.35
 DESSERT_SCORES = (0, 0, 0.3, 0.7)  # by rating
 
 
@@ -47,7 +49,6 @@ def terms_of(texts: list[str], entries: dict[int, Entry]) -> list[list[int]]:
     ids = np.array(list(entries))
     tokens = tokenise(texts, [ENGLISH] * len(texts))
     terms = Vocabulary(ids[lengths_of(ids) > 1]).match(tokens, [ENGLISH] * len(texts))
-    timeless = set(Path(__file__).with_name("timeless.txt").read_text().split())
     spellings: dict[int, Counter[str]] = {}
     content = ~is_glue(tokens.keys[terms.words])
     for phrase, word in zip(terms.ids[content].tolist(), terms.words[content], strict=True):
@@ -57,7 +58,7 @@ def terms_of(texts: list[str], entries: dict[int, Entry]) -> list[list[int]]:
         if phrase in entries and entries[phrase].features:
             entry = entries[phrase]
             entry.features["phrase", f"en {entry.phrase}"] = 1
-        elif seen.total() >= LEAST_TIPS and word.isalpha() and not timeless & set(seen):
+        elif seen.total() >= LEAST_TIPS and word.isalpha() and not TIMELESS & set(seen):
             entry = entries.setdefault(phrase, Entry(word))
             entry.features["word", entry.phrase] = 1
     return [part.tolist() for part in np.split(terms.ids, terms.bounds[1:-1])]
@@ -97,7 +98,9 @@ def fit(entries: dict[int, Entry], tips: list[list[int]], labels: np.ndarray) ->
         return total, np.vstack((-above.sum(axis=0), below.sum(axis=0), slopes)).ravel()
 
     start = np.zeros((len(columns) + 2) * len(MAIN_MEALS))
-    best = optimize.minimize(loss, start, jac=True, method="L-BFGS-B", options={"maxiter": 400}).x
+    cuts = [(LEAST_TIMELY_CUT, None), (None, -LEAST_UNTIMELY_CUT)]
+    bounds = [cut for cut in cuts + [(None, None)] * len(columns) for _ in MAIN_MEALS]
+    best = optimize.minimize(loss, start, jac=True, bounds=bounds, options={"maxiter": 400}).x
     scores = features @ best.reshape(-1, len(MAIN_MEALS))[2:] / LOGITS_PER_NAT
     return np.column_stack((scores.clip(-LARGEST_SCORE, LARGEST_SCORE), dessert))
 

@@ -15,6 +15,8 @@ from timely_tips.model.language.codes import ENGLISH, language_code
 from timely_tips.model.text.phrases import NO_PHRASE, phrase_ids
 
 LEXICON = Path(__file__).with_name("lexicon")
+# Words that fit the labels by accident, or whose plural is a food and whose singular is not.
+TIMELESS = set(Path(__file__).with_name("timeless.txt").read_text().split())
 OCCASIONS = ("breakfast", "lunch", "dinner", "snack")  # the diaries' brunch counts as breakfast
 LEAST_SERVINGS = 20
 
@@ -36,9 +38,13 @@ def gather(data: Path) -> dict[int, Entry]:
     entries = _lexicon()
     written = {phrase: entry for phrase, entry in entries.items() if entry.features}
     diaries = _diaries(data)
-    for name, kinds in [*_wordnet(data), *((name, "diary") for name in diaries)]:
+    # A diary's one-word names are too often brands or fragments, such as "Life" and "Black".
+    dishes = [(name, "diary") for name in diaries if " " in name]
+    for name, kinds in [*_wordnet(data), *dishes]:
         phrase = _id(name)
-        if phrase == NO_PHRASE or (phrase in entries and entries[phrase].features):
+        if name in TIMELESS or phrase == NO_PHRASE:
+            continue
+        if phrase in entries and entries[phrase].features:
             continue
         known = [written[word] for word in map(_id, name.split()) if word in written]
         if known and _id(name.split()[-1]) not in written:
@@ -50,7 +56,7 @@ def gather(data: Path) -> dict[int, Entry]:
             entry.features = {("group", f"wordnet {kinds}"): 1}
             entry.dessert = 3 if "dessert" in kinds or "sweet" in kinds else 0
     for name, leanings in diaries.items():
-        if _id(name) in entries:
+        if _id(name) in entries and entries[_id(name)].features:
             entries[_id(name)].features |= leanings
     return entries
 
