@@ -1,0 +1,1 @@
+"""Phrases' weeks and years, drawn in a terminal or to a file."""
