@@ -1,4 +1,4 @@
-"""A worker's HTTP pages: metrics, probes and scoring."""
+"""A worker's HTTP pages: metrics, probes, scoring and the explorer."""
 
 import asyncio
 from socket import socket
@@ -7,6 +7,7 @@ from aiohttp import web
 from prometheus_client import CONTENT_TYPE_LATEST
 
 from timely_tips.agents import metrics
+from timely_tips.agents.explorer.routes import Explorer
 from timely_tips.agents.pulse import Pulses
 from timely_tips.agents.scorer import Scorer
 from timely_tips.streams.request_decoding import MAX_REQUEST_BYTES
@@ -42,6 +43,8 @@ async def serve(listener: socket, pulses: Pulses, scorer: Scorer | None) -> None
     app.router.add_get("/healthz", get_health)
     app.router.add_get("/readyz", get_readiness)
     app.router.add_post("/score", post_score)
+    if scorer:
+        Explorer(scorer.answerer, lambda: scorer.version).add_to(app)
     runner = web.AppRunner(app, access_log=None)
     await runner.setup()
     await web.SockSite(runner, listener).start()

@@ -1,0 +1,1 @@
+"""A read-only page for looking at a model."""

@@ -1,0 +1,82 @@
+"""The `explore` command."""
+
+from contextlib import closing
+from socket import AF_INET, AF_INET6, create_server
+from threading import Thread
+from time import sleep
+
+import click
+from aiohttp import web
+
+from timely_tips.agents.explorer.routes import Explorer
+from timely_tips.cli.options import option, timezone_option
+from timely_tips.cli.scoring_options import scoring_options
+from timely_tips.cli.sources import Source, source_options
+from timely_tips.cli.terminal import note
+from timely_tips.model.errors import TimelyTipsError
+from timely_tips.model.selection.settings import ScoringSettings
+from timely_tips.state.folder import read_commit
+from timely_tips.streams.requests import Answerer
+from timely_tips.streams.topics import Cluster
+
+_POLL_SECONDS = 1
+_RETRY_SECONDS = 10
+
+
+@click.command()
+@source_options
+@option("--http-port", "--port", type=click.IntRange(0, 65535), default=8080, help="0 picks one.")
+@option("--http-host", default="127.0.0.1", help="The address to serve on.")
+@timezone_option
+@scoring_options
+def explore(
+    source: Source, http_port: int, http_host: str, timezone: str | None, scoring: ScoringSettings
+) -> None:
+    """Serve a read-only page for looking at a model, until stopped. It follows new versions."""
+    follower = _Follower(source)
+    app = web.Application()
+    Explorer(Answerer(scoring), lambda: follower.version).add_to(app)
+    family = AF_INET6 if ":" in http_host else AF_INET
+    try:
+        listener = create_server((http_host, http_port), family=family)
+    except OSError as error:
+        raise TimelyTipsError(f"cannot serve --http-port {http_port}: {error}") from None
+    follower.start()
+    host = f"[{http_host}]" if family == AF_INET6 else http_host
+    note(f"Exploring at http://{host}:{listener.getsockname()[1]}/ (Ctrl-C stops)")
+    web.run_app(app, sock=listener, print=None, access_log=None, shutdown_timeout=1)
+
+
+class _Follower(Thread):
+    """Holds a source's newest model. If the source fails, the last one stays."""
+
+    def __init__(self, source: Source) -> None:
+        super().__init__(daemon=True)
+        self._source = source
+        self.version = source.load()
+
+    def run(self) -> None:
+        while True:
+            try:
+                if self._source.cluster:
+                    self._follow_cluster(self._source.cluster)
+                else:
+                    self._follow_folder()
+            except Exception as error:
+                note(f"Still showing version {self.version.number}: {error}")
+                sleep(_RETRY_SECONDS)
+
+    def _follow_folder(self) -> None:
+        while True:
+            sleep(_POLL_SECONDS)
+            commit = read_commit(self._source.folder())
+            if commit and commit.refreshed_at != self.version.refreshed_at:
+                self.version = self._source.load()
+
+    def _follow_cluster(self, cluster: Cluster) -> None:
+        from timely_tips.agents.model_feed import ModelFeed  # Kafka is slow to import
+
+        with closing(ModelFeed(cluster)) as feed:
+            feed.load()
+            while True:
+                self.version = feed.poll(_POLL_SECONDS) or self.version

@@ -1,0 +1,33 @@
+"""A real `explore` process."""
+
+import re
+import subprocess
+import urllib.error
+import urllib.request
+from contextlib import contextmanager
+
+from support.workers import COMMAND
+
+
+@contextmanager
+def exploring(*flags):
+    """The page's address."""
+    arguments = [*COMMAND, "explore", "--http-port", "0", *map(str, flags)]
+    with subprocess.Popen(arguments, stderr=subprocess.PIPE, text=True) as process:
+        try:
+            said = process.stderr.readline()
+            address = re.search(r"http://127\.0\.0\.1:\d+/", said)
+            assert address, said
+            yield address[0]
+        finally:
+            process.kill()
+
+
+def fetch(url, body=None, **headers):
+    """The status, the headers and the body."""
+    headers = {name.replace("_", "-"): value for name, value in headers.items()}
+    try:
+        with urllib.request.urlopen(urllib.request.Request(url, body, headers), timeout=60) as got:
+            return got.status, got.headers, got.read()
+    except urllib.error.HTTPError as error:
+        return error.code, error.headers, error.read()
