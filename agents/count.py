@@ -6,6 +6,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from operator import attrgetter
 from time import monotonic, time
 
+from aiokafka.errors import KafkaError
+from faust.exceptions import ProducerSendError
 from faust.types import TP
 
 from timely_tips.agents import metrics
@@ -177,8 +179,11 @@ class Count(Role):
     async def _send(
         self, topic: str, partition: int | None, records: Sequence[Record]
     ) -> list[int]:
-        sent = [
-            await self.app.producer.send(topic, key, value, partition, None, None)
-            for key, value in records
-        ]
-        return [(await acknowledged).offset for acknowledged in sent]
+        try:
+            sent = [
+                await self.app.producer.send(topic, key, value, partition, None, None)
+                for key, value in records
+            ]
+            return [(await acknowledged).offset for acknowledged in sent]
+        except (KafkaError, ProducerSendError) as error:
+            raise ConnectionError(f"Kafka did not take a write to {topic}: {error!r}") from error

@@ -53,7 +53,7 @@ def scoring(stage: Stage) -> None:
         payloads = [json.dumps(request).encode() for request in requests_of(size)]
         runs = []
         for _ in range(stage.runs + 1):
-            answerer = Answerer(ScoringSettings.load())
+            answerer = Answerer(ScoringSettings())
 
             def answer_all(answerer: Answerer = answerer, payloads: list = payloads) -> None:
                 assert not any(answerer.answer(p, version, time.time()).error for p in payloads)

@@ -1,0 +1,99 @@
+"""`timely-tips worker`, with traps at the steps where a crash does most harm.
+
+    faulty_worker.py TRAPS worker ...
+
+A file in the folder TRAPS sets the trap of that name, for the first process to reach it.
+"""
+
+import os
+import signal
+import sys
+from pathlib import Path
+
+
+def springs(trap):
+    try:
+        (Path(os.environ["TRAPS"]) / trap).unlink()
+    except FileNotFoundError:
+        return False
+    return True
+
+
+def die():
+    os.kill(os.getpid(), signal.SIGKILL)
+
+
+def lay_traps():
+    from timely_tips.agents.count import Count
+    from timely_tips.agents.model_publisher import ModelPublisher
+    from timely_tips.state import rocks
+    from timely_tips.state.formats import SEGMENT_PREFIX
+    from timely_tips.state.ledger import Ledger
+    from timely_tips.state.model_log import COMMIT_KEY
+
+    send, publish, write, tidy = Count._send, ModelPublisher._write, rocks.write, Ledger.tidy
+
+    class MergeStep(list):
+        pass
+
+    def marked_tidy(self):
+        return map(MergeStep, tidy(self))
+
+    async def trapped_send(self, topic, partition, records):
+        if not (records and records[0][0].startswith(SEGMENT_PREFIX)):
+            return await send(self, topic, partition, records)
+        step = "seal"
+        if isinstance(records, MergeStep):
+            step = "merge" if records[0][1] else "delete"
+        if springs(f"freeze before {step}"):
+            os.killpg(0, signal.SIGSTOP)
+        if springs(f"die during {step}"):
+            await send(self, topic, partition, records[: len(records) // 2])
+            die()
+        offsets = await send(self, topic, partition, records)
+        if springs(f"die after {step}"):
+            die()
+        return offsets
+
+    def trapped_publish(self, records):
+        if records and records[0][0] == COMMIT_KEY:
+            if springs("freeze before commit"):
+                os.killpg(0, signal.SIGSTOP)
+            if springs("die before commit"):
+                die()
+        publish(self, records)
+
+    def trapped_write(db, records):
+        records = list(records)
+        write(db, records)
+        if records and records[0][0].startswith(b"page") and springs("die among pages"):
+            die()
+
+    Count._send, ModelPublisher._write = trapped_send, trapped_publish
+    rocks.write, Ledger.tidy = trapped_write, marked_tidy
+
+    if (Path(os.environ["TRAPS"]) / "unprotected").exists():
+        resume_at_the_group_offset(Count)
+
+
+def resume_at_the_group_offset(count):
+    """Do as a stock consumer does, to show that the harness notices."""
+    resume = count.resume
+
+    async def naive_resume(self, partitions):
+        await resume(self, partitions)
+        return {tp: await self.app.consumer.committed(tp) or 0 for tp in partitions}
+
+    async def no_check(*_):
+        pass
+
+    count.resume, count._check_nothing_is_missing = naive_resume, no_check
+
+
+if __name__ == "__mp_main__":  # a role's process
+    lay_traps()
+elif __name__ == "__main__":
+    from timely_tips.cli.main import main
+
+    os.environ["TRAPS"] = sys.argv.pop(1)
+    main()

@@ -1,0 +1,157 @@
+"""A small cluster, and the faults that can be done to it."""
+
+import random
+import shutil
+import signal
+import sys
+import time
+from contextlib import ExitStack, closing
+from functools import partial
+from pathlib import Path
+
+from support.kafka import eventually, fresh_cluster, records_in
+from support.topics import set_topic_settings
+from support.witness import Witness
+from support.workers import Worker
+from timely_tips.streams.admin import describe_topic, ensure_topics
+from timely_tips.streams.broker.local import LocalBroker
+from timely_tips.streams.connect import open_admin
+
+FAULTY_WORKER = Path(__file__).parents[1] / "chaos" / "faulty_worker.py"
+CRASHES = [
+    *(f"die {when} {step}" for step in ("seal", "merge", "delete") for when in ("during", "after")),
+    "die before commit",
+    "die among pages",
+]
+FREEZES = [f"freeze before {step}" for step in ("seal", "merge", "delete", "commit")]
+EAGER_COMPACTION = {
+    "min.compaction.lag.ms": "0",
+    "segment.ms": "1000",
+    "min.cleanable.dirty.ratio": "0.01",
+}
+
+
+class Havoc(ExitStack):
+    def __init__(self, folder, seed, protected=True):
+        super().__init__()
+        self.rng, self.folder, self.protected, self.seed = (
+            random.Random(seed),
+            folder,
+            protected,
+            seed,
+        )
+        self.traps = folder / "traps"
+        self.faults = {trap: partial(self.crash, trap) for trap in CRASHES}
+        self.faults |= {trap: partial(self.freeze, trap) for trap in FREEZES}
+        self.faults |= {
+            "kill": self.kill,
+            "leave and join": self.leave_and_join,
+            "delete folder": partial(self.kill, then=shutil.rmtree),
+            "corrupt folder": partial(self.kill, then=self.corrupt),
+            "restart broker": self.restart_broker,
+            "refuse changelog writes": self.refuse_writes,
+            "add partitions": self.add_partition,
+        }
+
+    def __enter__(self):
+        with ExitStack() as on_failure:
+            on_failure.push(self)
+            self._start()
+            on_failure.pop_all()
+        return self
+
+    def _start(self):
+        self.traps.mkdir()
+        if not self.protected:
+            (self.traps / "unprotected").touch()
+        self.broker = LocalBroker(
+            self.folder / "kafka", properties={"log.cleaner.backoff.ms": "500"}
+        )
+        self.callback(self.broker.start().kill)
+        self.cluster = fresh_cluster(self.broker.address)
+        ensure_topics(self.cluster, partitions=2)
+        for topic in (self.cluster.topics.changelog, self.cluster.topics.model):
+            set_topic_settings(self.cluster, topic, EAGER_COMPACTION)
+        command = (sys.executable, FAULTY_WORKER, self.traps)
+        self.workers = [
+            self.enter_context(
+                Worker(self.cluster, self.folder / name, "--buffer-mb", 1, command=command)
+            )
+            for name in ("one", "two")
+        ]
+        self.witness = self.enter_context(closing(Witness(self.cluster, self.seed)))
+        for worker in self.workers:
+            worker.ready()
+
+    def inject(self, fault):
+        self.faults[fault]()
+        # Mostly the next fault falls on a cluster that is still recovering.
+        if self.rng.random() < 0.3:
+            self.await_progress()
+        time.sleep(self.rng.random())
+
+    def await_progress(self):
+        before = self.witness.shouts_in_model()
+        eventually(lambda: self.witness.shouts_in_model() > before, 120)
+
+    def was_compacted(self):
+        topic = self.cluster.topics.changelog
+        offsets = [r.offset for r in records_in(self.cluster, topic) if r.partition == 0]
+        return len(offsets) <= offsets[-1]
+
+    def crash(self, trap):
+        (self.traps / trap).touch()
+        if trap == "die among pages":
+            self.witness.flood()
+        eventually(lambda: not (self.traps / trap).exists(), 180)
+
+    def freeze(self, trap):
+        """The worker stops just before a write, and makes it after its partitions have moved."""
+        self.crash(trap)
+        time.sleep(7)
+        self.await_progress()
+        for worker in self.workers:
+            worker.signal_all(signal.SIGCONT)
+
+    def kill(self, then=None):
+        worker = self.rng.choice(self.workers)
+        worker.kill()
+        if then and worker.folder.exists():
+            time.sleep(0.2)  # for its roles to be gone too
+            then(worker.folder)
+        worker.start()
+
+    def corrupt(self, folder):
+        files = sorted(file for file in folder.rglob("*") if file.is_file() and file.stat().st_size)
+        for file in self.rng.sample(files, len(files) // 3):
+            content = bytearray(file.read_bytes())
+            at = self.rng.randrange(len(content))
+            content[at:] = self.rng.choice([b"", self.rng.randbytes(8) + content[at + 8 :]])
+            file.write_bytes(content)
+
+    def leave_and_join(self):
+        worker = self.rng.choice(self.workers)
+        worker.stop()
+        worker.start()
+
+    def restart_broker(self):
+        self._await_start_up()
+        self.rng.choice([self.broker.kill, self.broker.stop])()
+        self.broker.start()
+
+    def refuse_writes(self):
+        self._await_start_up()
+        topic, size = self.cluster.topics.changelog, self.rng.choice(["100", "600"])
+        set_topic_settings(self.cluster, topic, {"max.message.bytes": size})
+        time.sleep(2)
+        set_topic_settings(self.cluster, topic, {"max.message.bytes": "1048588"})
+
+    def add_partition(self):
+        topic = self.cluster.topics.shouts
+        with open_admin(self.cluster.connection) as admin:
+            admin.create_partitions({topic: describe_topic(admin, topic).partitions + 1})
+
+    def _await_start_up(self):
+        """A worker refuses to start on a cluster that is away or unsafe, as it should."""
+        for worker in self.workers:
+            worker.ready()

@@ -1,0 +1,175 @@
+"""Sends shouts and requests without pause, and checks every model version and every reply."""
+
+import json
+import time
+from collections import Counter, defaultdict
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing, suppress
+from itertools import count, cycle, islice
+from threading import Event
+
+from kafka.errors import KafkaError
+
+from support.kafka import eventually, records_in
+from support.recount import WORDS, recount, simple_shouts
+from timely_tips.agents.model_feed import ModelFeed
+from timely_tips.model.counting.chain import BLOCK
+from timely_tips.model.errors import TimelyTipsError
+from timely_tips.model.language.codes import ENGLISH
+from timely_tips.model.selection.settings import ScoringSettings
+from timely_tips.state.formats import partition_of
+from timely_tips.streams.connect import open_producer
+from timely_tips.streams.requests import Answerer
+
+# Words with a time of their own, so that scores differ from one version to the next.
+TIMED = [
+    json.dumps(
+        {
+            "text": word,
+            "created_at": f"2024-03-{day:02}T{hour:02}:10",
+            "lang": "en",
+            "user_id": user,
+        }
+    ).encode()
+    for user in range(40)
+    for word, hour, day in (
+        ("dawnish", 5 + user % 4, 1 + user % 7),
+        ("duskish", 17 + user % 5, 9 + user % 6),
+    )
+]
+NOVEL = [
+    json.dumps(
+        {
+            "text": ", ".join(f"n{row}n{n}" for n in range(100)),
+            "created_at": "2024-03-06T12:00",
+            "lang": "en",
+        }
+    ).encode()
+    for row in range(300)
+] + TIMED * 40
+CHECKED = [*WORDS[:3], "dawnish"]
+REQUEST = {
+    "at": "2026-03-06T06:30",
+    "tips": [{"id": word, "text": word, "lang": "en"} for word in ("dawnish", "duskish")],
+    "timeout_ms": 3_600_000,
+}
+
+
+class Witness:
+    def __init__(self, cluster, seed):
+        self.cluster = cluster
+        self._shouts = cycle([*simple_shouts(997, seed), *TIMED])
+        self._answerer = Answerer(ScoringSettings())
+        self._versions = []  # each commit seen, with its model's counts
+        self._replies_due = defaultdict(set)  # by version
+        self._requests = []
+        self._stop_sending, self._stop_watching = Event(), Event()
+        self._threads = ThreadPoolExecutor()
+        self._sending = self._threads.submit(self._send)
+        self._watching = self._threads.submit(self._watch)
+
+    def close(self):
+        self._stop_sending.set()
+        self._stop_watching.set()
+        self._threads.shutdown()
+
+    def flood(self):
+        """Send enough new words to one partition to make the refresher spill to disk."""
+        with open_producer(self.cluster.connection, linger_ms=20) as producer:
+            for number in range(BLOCK):
+                producer.send(self.cluster.topics.shouts, NOVEL[number % len(NOVEL)], partition=0)
+
+    def shouts_in_model(self):
+        if self._watching.done():
+            self._watching.result()
+        return self._versions[-1][0].summary.shouts if self._versions else 0
+
+    def verdict(self):
+        """Let the workers finish, then hold all that was seen against the shouts topic."""
+        self._stop_sending.set()
+        self._sending.result()
+        shouts = records_in(self.cluster, self.cluster.topics.shouts)
+        eventually(lambda: self.shouts_in_model() >= len(shouts), 120)
+        replies = eventually(self._all_replies, 120)
+        self._check_versions(shouts)
+        compared = [reply for reply in replies if _version_of(reply) in self._replies_due]
+        for reply in compared:
+            assert _scores(reply) in self._replies_due[_version_of(reply)], "a torn model"
+        assert compared
+        return {
+            "shouts": len(shouts),
+            "versions checked": len(self._versions),
+            "requests answered": len(self._requests),
+            "replies checked": len(compared),
+        }
+
+    def _check_versions(self, shouts):
+        """Each version must hold exactly the records before the offsets that it names."""
+        tallies = {value: recount([value]) for value in {shout.value for shout in shouts}}
+        partitions = defaultdict(list)
+        for shout in shouts:
+            partitions[shout.partition].append(shout.value)
+        for commit, counts in self._versions:
+            held = Counter()
+            for source, end in commit.ends.items():
+                held.update(partitions[partition_of(source)][:end])
+            assert commit.summary.shouts == held.total(), "shouts were lost or doubled"
+            for word in CHECKED:
+                expected = Counter()
+                for value, times in held.items():
+                    expected.update(dict.fromkeys(tallies[value].get(word, ()), times))
+                if expected.total() >= 2 * 5:  # rarer words are not published
+                    assert counts[word] == expected, "shouts were lost or doubled"
+
+    def _all_replies(self):
+        topic = self.cluster.topics.replies
+        replies = [json.loads(record.value) for record in records_in(self.cluster, topic)]
+        assert not [reply for reply in replies if "error" in reply]
+        return {reply["id"] for reply in replies} >= set(self._requests) and replies
+
+    def _send(self):
+        topics = self.cluster.topics
+        options = {"metadata_max_age_ms": 3000, "linger_ms": 20}
+        with open_producer(self.cluster.connection, **options) as producer:
+            for number in count():
+                if self._stop_sending.wait(0.2):
+                    return
+                with suppress(KafkaError):  # only what is on the topic has to be counted
+                    for shout in islice(self._shouts, 2000 if number % 40 == 0 else 40):
+                        producer.send(topics.shouts, shout)
+                    request = json.dumps(REQUEST | {"id": str(number)}).encode()
+                    producer.send(topics.requests, request).get(120)
+                    self._requests.append(str(number))
+
+    def _watch(self):
+        while not self._stop_watching.is_set():
+            with (
+                suppress(KafkaError, TimelyTipsError, ConnectionError),  # the broker is away
+                closing(ModelFeed(self.cluster)) as feed,
+            ):
+                seen = feed.load() and None
+                while not self._stop_watching.is_set():
+                    version = feed.poll(0.1)
+                    if version and version.model is not seen:
+                        seen = version.model
+                        self._note(feed.commit, version)
+
+    def _note(self, commit, version):
+        counts = {}
+        for word in CHECKED:
+            found = version.model.describe(word, ENGLISH, 0)
+            cells = {("hour", hour): n for hour, n in enumerate(found.by_hour)}
+            counts[word] = +Counter(cells | {("week", w): n for w, n in enumerate(found.by_week)})
+        self._versions.append((commit, counts))
+        request = json.dumps(REQUEST | {"id": ""}).encode()
+        reply = json.loads(self._answerer.answer(request, version, time.time()).reply)
+        self._replies_due[_version_of(reply)].add(_scores(reply))
+
+
+def _version_of(reply):
+    return reply["model"]["version"], reply["model"]["shouts"], reply["model"]["refreshed_at"]
+
+
+def _scores(reply):
+    tips = reply["tips"] + reply["dropped"]
+    return tuple((tip["id"], tip["timeliness"], tip["seasonality"]) for tip in tips)
