@@ -15,7 +15,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from timely_tips.model.arrays import Bools, Bytes, Floats, Ints, inlined, kernel
+from timely_tips.model.arrays import Bools, Bytes, Floats, Ints, inlined, kernel, loop
 from timely_tips.model.text.characters import character_at
 from timely_tips.model.text.links import link_at
 from timely_tips.model.text.words import mix
@@ -33,8 +33,8 @@ _MAX_WORD_BYTES = 48
 _LONE_LETTER = 5  # bytes, with its two spaces
 _OVERLAP = 2.4  # n-grams overlap, so their sum overstates the evidence
 _ASCII_FLOOR, _FLOOR = -4.0, -7.0
-_NAME_WEIGHT = 0.4
-_SPACE, _AT, _HASH, _A, _Z = b" @#AZ"
+_NAME_WEIGHT = 0.4  # for capitalised words, hashtags, and a plain unknown word that stands alone
+_SPACE, _AT, _HASH, _A, _Z, _ZERO, _NINE = b" @#AZ09"
 _INSIDE_LINKS = tuple(b".:@")
 
 
@@ -49,7 +49,8 @@ class Tables(NamedTuple):
 
 class Evidence(NamedTuple):
     scores: Floats  # [text, column], from the words in the text's main script
-    script_share: Floats  # how much of the text is in that script; 0 if it has no letters
+    script_share: Floats  # how much of the text is in that script
+    words: Ints
 
 
 def weigh(texts: Sequence[str]) -> Evidence:
@@ -92,7 +93,7 @@ def _row_of(slots: Ints, key: int) -> int:
     return int(slots[slot]) & ROW_MASK
 
 
-@kernel
+@loop
 def spell_out(word: Bytes, size: int, slots: Ints, rows: NDArray[np.int8], row: Floats) -> None:
     """Fill in the row of `word[:size]`, which has a space at each end, from its n-grams."""
     for column in range(len(row)):
@@ -124,10 +125,11 @@ def _weigh(
     writes: Bools,
     slots: Ints,
     rows: NDArray[np.int8],
-) -> tuple[Floats, Floats]:
+) -> tuple[Floats, Floats, Ints]:
     columns = rows.shape[1]
     scores = np.zeros((len(text_ends), columns), np.float32)
     shares = np.zeros(len(text_ends), np.float32)
+    words = np.zeros(len(text_ends), np.int64)
     by_script = np.zeros((len(writes), columns), np.float32)
     polls = np.zeros(len(writes), np.float32)
     row = np.zeros(columns, np.float32)
@@ -135,7 +137,7 @@ def _weigh(
     word[0] = _SPACE
     at = 0
     for index, limit in enumerate(text_ends):
-        text_start, first_word = at, True
+        text_start, scale = at, 1.0
         while at < limit:
             start = at
             at, script, size, vote = _read_word(text, at, limit, scripts, folded, votes, word)
@@ -148,11 +150,12 @@ def _weigh(
                 if is_link:
                     at = max(at, link_end)
                     continue
+            if script == LATIN and at - start <= 2 and at < limit and _ZERO <= text[at] <= _NINE:
+                continue  # a code, such as B52
             is_tag = start > text_start and text[start - 1] == _HASH
-            is_name = is_tag or (_A <= text[start] <= _Z and not first_word)
+            is_name = is_tag or (_A <= text[start] <= _Z and words[index] > 0)
             is_name = is_name and not (at > start + 1 and _A <= text[start + 1] <= _Z)
             weight = np.float32(_NAME_WEIGHT if is_name else 1)
-            first_word = False
             known = _row_of(slots, key_of(word, 1, size - 1, True))
             if known:
                 for column in range(columns):
@@ -163,6 +166,9 @@ def _weigh(
                 spell_out(word, size, slots, rows, row)
                 for column in range(columns):
                     by_script[script, column] += weight * row[column]
+            words[index] += 1
+            is_plain = script == LATIN and not known and not vote
+            scale = _NAME_WEIGHT if is_plain and words[index] == 1 else 1.0
             # Latin names and brands turn up in every script, so only known words vote in full.
             polls[script] += weight * (2 if known else 1) if script == LATIN else vote
         main, total = NO_SCRIPT, 0.0
@@ -173,13 +179,13 @@ def _weigh(
             shares[index] = polls[main] / total
             for column in range(columns):
                 possible = writes[main, column]
-                scores[index, column] = by_script[main, column] if possible else IMPOSSIBLE
+                scores[index, column] = scale * by_script[main, column] if possible else IMPOSSIBLE
         for script in range(len(polls)):
             if polls[script]:
                 polls[script] = 0
                 for column in range(columns):
                     by_script[script, column] = 0
-    return scores, shares
+    return scores, shares, words
 
 
 @inlined

@@ -12,7 +12,8 @@ from timely_tips.model.language.codes import language_code
 from timely_tips.model.language.evidence import column_tags
 
 _UNSUPPORTED_RARITY = 8.0
-_LOCAL_BONUS = 5.0
+_LOCAL_PRIOR = 4.0
+_LOCAL_ENGLISH_PRIOR = 1.0
 _READER_BONUS = 2.0
 
 
@@ -49,7 +50,9 @@ def expected(country: str | None, reader: tuple[int, ...] = ()) -> Floats:
             prior[column] = -language.rarity
             if country in language.countries:
                 # Halving the rarity ranks a country's languages, and puts each above a visitor's.
-                prior[column] = 1.0 if tag == "en" else _LOCAL_BONUS - 1.5 - language.rarity / 2
+                prior[column] = (
+                    _LOCAL_ENGLISH_PRIOR if tag == "en" else _LOCAL_PRIOR - language.rarity / 2
+                )
             if language_code(tag) in reader:
                 prior[column] = max(prior[column], min(prior[column] + _READER_BONUS, -0.5))
     return prior

@@ -17,7 +17,7 @@ from timely_tips.model.language.second_opinion import fasttext_scores
 
 # Leads over the next language.
 _CLOSE_CALL = 3.0
-_ENOUGH_TO_COUNT = 0.7
+_ENOUGH_TO_COUNT = 0.5
 _ENOUGH_TO_DROP = 6.0
 
 _ONE_SCRIPT = 0.7  # a tip with less in its main script is bilingual, and is never sure
@@ -38,10 +38,10 @@ def shout_languages(texts: Sequence[str], countries: Sequence[str | None]) -> li
     languages: list[int] = []
     for start in range(0, len(texts), _BATCH):
         batch, places = texts[start : start + _BATCH], countries[start : start + _BATCH]
-        scores, script_share = weigh(batch)
+        scores, _, words = weigh(batch)
         scores += np.array(list(map(expected, places)))
-        best, lead = _decide(batch, scores, script_share > 0)
-        clear = (lead >= _ENOUGH_TO_COUNT) & (script_share > 0)
+        best, lead = _decide(batch, scores, words)
+        clear = (lead >= _ENOUGH_TO_COUNT) & (words > 0)
         languages += np.where(clear, column_codes()[best], UNKNOWN).tolist()
     return languages
 
@@ -54,18 +54,19 @@ def tip_languages(
     A tip is also sure when it is plainly in none of the reader's languages, although it might be
     either Danish or Norwegian. One that is surely in an unsupported language is `UNKNOWN`.
     """
-    scores, script_share = weigh(texts)
+    scores, script_share, words = weigh(texts)
     scores += expected(country, tuple(reader))
-    best, lead = _decide(texts, scores, script_share > 0)
-    if reader and (read := columns_of(tuple(reader))).size:
+    best, lead = _decide(texts, scores, words)
+    if reader and (lead < _ENOUGH_TO_DROP).any() and (read := columns_of(tuple(reader))).size:
         lead = np.maximum(lead, scores.max(axis=1) - scores[:, read].max(axis=1))
     return Guesses(column_codes()[best], (lead >= _ENOUGH_TO_DROP) & (script_share >= _ONE_SCRIPT))
 
 
-def _decide(texts: Sequence[str], scores: Floats, has_letters: Bools) -> tuple[Ints, Floats]:
+def _decide(texts: Sequence[str], scores: Floats, words: Ints) -> tuple[Ints, Floats]:
     """Each text's best column and its lead. Second opinions are added to `scores`."""
     best, lead = _leaders(scores)
-    (close,) = ((lead < _CLOSE_CALL) & has_letters).nonzero()
+    # On one word, fastText would only count the same spelling and the same prior again.
+    (close,) = ((lead < _CLOSE_CALL) & (words > 1)).nonzero()
     if close.size:
         scores[close] += fasttext_scores([texts[index] for index in close.tolist()])
         best[close], lead[close] = _leaders(scores[close])

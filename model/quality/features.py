@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from timely_tips.model.arrays import Bools, Bytes, Floats, Ints, kernel
+from timely_tips.model.arrays import Bools, Bytes, Floats, Ints, kernel, loop
 from timely_tips.model.language.codes import ENGLISH, UNKNOWN
 from timely_tips.model.text.tokens import SENTENCE, Tokens, tokenise
 from timely_tips.model.text.words import mix
@@ -93,7 +93,7 @@ def _term_key(word: int, following: int, english: bool) -> int:
     return mix(mix(word, language), following)
 
 
-@kernel
+@loop
 def _position(keys: Ints, key: int) -> int:
     """Where a key is among sorted keys, or -1."""
     low, high = 0, len(keys)
@@ -114,7 +114,7 @@ def _term_keys(words: Ints, bounds: Ints, english: Bools) -> Ints:
     return keys
 
 
-@kernel
+@loop
 def _read_characters(text: Bytes, start: int, end: int, seen: Ints) -> tuple[int, int]:
     """Mark the bytes that occur. Returns the longest runs of consonants and of a phone's digits."""
     consonants = digits = most_consonants = most_digits = 0

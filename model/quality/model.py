@@ -1,4 +1,8 @@
-"""The quality model: three logistic regressions over the same features, kept as plain weights."""
+"""The quality model, kept as plain weights.
+
+Three logistic regressions share one set of features: how useful a tip is, whether it is spam, and
+whether it is filler that says nothing.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -10,14 +14,12 @@ import msgspec
 import numpy as np
 
 from timely_tips.model.arrays import Bools, Floats, Ints
-from timely_tips.model.errors import InvalidInputError
+from timely_tips.model.errors import TimelyTipsError
 from timely_tips.model.quality.features import SIGNAL_COLUMNS, SIGNALS, Features, Term, Vocabulary
 from timely_tips.model.text.tokens import Tokens
 
 SHIPPED_FILE = Path(__file__).with_name("weights.json")
 
-# The three regressions: how useful a tip is, whether it is spam, and whether it says nothing.
-USEFUL, SPAM, FILLER = range(3)
 # Dropping a good tip costs more than ranking a bad one last, so a drop needs more than even odds.
 _SURELY_SPAM = 0.8
 _SURELY_FILLER = 0.88
@@ -58,10 +60,10 @@ class QualityModel:
         try:
             file = msgspec.json.decode(path.read_bytes(), type=_File)
         except (msgspec.DecodeError, UnicodeDecodeError) as error:
-            raise InvalidInputError(f"{path} is not a file of quality weights: {error}") from None
+            raise TimelyTipsError(f"{path} is not a file of quality weights: {error}") from None
         sections = file.english, file.other_languages
         if any(set(section.signals) != set(SIGNALS) for section in sections):
-            raise InvalidInputError(f"{path} must weigh these signals: {', '.join(SIGNALS)}")
+            raise TimelyTipsError(f"{path} must weigh these signals: {', '.join(SIGNALS)}")
         terms = [Term(s is file.english, spelling) for s in sections for spelling in s.terms]
         rows = [section.signals[name] for section in sections for name in SIGNALS]
         rows += [weights for section in sections for weights in section.terms.values()]

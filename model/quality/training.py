@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from itertools import compress
 from zlib import crc32
 
 import numpy as np
@@ -10,34 +10,23 @@ import numpy as np
 from timely_tips.model.arrays import Floats
 from timely_tips.model.language.codes import ENGLISH
 from timely_tips.model.quality.features import SIGNAL_COLUMNS, Features, Term, Vocabulary
+from timely_tips.model.quality.labels import Example
 from timely_tips.model.quality.model import Assessment, QualityModel, log_odds, probability
 from timely_tips.model.text.tokens import SENTENCE, Tokens, tokenise
 
-# What each label asks of the three regressions: useful, spam, filler. NaN asks nothing.
-Targets = tuple[float, float, float]
-LABELS: dict[str, Targets] = {
-    "high": (1.0, 0.0, 0.0),
-    "medium": (0.6, 0.0, 0.0),
-    "low": (0.0, 0.0, 1.0),
-    "spam": (0.0, 1.0, np.nan),
-}
 FOLDS = 5
 
 _PENALTIES = np.array([0.2, 0.05, 0.1])  # on the squared weights of each regression
 _WORTH_OF_A_FILE = 1000  # a smaller file's rows weigh more, so that a few corrections take hold
 _MAX_ROW_WEIGHT = 30
+_CONVERGED = 0.02
 _NEWTON_STEPS, _CONJUGATE_STEPS = 14, 20
-
-
-class Example(NamedTuple):
-    text: str
-    language: int
-    targets: Targets
-    weight: float = 1.0
 
 
 def retrain(model: QualityModel, examples: Sequence[Example]) -> QualityModel:
     """Correct a model. What the examples do not touch stays as it was."""
+    if not examples:
+        return model
     weight = float(np.clip(_WORTH_OF_A_FILE / len(examples), 1, _MAX_ROW_WEIGHT))
     terms = list(dict.fromkeys([*model.vocabulary.terms, *terms_of(examples)]))
     start = np.zeros((SIGNAL_COLUMNS + len(terms), len(_PENALTIES)))
@@ -79,10 +68,12 @@ def cross_validate(
 ) -> Assessment:
     """Assess each example by a model that was fitted without it, or any copy of it."""
     folds = np.array([crc32(e.text.lower().encode(errors="replace")) % FOLDS for e in examples])
-    result = Assessment(*(np.zeros(len(examples), kind) for kind in (float, bool, bool)))  # type: ignore[arg-type]
+    result = Assessment(
+        np.zeros(len(folds)), np.zeros(len(folds), bool), np.zeros(len(folds), bool)
+    )
     for fold in np.unique(folds):
-        model = fit([examples[index] for index in np.flatnonzero(folds != fold)])
-        held_out = assess(model, [examples[index] for index in np.flatnonzero(folds == fold)])
+        model = fit(list(compress(examples, folds != fold)))
+        held_out = assess(model, list(compress(examples, folds == fold)))
         for whole, part in zip(result, held_out, strict=True):
             whole[folds == fold] = part
     return result
@@ -128,6 +119,8 @@ def _fit(
         while (overshot := loss(weights - step) > before + 1e-6).any():
             step[:, overshot] /= 2
         weights = weights - step
+        if np.abs(step).max() < _CONVERGED:
+            break
     return QualityModel(vocabulary, weights)
 
 

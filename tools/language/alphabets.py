@@ -5,13 +5,13 @@ import unicodedata
 import numpy as np
 
 from timely_tips.model.arrays import Bytes, Floats
-from timely_tips.model.language.evidence import CJK, LATIN
+from timely_tips.model.language.evidence import CJK
 
 PLANE = 0x10000
 # A script's number is its position. "other" stands for every script of no supported language.
-SCRIPTS = (
-    "none latin cjk other cyrillic arabic devanagari hangul thai greek hebrew bengali tamil "  # noqa: SIM905
-    "telugu gujarati kannada malayalam gurmukhi sinhala georgian armenian khmer lao myanmar ethiopic"
+SCRIPTS = (  # noqa: SIM905
+    "none latin cjk other cyrillic arabic devanagari hangul thai greek hebrew bengali tamil telugu "
+    "gujarati kannada malayalam gurmukhi sinhala georgian armenian khmer lao myanmar ethiopic"
 ).split()
 _FIRST_WORDS = {"hiragana": "cjk", "katakana": "cjk", "katakana-hiragana": "cjk"}
 _DRAWINGS = "ツ彡ノ灬艸ーｰ々ºªµ"  # parts of faces, signs and units, more often than of words
@@ -50,4 +50,4 @@ def _vote_of(letter: str, script: int) -> float:
         return 4.0 if "\u3041" <= letter <= "\u3096" else 1.0
     if script == SCRIPTS.index("hangul"):
         return 1.2
-    return 0.0 if script == LATIN else 0.5
+    return 0.0 if letter.isascii() else 0.5

@@ -36,6 +36,7 @@ SCRIPTS_OF |= {tag: [script] for script, tags in UNSUPPORTED.items() for tag in 
 SCRIPTS_OF["und"] = ["other"]
 TAGS = list(SCRIPTS_OF)
 ENGLISH, JAPANESE, CHINESE = map(TAGS.index, ("en", "ja", "zh"))
+CHINESE_GRAMMAR = "的是了很不我他她在有也就都和個這沒吃好"  # in Japan's code too
 SLOTS = 1 << 18
 WORD = re.compile(r"[^\W\d_][\w\u0900-\u097f]*")
 
@@ -109,11 +110,12 @@ def word_row(spelled: Floats, listed_in: list[int], english_uses: int, is_dish: 
         row *= 0.3
         row[ENGLISH] = 0
     elif english_uses > 1 or is_dish:
-        row = np.maximum(row * 1.2 - min(0.4 * np.log1p(english_uses), 2.0), -5)
+        row -= min(0.4 * np.log1p(english_uses), 2.0)
         row[ENGLISH] = 0
     else:
         row[ENGLISH] = max(row[ENGLISH], -2)
-    return row
+    # Every language quotes English titles and slang, so no English word rules one out.
+    return np.maximum(row, -4) if row[ENGLISH] == 0 else row
 
 
 def cjk_row(letter: str, spelled: Floats) -> Floats:
@@ -124,8 +126,10 @@ def cjk_row(letter: str, spelled: Floats) -> Floats:
         lean = 8.0
     elif japanese != chinese:
         lean = 5.0 if japanese else -5.0
+    elif letter in CHINESE_GRAMMAR:
+        lean = -2.5
     else:
-        lean = float(np.clip(spelled[JAPANESE] - spelled[CHINESE], -1.5, 0.5))
+        lean = float(np.clip(spelled[JAPANESE] - spelled[CHINESE], -0.25, 0.25))
     row = np.zeros(len(TAGS))
     row[CHINESE if lean > 0 else JAPANESE] = -abs(lean)
     return row

@@ -16,8 +16,9 @@ from examples import as_if_foreign, further_tips, labelled_tips, written_tips, y
 from vaderSentiment.vaderSentiment import SentimentIntensityAnalyzer
 
 from timely_tips.model.quality.features import TRAITS_FILE
+from timely_tips.model.quality.labels import LABELS, Example
 from timely_tips.model.quality.model import SHIPPED_FILE, QualityModel
-from timely_tips.model.quality.training import LABELS, Example, auc, cross_validate, terms_of, train
+from timely_tips.model.quality.training import auc, cross_validate, terms_of, train
 
 MENUS = Path(__file__).parents[1] / "menu" / "lexicon"
 STYLE_GUIDE = 275  # the first rows of tips-labelled, which the labeller of the further tips saw

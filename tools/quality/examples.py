@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from timely_tips.model.language.codes import ENGLISH, UNKNOWN, language_code
-from timely_tips.model.quality.training import LABELS, Example
+from timely_tips.model.quality.labels import LABELS, Example
 
 HERE = Path(__file__).parent
 _CHOICE = re.compile(r"\{([^{}]*)\}")
