@@ -9,6 +9,7 @@ from timely_tips.cli.listing_options import count_option, language_option, menu_
 from timely_tips.cli.options import json_option, option, timezone_option
 from timely_tips.cli.sources import Source, source_options
 from timely_tips.cli.terminal import note, print_json, print_table
+from timely_tips.model.clock.local_time import zone_named
 from timely_tips.model.selection.request import Venue
 from timely_tips.model.selection.visit import visit_at
 
@@ -40,7 +41,8 @@ def top(
     if at is None and timezone is None:
         at = datetime.now().isoformat(timespec="minutes")  # this machine's clock
     stamp = float(at) if at and at.isdecimal() and len(at) > len("20260306") else at
-    visit = visit_at(stamp, time.time(), Venue(country=country, timezone=timezone), None)
+    zone = zone_named(timezone) if timezone else None
+    visit = visit_at(stamp, time.time(), Venue(country=country), zone)
     model = source.load().model
     timely = [] if visit.hour is None else model.top(visit.hour, language, limit, menu_only)
     in_season = model.in_season(visit.week, visit.region, language, limit, menu_only)

@@ -12,7 +12,7 @@ from timely_tips.model.counting.counts import Counts
 from timely_tips.model.counting.gate import ADMIT_AT
 from timely_tips.model.counting.slots import COUNT_MASK, SLOT_SHIFT
 from timely_tips.model.counting.tally import Tally
-from timely_tips.model.estimation.index import ABSENT, positions
+from timely_tips.model.estimation.index import ABSENT, among, positions
 from timely_tips.model.text.phrases import NO_PHRASE, languages_of, lengths_of, phrases_in
 from timely_tips.model.text.tokens import tokenise
 
@@ -36,14 +36,14 @@ class Compounds:
         self._parts = np.empty((0, 5), np.int64)
 
     def holds(self, ids: Ints) -> Bools:
-        return (positions(self._ids, ids) != ABSENT) | (positions(self._listed, ids) != ABSENT)
+        return among(self._ids, ids) | among(self._listed, ids)
 
     def learn(self, rows: Tally, mentions_of: MentionsOf) -> Tally:
         """Look for compounds among these phrases, and return the rows of the new ones."""
         mentions = rows.mentions()
-        listed = positions(self._listed, rows.ids) != ABSENT
+        listed = among(self._listed, rows.ids)
         likely = (lengths_of(rows.ids) > 1) & (mentions >= np.where(listed, 1, LEAST_TO_LEARN))
-        likely &= positions(self._ids, rows.ids) == ABSENT
+        likely &= ~among(self._ids, rows.ids)
         candidates = rows.select(rows.ids[likely])
         if not len(candidates):
             return candidates
@@ -112,7 +112,7 @@ def _bound(together: Ints, one: Ints, other: Ints, shouts: Ints) -> Bools:
 def _signs(halves: Bools, part: Ints) -> Ints:
     """By inclusion and exclusion: what a compound's halves take from a word, it gives back."""
     left, right = halves.T.astype(np.int64)
-    return np.choose(part, (left, left + right, right, 0, 0)) - 1
+    return np.asarray(np.choose(part, (left, left + right, right, 0, 0)) - 1)
 
 
 @kernel

@@ -11,7 +11,7 @@ from timely_tips.model.counting.tally import Tally
 from timely_tips.model.estimation import stored
 from timely_tips.model.estimation.blocklist import Blocklist
 from timely_tips.model.estimation.compounds import Compounds, MentionsOf
-from timely_tips.model.estimation.index import ABSENT, positions
+from timely_tips.model.estimation.index import among, positions
 from timely_tips.model.estimation.languages import Languages
 from timely_tips.model.estimation.menu import shipped_menu
 from timely_tips.model.estimation.priors import Lexicon, Priors
@@ -52,7 +52,7 @@ class Estimator:
         chosen = np.union1d(self._quota.choose(ids, mentions), listed)
 
         def rows(batch: Ints) -> Tally:
-            counted = counts.select(batch[positions(ids, batch) != ABSENT])
+            counted = counts.select(batch[among(ids, batch)])
             return counted + self._lexicon.blanks.select(batch)
 
         batches = map(rows, _batches(chosen))

@@ -15,7 +15,7 @@ from timely_tips.model.estimation.model import Model
 from timely_tips.model.estimation.profile import Profile, Thresholds, meal_blend
 from timely_tips.model.quality.model import QualityModel
 from timely_tips.model.selection.reading import Audience, Reader
-from timely_tips.model.selection.timing import Timer
+from timely_tips.model.selection.timing import timing_of
 from timely_tips.model.selection.visit import Visit
 
 FOLDS = 5
@@ -90,15 +90,14 @@ class _Trial:
         reader, self._groups = Reader(QualityModel.shipped(), _CACHE_BYTES), []
         for hour, rows in rows_by_hour.items():
             texts, langs, _, _ = zip(*(examples[row] for row in rows), strict=True)
-            readings = reader.read(texts, langs, Audience(None, ()))
+            readings = reader.read(texts, langs, Audience(None, ()), model.vocabulary)
             self._groups.append((Visit(0, hour, 0, 0, None, None), np.array(rows), readings))
 
     def run(self, profile: Profile) -> tuple[Ints, Floats, Floats]:
         """Each verdict, and the largest thresholds at which it would be timely and untimely."""
         verdicts, reach = np.empty(self._size, np.int64), np.zeros((2, self._size))
-        timer = Timer(profile, _CACHE_BYTES)
         for visit, rows, readings in self._groups:
-            timing = timer.time(readings, self._model, visit)
+            timing = timing_of(readings, self._model, visit, profile)
             verdicts[rows] = list(map(VERDICTS.index, timing.verdicts))
             judged = timing.judgement
             reach[0, rows] = np.minimum(judged.timeliness, judged.highest / LEADING_SHARE)

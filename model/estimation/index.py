@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from timely_tips.model.arrays import Ints, inlined
+from timely_tips.model.arrays import Bools, Ints, inlined
 from timely_tips.model.language.codes import ENGLISH, UNKNOWN
 from timely_tips.model.text.phrases import LANGUAGE_MASK
 
@@ -50,3 +50,8 @@ def positions(sorted_ids: Ints, wanted: Ints) -> Ints:
         return np.full(wanted.shape, ABSENT)
     at = sorted_ids.searchsorted(wanted).clip(max=len(sorted_ids) - 1)
     return np.where(sorted_ids[at] == wanted, at, ABSENT)
+
+
+def among(sorted_ids: Ints, wanted: Ints) -> Bools:
+    """Like `np.isin`, in time that hardly grows with the sorted ids."""
+    return np.asarray(positions(sorted_ids, wanted) != ABSENT)

@@ -11,7 +11,7 @@ from timely_tips.model.counting.tally import Tally
 from timely_tips.model.errors import InvalidInputError
 from timely_tips.model.estimation import stored
 from timely_tips.model.estimation.description import Description, describe, week_of, years_of
-from timely_tips.model.estimation.index import ABSENT, positions
+from timely_tips.model.estimation.index import ABSENT, among
 from timely_tips.model.estimation.judgement import Judgement, judge
 from timely_tips.model.estimation.listings import Listed, best
 from timely_tips.model.estimation.poster import bhattacharyya
@@ -54,7 +54,7 @@ class Model:
         table, seasons, baselines = stored.decode(stored.DELTA, delta)
         vocabulary, (base, recent) = self.vocabulary, self._tiers
         compounds = table.ids[table.flagged(COMPOUND)]
-        if len(new := compounds[positions(vocabulary.compounds, compounds) == ABSENT]):
+        if len(new := compounds[~among(vocabulary.compounds, compounds)]):
             vocabulary = Vocabulary(np.append(vocabulary.compounds, new))
         return Model(vocabulary, (base, recent.updated(table, seasons)), baselines)
 
@@ -97,8 +97,8 @@ class Model:
 
         def score(tier: Tier, rows: Ints) -> Floats:
             weeks = baseline * np.exp(tier.curves(rows))
-            others = tier.table.ids[rows] != phrase
-            return bhattacharyya(weeks, baseline * np.exp(timeliness)) * others
+            coefficients = bhattacharyya(weeks, baseline * np.exp(timeliness))
+            return np.where(tier.table.ids[rows] == phrase, 0, coefficients)
 
         return best(self._tiers, language, HAS_CURVE | ON_MENU * menu_only, score, limit)
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from timely_tips.model.arrays import Ints
-from timely_tips.model.estimation.index import ABSENT, positions
+from timely_tips.model.estimation.index import among
 from timely_tips.model.estimation.settings import LEAST_MENTIONS
 from timely_tips.model.text.phrases import lengths_of
 
@@ -32,7 +32,7 @@ class Quota:
     def admit(self, ids: Ints, mentions: Ints) -> Ints:
         """Those that belong in a delta: the model's own, and any that a snapshot would take."""
         frequent = mentions >= LEAST_MENTIONS
-        held = (positions(self._chosen, ids) != ABSENT) | (positions(self._exempt, ids) != ABSENT)
+        held = among(self._chosen, ids) | among(self._exempt, ids)
         merits = _merits(ids, mentions)
         room = int(self._most * (1 + _HEADROOM)) - len(self._chosen)
         for row in np.flatnonzero(frequent & ~held & (merits > self._best_refused)).tolist():
@@ -41,7 +41,7 @@ class Quota:
             if len(self._admitted) < room - reserve:
                 self._admitted.add(int(ids[row]))
             held[row] = ids[row] in self._admitted
-        return ids[frequent & held]
+        return ids[np.flatnonzero(frequent & held)]
 
 
 def _merits(ids: Ints, mentions: Ints) -> Ints:

@@ -41,6 +41,8 @@ def _match(
     compounds = Index(ids, values, bins, shift)
     bounds = np.zeros(len(word_bounds), np.int64)
     terms, words = np.empty(len(phrases), np.int64), np.empty(len(phrases), np.int64)
+    # A hash table of term numbers, in which those of earlier tips count as empty places.
+    seen = np.full(1 << int(np.log2(len(phrases) + 1)) + 2, -1, np.int32)
     found = 0
     for tip in range(len(word_bounds) - 1):
         word = word_bounds[tip]
@@ -54,10 +56,12 @@ def _match(
                     break
                 extra -= 1
             terms[found], words[found] = phrases[word, extra], word
-            repeats = 0
-            for earlier in range(bounds[tip], found):
-                repeats += terms[earlier] == terms[found]
-            found += repeats == 0
+            place = terms[found] >> 10 & len(seen) - 1
+            while seen[place] >= bounds[tip] and terms[seen[place]] != terms[found]:
+                place = place + 1 & len(seen) - 1
+            if seen[place] < bounds[tip]:
+                seen[place] = found
+                found += 1
             word += extra + 1
         bounds[tip + 1] = found
     return bounds, terms[:found], words[:found]

@@ -6,7 +6,7 @@ import numpy as np
 
 from timely_tips.model.arrays import Floats, Ints
 from timely_tips.model.clock.buckets import HOURS
-from timely_tips.model.estimation.index import ABSENT, Index, positions
+from timely_tips.model.estimation.index import ABSENT, Index, among, positions
 from timely_tips.model.estimation.table import HAS_CURVE, HAS_SEASON, STEPS_PER_NAT, Table
 from timely_tips.model.seasons.rows import SeasonRows
 
@@ -25,7 +25,7 @@ class Tier:
 
     def updated(self, table: Table, seasons: SeasonRows) -> "Tier":
         """This tier with newer rows in place of its own."""
-        kept = self.table.keeping(positions(np.sort(table.ids), self.table.ids) == ABSENT)
+        kept = self.table.keeping(~among(np.sort(table.ids), self.table.ids))
         merged = Table.concatenate([kept, table])
         return Tier(merged, self.seasons.replaced(table.ids, seasons), overrides=True)
 

@@ -20,7 +20,7 @@ class Weeks(NamedTuple):
 
 def estimate_weeks(rows: Tally, baseline: Floats, meal_scores: Floats, meal_times: Floats) -> Weeks:
     curves, from_shouts = np.zeros((len(rows), HOURS), np.float32), np.zeros(len(rows), np.bool_)
-    known = meal_scores.any(axis=1)
+    known = np.asarray(meal_scores.any(axis=1))
     curves[known] = meal_scores[known] @ meal_times
     counted = rows.mentions() >= LEAST_EVIDENCE
     if not counted.any():

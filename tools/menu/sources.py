@@ -40,7 +40,9 @@ def gather(data: Path) -> dict[int, Entry]:
     diaries = _diaries(data)
     # A diary's one-word names are too often brands or fragments, such as "Life" and "Black".
     dishes = [(name, "diary") for name in diaries if " " in name]
-    for name, kinds in [*_wordnet(data), *dishes]:
+    # A seasonal "eggnog latte" would otherwise hide what "latte" says about the hour.
+    seasonal = [(entry.phrase, "") for entry in entries.values() if _needs_meals(entry, written)]
+    for name, kinds in [*_wordnet(data), *dishes, *seasonal]:
         phrase = _id(name)
         if name in TIMELESS or phrase == NO_PHRASE:
             continue
@@ -53,12 +55,16 @@ def gather(data: Path) -> dict[int, Entry]:
         if known:  # "onion bagel" is a bagel
             entry.features, entry.dessert = dict(known[-1].features), known[-1].dessert
         else:
-            entry.features = {("group", f"wordnet {kinds}"): 1}
+            entry.features = {("group", f"other {kinds}"): 1}
             entry.dessert = 3 if "dessert" in kinds or "sweet" in kinds else 0
     for name, leanings in diaries.items():
         if _id(name) in entries and entries[_id(name)].features:
             entries[_id(name)].features |= leanings
     return entries
+
+
+def _needs_meals(entry: Entry, written: dict[int, Entry]) -> bool:
+    return not entry.features and entry.lang == "en" and _id(entry.phrase.split()[-1]) in written
 
 
 def _id(phrase: str, language: int = ENGLISH) -> int:
