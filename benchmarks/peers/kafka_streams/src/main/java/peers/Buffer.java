@@ -1,7 +1,7 @@
 package peers;
 
 import it.unimi.dsi.fastutil.ints.IntArrayList;
-import it.unimi.dsi.fastutil.longs.Long2ObjectOpenHashMap;
+import it.unimi.dsi.fastutil.longs.Long2IntOpenHashMap;
 import it.unimi.dsi.fastutil.longs.LongArrayList;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
@@ -19,16 +19,14 @@ final class Buffer {
 
   private static final int WRITE_BATCH = 4096, MAX_CELL_BYTES = 10, HOUR_BITS = 8;
 
-  private static final class Mentions {
-    long lastShout;
-    int size;
-    int[] slots = new int[2]; // both slots of a mention in one number
-  }
-
   private final Phrases phrases = new Phrases();
   private final Gate gate = new Gate();
-  private final Long2ObjectOpenHashMap<Mentions> byPhrase = new Long2ObjectOpenHashMap<>(1 << 18);
-  private long shouts;
+  private final Long2IntOpenHashMap numbers = new Long2IntOpenHashMap(1 << 18, 0.5f);
+  // By phrase number.
+  private final IntArrayList lastShouts = new IntArrayList(), sizes = new IntArrayList();
+  // For each mention, its phrase's number, then both its slots in one number.
+  private final IntArrayList mentions = new IntArrayList();
+  private int shouts;
 
   // Room for summing one row.
   private final int[] counts = new int[Shout.SLOTS];
@@ -46,48 +44,68 @@ final class Buffer {
     shouts++;
     int slots = shout.seasonSlot() << HOUR_BITS | shout.hourSlot();
     LongArrayList ids = phrases.of(shout.text(), shout.language());
+    gate.filter(ids);
     for (int index = 0; index < ids.size(); index++) {
-      long id = ids.getLong(index);
-      if (Phrases.hasSeveralWords(id) && !gate.admits(id)) {
-        continue;
-      }
-      Mentions mentions = byPhrase.get(id);
-      if (mentions == null) {
-        byPhrase.put(id, mentions = new Mentions());
-      }
-      if (mentions.lastShout != shouts) {
-        mentions.lastShout = shouts;
-        if (mentions.size == mentions.slots.length) {
-          mentions.slots = Arrays.copyOf(mentions.slots, mentions.size * 2);
-        }
-        mentions.slots[mentions.size++] = slots;
+      int number = numberOf(ids.getLong(index));
+      if (lastShouts.set(number, shouts) != shouts) {
+        sizes.elements()[number]++;
+        mentions.add(number);
+        mentions.add(slots);
       }
     }
   }
 
   /** One read and one write for each phrase, in order of key, which RocksDB is quickest at. */
   void drainInto(KeyValueStore<Long, byte[]> store) {
-    long[] ids = byPhrase.keySet().toLongArray();
+    int[] starts = new int[sizes.size()];
+    int[] slots = slotsByPhrase(starts);
+    long[] ids = numbers.keySet().toLongArray();
     Arrays.sort(ids);
     List<KeyValue<Long, byte[]>> batch = new ArrayList<>();
     for (int index = 0; index < ids.length; index++) {
       long id = ids[index];
-      batch.add(KeyValue.pair(id, sum(store.get(id), byPhrase.get(id))));
+      int number = numbers.get(id);
+      int start = starts[number];
+      batch.add(KeyValue.pair(id, sum(store.get(id), slots, start, start + sizes.getInt(number))));
       if (batch.size() == WRITE_BATCH || index == ids.length - 1) {
         store.putAll(batch);
         batch.clear();
       }
     }
-    byPhrase.clear();
+    numbers.clear();
+    List.of(lastShouts, sizes, mentions).forEach(IntArrayList::clear);
+    shouts = 0;
   }
 
-  private byte[] sum(byte[] stored, Mentions mentions) {
+  private int numberOf(long id) {
+    int number = numbers.getOrDefault(id, sizes.size());
+    if (number == sizes.size()) {
+      numbers.put(id, number);
+      lastShouts.add(0);
+      sizes.add(0);
+    }
+    return number;
+  }
+
+  /** A counting sort, which also sets where each phrase's mentions start. */
+  private int[] slotsByPhrase(int[] starts) {
+    for (int number = 0, end = 0; number < starts.length; number++) {
+      starts[number] = end += sizes.getInt(number);
+    }
+    int[] slots = new int[mentions.size() / 2];
+    for (int at = 0; at < mentions.size(); at += 2) {
+      slots[--starts[mentions.getInt(at)]] = mentions.getInt(at + 1);
+    }
+    return slots;
+  }
+
+  private byte[] sum(byte[] stored, int[] slots, int start, int end) {
     if (stored != null) {
       readRow(stored, this::count);
     }
-    for (int index = 0; index < mentions.size; index++) {
-      count(mentions.slots[index] & (1 << HOUR_BITS) - 1, 1);
-      count(mentions.slots[index] >>> HOUR_BITS, 1);
+    for (int at = start; at < end; at++) {
+      count(slots[at] & (1 << HOUR_BITS) - 1, 1);
+      count(slots[at] >>> HOUR_BITS, 1);
     }
     row.clear();
     for (int index = 0; index < usedSlots.size(); index++) {

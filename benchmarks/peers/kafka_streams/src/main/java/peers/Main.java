@@ -8,7 +8,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
 import org.apache.kafka.streams.KafkaStreams;
-import org.apache.kafka.streams.errors.StreamsUncaughtExceptionHandler.StreamThreadExceptionResponse;
+import org.apache.kafka.streams.errors.StreamsUncaughtExceptionHandler;
 
 /** Usage: Main idiomatic|pre-aggregated JOB RESULT, where job.py defines the two JSON files. */
 public final class Main {
@@ -30,6 +30,8 @@ public final class Main {
   // Warming up ends when the compiler has all but stopped, or at either limit.
   private static final double SETTLED_SHARE = 0.03, MAX_WARM_CPU_SECONDS = 45;
   private static final int MAX_WARM_ROUNDS = 20;
+  // Short, so that the paths that update stored counts are compiled too.
+  private static final long WARM_COMMIT_MS = 300;
 
   public static void main(String[] arguments) throws Exception {
     Supplier<Counting> counting =
@@ -40,25 +42,28 @@ public final class Main {
     Job job = json.readValue(new File(arguments[1]), Job.class);
 
     for (int round = 1; round <= MAX_WARM_ROUNDS; round++) {
-      var warm = run(counting.get(), job, "warm-" + round, job.warmTopic, job.warmShouts).seconds;
+      var warm = run(counting.get(), job, "warm-" + round, true).seconds;
       if (warm.compiling() < SETTLED_SHARE * warm.wall()
           || Span.Seconds.now().cpu() > MAX_WARM_CPU_SECONDS) {
         break;
       }
     }
-    Round timed = run(counting.get(), job, "timed", job.topic, job.shouts);
-    json.writeValue(
-        new File(arguments[2]), new Result(timed.seconds.cpu(), timed.seconds.wall(), timed.counts));
+    Round timed = run(counting.get(), job, "timed", false);
+    Result result = new Result(timed.seconds.cpu(), timed.seconds.wall(), timed.counts);
+    json.writeValue(new File(arguments[2]), result);
   }
 
-  private static Round run(Counting counting, Job job, String name, String topic, long shouts) {
+  private static Round run(Counting counting, Job job, String name, boolean warming) {
+    String topic = warming ? job.warmTopic : job.topic;
+    long shouts = warming ? job.warmShouts : job.shouts;
     Span span = new Span(shouts);
     var settings = Settings.of(job, job.application + "-" + name, span);
+    settings.put("commit.interval.ms", warming ? WARM_COMMIT_MS : job.commitSeconds * 1000L);
     System.gc(); // the last round's garbage is not this one's cost
     try (var streams = new KafkaStreams(counting.topology(topic, span), settings)) {
       streams.setUncaughtExceptionHandler(error -> {
         span.taken.completeExceptionally(error);
-        return StreamThreadExceptionResponse.SHUTDOWN_CLIENT;
+        return StreamsUncaughtExceptionHandler.StreamThreadExceptionResponse.SHUTDOWN_CLIENT;
       });
       streams.start();
       Span.Seconds seconds = span.taken.join();

@@ -25,7 +25,6 @@ public final class Settings implements RocksDBConfigSetter {
     settings.put("application.id", application);
     settings.put("bootstrap.servers", job.broker());
     settings.put("state.dir", job.state());
-    settings.put("commit.interval.ms", job.commitSeconds() * 1000L);
     settings.put("statestore.cache.max.bytes", 512L * MIB);
     settings.put("rocksdb.config.setter", Settings.class);
     settings.put("buffered.records.per.partition", 20_000);

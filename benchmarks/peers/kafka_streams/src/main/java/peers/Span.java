@@ -20,8 +20,8 @@ public final class Span {
   record Seconds(double cpu, double wall, double compiling) {
     static Seconds now() {
       var system = ManagementFactory.getPlatformMXBean(OperatingSystemMXBean.class);
-      long compiling = ManagementFactory.getCompilationMXBean().getTotalCompilationTime();
-      return new Seconds(system.getProcessCpuTime() / 1e9, System.nanoTime() / 1e9, compiling / 1e3);
+      double compiling = ManagementFactory.getCompilationMXBean().getTotalCompilationTime() / 1e3;
+      return new Seconds(system.getProcessCpuTime() / 1e9, System.nanoTime() / 1e9, compiling);
     }
 
     Seconds since(Seconds start) {
