@@ -70,7 +70,7 @@ def demo(cluster: Cluster | None, as_json: bool) -> None:
         client.publish(synthetic_shouts(_SHOUTS, years))
         _await_model(client, worker)
         replies = {
-            name: client.score(_TIPS, at=at, venue={"timezone": ZONE}, explain=True)
+            name: client.score(_TIPS, at=at, venue={"timezone": ZONE}, min_tips=1, explain=True)
             for name, at in visits.items()
         }
     if as_json:

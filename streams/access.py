@@ -13,7 +13,10 @@ class Acl(NamedTuple):
 
 
 def plan_acls(topics: Topics) -> list[Acl]:
-    """What is needed once the topics exist. Read and Write each imply Describe."""
+    """What is needed once the topics exist. Read and Write each imply Describe.
+
+    The readers are the commands that only look at a model, such as `status` and `phrase`.
+    """
     read, write, check = ("Read",), ("Write",), ("DescribeConfigs",)
     return [
         Acl("worker", "topic", topics.shouts, read),
@@ -30,8 +33,9 @@ def plan_acls(topics: Topics) -> list[Acl]:
         Acl("publish", "topic", topics.shouts, write),
         Acl("publish", "topic", topics.published, read + write + check),
         Acl("publish", "transactional-id", f"{topics.prefix}.publish.*", write),
-        Acl("status, phrase, score", "topic", topics.model, read),
-        Acl("status, phrase, score", "topic", topics.shouts, ("Describe",)),
-        Acl("backup, restore", "topic", topics.changelog, read + write),
-        Acl("whoever creates topics", "topic", f"{topics.prefix}.*", ("Create", "Alter")),
+        Acl("readers", "topic", topics.model, read),
+        Acl("readers", "topic", topics.shouts, ("Describe",)),
+        Acl("backup", "topic", topics.changelog, read),
+        Acl("restore", "topic", topics.changelog, read + write),
+        Acl("creator", "topic", f"{topics.prefix}.*", ("Create", "Alter", "DescribeConfigs")),
     ]

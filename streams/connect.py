@@ -130,4 +130,10 @@ def _explain(connection: Connection, error: Exception) -> str:
         advice = "Check --sasl-mechanism, --sasl-username and --sasl-password"
     else:
         advice = f"Is it running, and does that port speak {connection.security_protocol}?"
+        # A broker's refusal can be lost as it hangs up.
+        hung_up = any(sign in cause for sign in ("disconnected", "reset", "pipe", "EOF"))
+        if hung_up and connection.sasl_mechanism:
+            advice += " If so, check --sasl-mechanism, --sasl-username and --sasl-password"
+        elif hung_up and connection.uses_tls:
+            advice += " If so, it may want a client certificate: --tls-cert"
     return f"cannot connect to Kafka at {connection.brokers}: {cause}. {advice}"

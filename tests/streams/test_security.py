@@ -5,8 +5,15 @@ from dataclasses import replace
 import pytest
 
 from support.kafka import fresh_cluster, require_kafka, skip_unless_installed
-from support.secure import KEY_PASSWORD, PASSWORD, add_scram_user, connection_to, secure_broker
-from support.workers import Worker, await_shouts, run, run_json
+from support.secure import (
+    KEY_PASSWORD,
+    PASSWORD,
+    add_scram_user,
+    connection_to,
+    grant,
+    secure_broker,
+)
+from support.workers import Worker, await_shouts, failure_of, run, run_json
 from timely_tips.cli.cluster_options import cluster_variables
 from timely_tips.model.errors import TimelyTipsError
 from timely_tips.streams.client import Client
@@ -51,7 +58,7 @@ def test_commands_and_client_connect_and_log_no_secret(broker, kind, monkeypatch
     assert_no_secret(f"{caplog.text} {cluster} {options} {run('topics')} {run('topics', '--help')}")
 
 
-@pytest.mark.parametrize("kind", ["MUTUAL", "PLAIN", "SCRAM-SHA-512"])
+@pytest.mark.parametrize("kind", ["MUTUAL", "SCRAM-SHA-512"])
 def test_a_worker_counts_and_answers(broker, kind, monkeypatch, tmp_path):
     cluster = secured(broker, kind, monkeypatch)
     with (
@@ -63,6 +70,32 @@ def test_a_worker_counts_and_answers(broker, kind, monkeypatch, tmp_path):
         await_shouts(cluster, 1)
         assert client.score(["Get the pancakes"], at=SHOUT["created_at"]).tips[0].id == 0
         assert run_json("status")["shouts"] == 1
+    assert_no_secret(worker.log())
+
+
+def test_the_listed_acls_are_enough_for_each_part(broker, monkeypatch, tmp_path):
+    def log_in(user):
+        monkeypatch.setenv("TIMELY_TIPS_SASL_USERNAME", user)
+
+    cluster = secured(broker, "PLAIN", monkeypatch)
+    acls = run_json("topics", "--create")["acls"]
+    log_in("readers")
+    assert "lists the ACLs" in failure_of("topics")
+    grant(broker, acls)
+    log_in("worker")
+    with Worker(cluster, tmp_path / "worker", "--no-create-topics") as worker:
+        worker.ready()
+        log_in("publish")
+        (tmp_path / "shouts.csv").write_text("text,date\nsoup,2026-01-05\n")
+        run("publish", tmp_path / "shouts.csv")
+        connection = replace(cluster.connection, sasl_username="client")
+        with Client(connection, cluster.topics.prefix, timeout=60) as client:
+            client.publish([{"text": "this one is rejected"}, SHOUT])
+            assert client.score(["Get the pancakes"], at=SHOUT["created_at"]).tips
+        await_shouts(cluster, 2)
+        log_in("readers")
+        assert run_json("status")["shouts"] == 2
+    assert " ERROR " not in worker.log()
     assert_no_secret(worker.log())
 
 

@@ -2,13 +2,23 @@
 
 import subprocess
 
-from kafka.admin import ScramMechanism, UserScramCredentialUpsertion
+from kafka.admin import (
+    ACL,
+    ACLOperation,
+    ACLPermissionType,
+    ACLResourcePatternType,
+    ResourcePattern,
+    ResourceType,
+    ScramMechanism,
+    UserScramCredentialUpsertion,
+)
 
 from timely_tips.streams.broker.local import LocalBroker
 from timely_tips.streams.connect import open_admin
 from timely_tips.streams.connection import Connection
 
 USER, PASSWORD, KEY_PASSWORD = "ana", "swordfish-7 and=more", "open-sesame-9"
+LIMITED_USERS = ("worker", "client", "publish", "readers")
 
 
 def make_certificates(folder):
@@ -35,8 +45,11 @@ def secure_broker(folder):
     make_certificates(folder)
     modules = "org.apache.kafka.common.security"
     scram = f"{modules}.scram.ScramLoginModule required;"
-    plain = f'{modules}.plain.PlainLoginModule required user_{USER}="{PASSWORD}";'
+    users = " ".join(f'user_{user}="{PASSWORD}"' for user in (USER, *LIMITED_USERS))
+    plain = f"{modules}.plain.PlainLoginModule required {users};"
     properties = {
+        "authorizer.class.name": "org.apache.kafka.metadata.authorizer.StandardAuthorizer",
+        "super.users": f"User:ANONYMOUS;User:CN=client;User:{USER}",
         "ssl.keystore.type": "PEM",
         "ssl.keystore.location": folder / "keystore.pem",
         "ssl.truststore.type": "PEM",
@@ -57,6 +70,27 @@ def add_scram_user(broker):
         for mechanism in (ScramMechanism.SCRAM_SHA_256, ScramMechanism.SCRAM_SHA_512):
             credential = UserScramCredentialUpsertion(USER, mechanism, PASSWORD)
             assert admin.alter_user_scram_credentials([credential]) == {USER: None}
+
+
+def grant(broker, acls):
+    """Create the ACLs that `timely-tips topics --json` lists."""
+    entries = [
+        ACL(
+            f"User:{acl['who']}",
+            "*",
+            ACLOperation[operation.replace("Configs", "_Configs").upper()],
+            ACLPermissionType.ALLOW,
+            ResourcePattern(
+                ResourceType[acl["resource"].replace("-", "_").upper()],
+                acl["name"].rstrip("*"),
+                ACLResourcePatternType["PREFIXED" if acl["name"].endswith("*") else "LITERAL"],
+            ),
+        )
+        for acl in acls
+        for operation in acl["operations"]
+    ]
+    with open_admin(Connection(broker.address)) as admin:
+        assert not admin.create_acls(entries)["failed"]
 
 
 def connection_to(broker, kind):
