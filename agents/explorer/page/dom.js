@@ -15,6 +15,7 @@ export function signed(score) {
   return Number(size) ? (score < 0 ? "−" : "+") + size : size;
 }
 
+export const isNotable = (score) => Math.abs(score) >= 0.15; // less is not worth the room
 export const direction = (score) => (score < 0 ? "down" : "up");
 
 // A button that looks its phrase up: main.js listens for clicks on all of them.

@@ -2,7 +2,7 @@
 
 import { markTime } from "./charts.js";
 import { bucketsNow, hourName, timeIn, weekName } from "./clock.js";
-import { byId, chip, element, fill, signed } from "./dom.js";
+import { byId, chip, element, fill, isNotable, signed } from "./dom.js";
 import { isZone, placeName, showPhrase } from "./phrase.js";
 import { showRanking } from "./tips.js";
 
@@ -79,9 +79,12 @@ const updatePhrase = updater("phrase", async () => {
 
 const updateTop = updater("top", async () => {
   const top = await ask("top", { ...time(), ...setting() });
-  const chips = (listed) => listed.map(({ phrase, score }) => chip(phrase, signed(score)));
-  fill(byId("timely"), chips(top.timely), "Nothing has been learned for this hour.");
-  fill(byId("in-season"), chips(top.in_season), "Nothing has been learned for this week.");
+  const chips = (listed) =>
+    listed
+      .filter(({ score }) => isNotable(score))
+      .map(({ phrase, score }) => chip(phrase, signed(score)));
+  fill(byId("timely"), chips(top.timely), "Nothing stands out.");
+  fill(byId("in-season"), chips(top.in_season), "Nothing stands out.");
 });
 
 function updateTime() {

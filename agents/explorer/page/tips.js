@@ -1,8 +1,7 @@
 // The ranking, with the phrases that moved each tip.
 
-import { byId, chip, direction, element, quiet, signed } from "./dom.js";
+import { byId, chip, direction, element, isNotable, quiet, signed } from "./dom.js";
 
-const NOTABLE = 0.15; // a phrase that moves a tip by less is not marked
 const CHIPS_SHOWN = 4;
 const LETTER = /[\p{Script=Latin}\p{Script=Cyrillic}\p{Script=Greek}\p{N}]/u;
 const stillness = matchMedia("(prefers-reduced-motion: reduce)");
@@ -26,7 +25,7 @@ export function showRanking({ tips, dropped }, texts) {
 
 function row(tip, text, rank) {
   const phrases = tip.phrases
-    .filter((phrase) => Math.abs(effect(phrase)) >= NOTABLE)
+    .filter((phrase) => isNotable(effect(phrase)))
     .sort((one, other) => Math.abs(effect(other)) - Math.abs(effect(one)));
   const status = tip.reason
     ? `dropped: ${tip.message ?? tip.reason.replaceAll("_", " ")}`
@@ -51,8 +50,12 @@ function row(tip, text, rank) {
 }
 
 function reason(phrase) {
-  const kind = phrase.source === "stated" ? " stated" : isSeasonal(phrase) ? " season" : "";
-  return chip(phrase.phrase, signed(effect(phrase)) + kind, direction(effect(phrase)));
+  const figures = [
+    isNotable(phrase.timeliness) && signed(phrase.timeliness),
+    isNotable(phrase.seasonality) && `${signed(phrase.seasonality)} season`,
+    phrase.source === "stated" && "as stated",
+  ];
+  return chip(phrase.phrase, figures.filter(Boolean).join(", "), direction(effect(phrase)));
 }
 
 // Replies spell phrases in a normal form, so they are looked for in a folded copy of the text.
