@@ -41,8 +41,8 @@ spec:
           readinessProbe:
             httpGet: {path: /readyz, port: http}
             timeoutSeconds: 4
-          livenessProbe: # slow, because a worker restarts a stuck role itself after 3 minutes
-            httpGet: {path: /healthz, port: http}
+          livenessProbe: # not /healthz, which fails while Kafka is away, though scoring works
+            httpGet: {path: /readyz, port: http}
             periodSeconds: 30
             timeoutSeconds: 10
             failureThreshold: 20
