@@ -39,9 +39,9 @@ class ModelFeed:
     def load(self) -> ModelVersion | None:
         """The newest version, if any has been published."""
         commit = self.last_commit()
-        ends = self._reader.ends()
+        end = self._reader.ends().get(0, 0)
         self._reader.seek({0: commit.first_offset if commit else 0})
-        for _, entries in self._reader.read_to(ends):
+        for _, entries in self._reader.read_to({0: end}):
             self._read(entries)
         return self._assembler.version
 

@@ -12,6 +12,7 @@ from timely_tips.state.record_buffer import RecordBuffer
 from timely_tips.state.segments import SegmentStore
 from timely_tips.streams.files.batch import Batch
 from timely_tips.streams.files.progress import FileProgress, file_name
+from timely_tips.streams.shout_checks import check_shouts
 from timely_tips.streams.shouts import ShoutRules, decode_shouts
 
 _BAD_ROWS_SHOWN = 100
@@ -58,7 +59,7 @@ class FileCounter:
         """Rows outside --since and --until are not noted as learned: a later run can add them."""
         if not (self._rules.since or self._rules.until):
             return batch
-        _, summary, _, skips, _ = decode_shouts(batch.values, self._rules)
+        *_, summary, _, skips = check_shouts(batch.values, self._rules)
         self.summary += Summary(skipped=summary.skipped)
         kept = sorted(set(range(len(batch.values))) - set(skips))
         return batch._replace(

@@ -5,7 +5,7 @@ from datetime import datetime
 from timely_tips.cli.options import bundle, option, timezone_option
 from timely_tips.model.clock.local_time import instant, local_time, zone_named
 from timely_tips.model.errors import TimelyTipsError
-from timely_tips.streams.shouts import ShoutRules
+from timely_tips.streams.shout_checks import ShoutRules
 
 
 def _rules(timezone: str | None, since: str | None, until: str | None) -> ShoutRules:

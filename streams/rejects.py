@@ -2,8 +2,8 @@
 
 import msgspec
 
+from timely_tips.streams.shout_checks import Reject
 from timely_tips.streams.shout_message import Rejected
-from timely_tips.streams.shouts import Reject
 
 _QUOTED_BYTES = 2000
 

@@ -20,17 +20,16 @@ class Shouts(NamedTuple):
     """A batch, as columns."""
 
     texts: Sequence[str]
-    languages: Sequence[int]
+    languages: Ints
     hour_slots: Ints  # NO_SLOT where the hour is unknown
     season_slots: Ints
 
 
 def count(shouts: Shouts, gate: Gate) -> Tally:
     tokens = tokenise(shouts.texts, shouts.languages)
-    languages = np.asarray(shouts.languages, np.int64)
-    ids = phrases_in(tokens, languages)
+    ids = phrases_in(tokens, shouts.languages)
     gate.thin_out(ids)
-    phrases, held, held_bounds = _index(tokens, ids, languages)
+    phrases, held, held_bounds = _index(tokens, ids, shouts.languages)
     rows = phrases[:, _ID].argsort()
 
     data, row_starts, cursors = _lay_out(phrases, rows, tokens.text)

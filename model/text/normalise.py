@@ -8,7 +8,7 @@ import numpy as np
 from icu4py.breakers import WordBreaker
 
 from timely_tips.model.arrays import Bytes, Ints, inlined, kernel
-from timely_tips.model.language.codes import ENGLISH, TURKISH
+from timely_tips.model.language.codes import ENGLISH, TURKISH, language_code
 from timely_tips.model.text.characters import character_at
 
 # Stands between the words of a script that is written without spaces.
@@ -18,10 +18,29 @@ _UNSPACED = re.compile(
     "[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff"  # Thai, Lao, Burmese, Khmer
     "\u3005\u3041-\u30fa\u30fc-\u30ff\u3400-\u9fff\U00020000-\U0003134f]+"  # kana, Han
 )
-_NEEDS_FOLDING = re.compile("[\u00ad-\u200f\u2060\ufeff]")
+_HAS_LETTERS_TO_FOLD = re.compile("[\u00ad-\u200f\u2060\ufeff]")
 _ACCENTED = re.compile("[\u00c0-\u024f\u1e00-\u1eff]")
-# Soft hyphens, direction marks, and the vowel points and stretching of Hebrew and Arabic.
-_INVISIBLE = re.compile("[\u00ad\u200e\u200f\u2060\ufeff\u05b0-\u05bd\u0640\u064b-\u0652]")
+# What writers leave out or replace at will.
+_FOLDS = {
+    **dict.fromkeys("\u00ad\u200e\u200f\u2060\ufeff", ""),  # soft hyphens and direction marks
+    **dict.fromkeys(map(chr, range(0x5B0, 0x5BE)), ""),  # Hebrew vowel points
+    **dict.fromkeys(map(chr, [0x640, *range(0x64B, 0x653)]), ""),  # Arabic ones, and stretching
+    **dict(zip("άέήίόύώ", "αεηιουω", strict=True)),  # Greek capitals have no accents
+    "i\u0307": "i",  # the lower case of İ
+    "ß": "ss",
+    "ё": "е",
+    "ʼ": "'",
+    "ๆ": " ",  # Thai: say the word again
+    "\u0e4d\u0e32": "\u0e33",  # NFKC splits the Thai vowel am, which dictionaries keep whole
+}
+_FOLDABLE = re.compile("|".join(_FOLDS))
+# Apostrophes that stand between two words: "l'apéro", "İstanbul'da".
+_ELISION = re.compile(r"(?i)\b(?:[cdjlmnst]|qu|un|(?:a|da|de|ne|su)ll)['’](?=\w)")
+_SPLIT_AFTER = {
+    **dict.fromkeys(map(language_code, ("fr", "it", "ca")), _ELISION),
+    TURKISH: re.compile(r"['’](?=\w)"),
+}
+_WITH_OWN_RULES = tuple(_SPLIT_AFTER)
 _CAMEL_CASE_HASHTAG = re.compile(r"#[A-Z0-9]*[a-z]+[A-Z]\w*")
 _HUMP = re.compile("(?<=[a-z])(?=[A-Z])")
 _HASH, _HYPHEN, _SPACE, _W = b"#- w"
@@ -29,13 +48,13 @@ _CAPITALS, _DASHES = tuple(b"AZ"), tuple(map(ord, "-–—"))
 _COMPANIONS = re.compile(r"[-–—] with (?![a-z]).*")
 
 
-def normalise_all(texts: Sequence[str], languages: Sequence[int]) -> tuple[Bytes, Ints]:
+def normalise_all(texts: Sequence[str], languages: Sequence[int] | Ints) -> tuple[Bytes, Ints]:
     """The texts in lower-case UTF-8, end to end, and where each ends."""
     encoded = [text.encode("utf-8", "replace") for text in texts]
     text, ends = _end_to_end(encoded)
     if changing := _may_change(text, ends, np.asarray(languages, np.int64)).tolist():
         for index in changing:
-            encoded[index] = normalise(texts[index], languages[index])
+            encoded[index] = normalise(texts[index], int(languages[index]))
         text, ends = _end_to_end(encoded)
     return np.frombuffer(text.tobytes().lower(), np.uint8), ends
 
@@ -48,15 +67,16 @@ def normalise(text: str, language: int) -> bytes:
         text = _CAMEL_CASE_HASHTAG.sub(lambda tag: _HUMP.sub(" ", tag[0]) + ",", text)
     if language == TURKISH:
         text = unicodedata.normalize("NFC", text).replace("I", "ı")
+    if language in _SPLIT_AFTER:
+        text = _SPLIT_AFTER[language].sub(rf"\g<0>{WORD_GAP}", text)
     if text.isascii():
         return text.encode()
-    text = unicodedata.normalize("NFKC", text)
-    if _NEEDS_FOLDING.search(text):
-        # NFKC splits the vowel am, which the Thai dictionary and keyboards keep whole.
-        text = _INVISIBLE.sub("", text).replace("İ", "i").replace("\u0e4d\u0e32", "\u0e33")
+    text = unicodedata.normalize("NFKC", text).lower()
+    if _HAS_LETTERS_TO_FOLD.search(text):
+        text = _FOLDABLE.sub(lambda found: _FOLDS[found[0]], text)
         if language == ENGLISH:
             text = _ACCENTED.sub(lambda letter: unicodedata.normalize("NFD", letter[0])[0], text)
-    return _UNSPACED.sub(_space_words, text.lower()).encode(errors="replace")
+    return _UNSPACED.sub(_space_words, text).encode(errors="replace")
 
 
 def readable(spelling: str) -> str:
@@ -75,7 +95,7 @@ def _may_change(text: Bytes, ends: Ints, languages: Ints) -> Ints:
     found = np.empty(len(ends), np.int64)
     count = start = 0
     for index, end in enumerate(ends):
-        may_change = languages[index] == TURKISH
+        may_change = languages[index] in _WITH_OWN_RULES
         for at in range(start, end):
             byte = text[np.uint64(at)]
             if byte >= 0xC0 or byte in (_HYPHEN, _HASH):

@@ -42,7 +42,7 @@ class Tokens(NamedTuple):
         return readable(span.tobytes().decode())
 
 
-def tokenise(texts: Sequence[str], languages: Sequence[int]) -> Tokens:
+def tokenise(texts: Sequence[str], languages: Sequence[int] | Ints) -> Tokens:
     """Find the words of each text, given the code of its language.
 
     >>> tokens = tokenise(["Open 24/7, @sam! #LateNight"], [1])

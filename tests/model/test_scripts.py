@@ -12,17 +12,6 @@ from timely_tips.model.language.codes import language_code
 from timely_tips.model.text.phrases import NO_PHRASE, phrase_ids, phrases_in
 from timely_tips.model.text.tokens import tokenise
 
-KNOWN_LIMITS = [
-    ("th", "อร่อยๆเลย", "อร่อย"),
-    ("tr", "İstanbul'da akşam", "İstanbul"),
-    ("fr", "C'est l'heure de l'apéro", "apéro"),
-    ("it", "è l’ora dell’aperitivo", "aperitivo"),
-    ("de", "WEISSWURST", "Weißwurst"),
-    ("ru", "Новогодняя ёлка", "елка"),
-    ("uk", "Смачне мʼясо", "м'ясо"),
-    ("el", "ΚΑΦΕΣ τώρα", "καφές"),
-]
-
 
 def words(text, tag):
     tokens = tokenise([text], [language_code(tag)])
@@ -79,7 +68,14 @@ def holds(text, phrase, tag):
         ("en", "pizza🍕time", "pizza"),
         ("en", "yes 👍🏽", "👍"),
         ("en", "☕\ufe0f please", "☕"),
-        *(pytest.param(*row, marks=pytest.mark.xfail(strict=True)) for row in KNOWN_LIMITS),
+        ("th", "อร่อยๆเลย", "อร่อย"),
+        ("tr", "İstanbul'da akşam", "İstanbul"),
+        ("fr", "C'est l'heure de l'apéro", "apéro"),
+        ("it", "è l’ora dell’aperitivo", "aperitivo"),
+        ("de", "WEISSWURST", "Weißwurst"),
+        ("ru", "Новогодняя ёлка", "елка"),
+        ("uk", "Смачне мʼясо", "м'ясо"),
+        ("el", "ΚΑΦΕΣ τώρα", "καφές"),
     ],
 )
 def test_a_text_holds_the_phrase_that_its_reader_sees(tag, text, phrase):
