@@ -20,6 +20,8 @@ _ALIASES = {
     "country": ("country", "country_code", "cc"),
     "user_id": ("user_id", "userid", "author_id"),
 }
+# How R, pandas, databases and spreadsheets write a missing value. As a country, NA is Namibia.
+_NO_VALUE = {"NA", "N/A", "#N/A", "NAN", "NULL", "NONE", "\\N"}
 
 
 @dataclass(frozen=True)
@@ -52,6 +54,8 @@ def as_message(row: dict[str, Any], options: FileOptions, is_table: bool) -> dic
         cell = row[names[0]]
         if len(names) > 1:
             cell = " ".join(str(row[name]) for name in names if row[name])
+        if field not in ("text", "country") and isinstance(cell, str) and cell.upper() in _NO_VALUE:
+            continue
         if field in ("lat", "lon") and isinstance(cell, str):
             cell = cell.replace(",", ".").replace("−", "-")
         if field == "text" and is_table:

@@ -1,5 +1,7 @@
 """JSON Lines, and JSON documents that hold rows: arrays, API pages and exports."""
 
+import codecs
+import re
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from itertools import compress, islice
@@ -9,7 +11,7 @@ import ijson
 import msgspec
 
 from timely_tips.model.errors import TimelyTipsError
-from timely_tips.streams.files.batch import Batch, batches_of, column_key
+from timely_tips.streams.files.batch import NOT_TEXT, Batch, Problem, batches_of, column_key
 from timely_tips.streams.files.source import whole_lines
 
 UNREADABLE = (msgspec.DecodeError, UnicodeDecodeError, RecursionError)
@@ -17,6 +19,9 @@ UNREADABLE = (msgspec.DecodeError, UnicodeDecodeError, RecursionError)
 _SAMPLE_LINES, _SAMPLE_EVENTS = 20, 3000
 _MAX_DEPTH = 200
 _NESTING = {"start_map": 1, "start_array": 1, "end_map": -1, "end_array": -1}
+_NOT_A_NUMBER = re.compile(r'":(?<!\\":) ?(?:NaN|-?Infinity)')
+_BAD_BYTE = re.compile("[\udc80-\udcff]")
+_MARK = "\ufdd0"  # a noncharacter, which Unicode sets aside for such use
 _BROKEN = (ijson.JSONError, ValueError, ArithmeticError)
 
 
@@ -73,7 +78,7 @@ def read_document(chunks: Iterator[bytes], path: str) -> Iterator[Batch]:
             summary = " ".join(cause.decode(errors="replace").split()[:40])
             faults.append(f"the JSON breaks off after item {number}: {summary}")
 
-    yield from batches_of(items(), "item", is_table=False)
+    yield from map(_without_marked, batches_of(items(), "item", is_table=False))
     if faults:
         raise TimelyTipsError(faults[0])
 
@@ -84,10 +89,30 @@ def _events(chunks: Iterator[bytes]) -> Any:
     def shallow() -> Iterator[tuple[str, object]]:
         depth = 0
         # To ijson an empty chunk is the end of the file.
-        file = ijson.from_iter(filter(None, chunks))
+        file = ijson.from_iter(filter(None, _mended(chunks)))
         for event in ijson.basic_parse(file, multiple_values=True):
             if event[0] in _NESTING and (depth := depth + _NESTING[event[0]]) > _MAX_DEPTH:
                 raise ValueError(f"it is nested more than {_MAX_DEPTH} deep")
             yield event
 
     return ijson.parse(shallow())
+
+
+def _mended(chunks: Iterator[bytes]) -> Iterator[bytes]:
+    """Keep one row's fault from ending the document: NaN becomes null, and a bad byte is marked."""
+    held = ""  # enough to hold a match that two chunks share
+    for text in codecs.iterdecode(chunks, "utf-8", errors="surrogateescape"):
+        mended = _NOT_A_NUMBER.sub('":null', held + _BAD_BYTE.sub(_MARK, text))
+        held = mended[-16:]
+        yield mended[:-16].encode()
+    yield held.encode()
+
+
+def _without_marked(batch: Batch) -> Batch:
+    is_sound = [_MARK.encode() not in value for value in batch.values]
+    marked = [Problem(n, NOT_TEXT) for n, ok in zip(batch.lines, is_sound, strict=True) if not ok]
+    return batch._replace(
+        values=list(compress(batch.values, is_sound)),
+        lines=list(compress(batch.lines, is_sound)),
+        problems=batch.problems + marked,
+    )

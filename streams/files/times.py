@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Literal
 
 from timely_tips.model.clock.local_time import local_time
@@ -12,6 +12,8 @@ DateOrder = Literal["dmy", "mdy", "ymd"]
 
 _MAX_LENGTH = 80
 _UNIX = re.compile(r"[0-9]{9,13}(\.[0-9]+)?")
+# A spreadsheet's count of days. No plausible Unix time is so small.
+_SERIAL = re.compile(r"[3-7][0-9]{4}([.,][0-9]+)?")
 _SHORT_DATE = re.compile(r"(?<![\d:./-])(\d\d?)([/.-]) ?(\d\d?)\2 ?(\d{4}|\d\d)(?![\d:])")
 # dateutil reads GMT-5 the POSIX way, as east of Greenwich, and trips on a name in brackets.
 _ZONE_NOISE = re.compile(r"(GMT|UTC)(?=[+-]\d)|\([A-Za-z ]+\)$")
@@ -41,6 +43,10 @@ def standard_time(stamp: object, order: DateOrder | None = None, utc: bool = Fal
     text = stamp.strip()
     if _UNIX.fullmatch(text):
         return float(text)
+    if serial := _SERIAL.fullmatch(text):
+        seconds = round(float(text.replace(",", ".")) * 86_400)
+        moment = datetime(1899, 12, 30) + timedelta(seconds=seconds)
+        text = (moment if serial[1] else moment.date()).isoformat()
     try:
         moment, has_hour = local_time(text)
     except InvalidInputError as error:

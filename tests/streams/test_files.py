@@ -181,6 +181,20 @@ def test_tab_separated_text_may_start_with_a_quote(read):
     assert [shout["text"] for shout in shouts] == ['"Best" pie', '"so good']
 
 
+def test_a_missing_value_may_be_spelled_out(read):
+    assert read("text,date,lat,tz,country\nNone,2025-01-01,NA,NULL,NA\n") == [
+        {"text": "None", "created_at": "2025-01-01", "country": "NA"}
+    ]
+    shout = {"text": 'a ": NaN', "created_at": "2025-01-01"}
+    assert read(json.dumps([shout | {"lat": float("nan")}] * 2)) == [shout | {"lat": None}] * 2
+
+
+def test_a_bad_byte_in_a_document_costs_only_its_item(file_of):
+    (batch,) = read_shouts(file_of(json.dumps(SHOUTS, ensure_ascii=False).encode("cp1252")))
+    assert list(map(json.loads, batch.values)) == SHOUTS[1:]
+    assert [line for line, message in batch.problems if "--encoding" in message] == [1]
+
+
 def test_an_encoding_can_be_named(read):
     assert read(CSV.encode("cp1252"), encoding="cp1252") == SHOUTS
 
