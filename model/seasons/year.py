@@ -12,6 +12,7 @@ MONTHS = 12
 DAYS = [date(2000, 1, 1) + timedelta(days) for days in range(366)]  # a leap year
 WEEK_OF_DAY = np.array([week_of_year(day) for day in DAYS])
 DAYS_IN_WEEK = np.bincount(WEEK_OF_DAY)
+_SHARE_OF_YEAR = (DAYS_IN_WEEK / len(DAYS)).astype(np.float32)
 
 # `counts @ INTO_MONTHS` sums weeks into months.
 INTO_MONTHS = np.eye(MONTHS, dtype=np.float32).repeat(WEEKS // MONTHS, axis=0)
@@ -27,5 +28,5 @@ def neighbourhood(reach: int) -> Floats:
 
 def normalised(ratios: Floats) -> Floats:
     """Scale curves so that the average day has a ratio of 1."""
-    scaled: Floats = ratios / (ratios @ (DAYS_IN_WEEK / len(DAYS)))[..., None]
+    scaled: Floats = ratios / (ratios @ _SHARE_OF_YEAR)[..., None]
     return scaled
