@@ -16,6 +16,7 @@ def plan_acls(topics: Topics) -> list[Acl]:
     """What is needed once the topics exist. Read and Write each imply Describe.
 
     The readers are the commands that only look at a model, such as `status` and `phrase`.
+    `restore` runs as a worker.
     """
     read, write, check = ("Read",), ("Write",), ("DescribeConfigs",)
     return [
@@ -36,6 +37,5 @@ def plan_acls(topics: Topics) -> list[Acl]:
         Acl("readers", "topic", topics.model, read),
         Acl("readers", "topic", topics.shouts, ("Describe",)),
         Acl("backup", "topic", topics.changelog, read),
-        Acl("restore", "topic", topics.changelog, read + write),
         Acl("creator", "topic", f"{topics.prefix}.*", ("Create", "Alter", "DescribeConfigs")),
     ]

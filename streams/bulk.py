@@ -1,7 +1,7 @@
 """Hand a kafka-python producer whole record batches.
 
-`send` costs about five times as much a record, in futures and locks that a transaction has no use
-for. This reaches into the producer, so kafka-python is pinned and a test fails if it moves.
+`send` spends most of its time on a future and locks for each record, which a transaction does not
+need. This reaches into the producer, so kafka-python is pinned and a test fails if it moves.
 """
 
 import time
