@@ -6,7 +6,7 @@ from collections.abc import Awaitable, Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from importlib.resources import files
-from time import time
+from time import monotonic, sleep, thread_time, time
 from typing import TypeVar
 
 import msgspec
@@ -23,6 +23,8 @@ Query = TypeVar("Query")
 MAX_WAITING = 32
 MAX_BODY_BYTES = 256 * 1024
 
+_REST_PER_WORK = 4
+_LONGEST_REST_SECONDS = 1  # a first call may have spent many on compiling
 _TYPES = {"html": "text/html", "css": "text/css", "js": "text/javascript"}
 _HEADERS = {
     "Content-Security-Policy": (
@@ -48,6 +50,7 @@ class Explorer:
         self._answerer, self._newest = answerer, newest
         self._thread = ThreadPoolExecutor(1, "explorer")
         self._waiting = 0
+        self._rested_at = 0.0
 
     def add_to(self, app: web.Application) -> None:
         pages: dict[str, Handler] = {
@@ -88,9 +91,19 @@ class Explorer:
             raise web.HTTPServiceUnavailable(text="The explorer is busy. Try again.")
         self._waiting += 1
         try:
-            return await asyncio.wrap_future(self._thread.submit(work))
+            return await asyncio.wrap_future(self._thread.submit(self._paced, work))
         finally:
             self._waiting -= 1
+
+    def _paced(self, work: Callable[[], bytes]) -> bytes:
+        """Threads share the interpreter, so this one rests to leave scoring most of it."""
+        sleep(max(self._rested_at - monotonic(), 0))
+        started = thread_time()
+        try:
+            return work()
+        finally:
+            rest = (thread_time() - started) * _REST_PER_WORK
+            self._rested_at = monotonic() + min(rest, _LONGEST_REST_SECONDS)
 
 
 async def _send_file(content: bytes, kind: str, _: web.Request) -> web.Response:
