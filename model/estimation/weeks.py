@@ -1,4 +1,4 @@
-"""The default estimator of a phrase's week, and what any such estimator returns."""
+"""The default estimator of a phrase's week."""
 
 from typing import NamedTuple
 
