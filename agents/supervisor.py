@@ -6,18 +6,17 @@ import os
 import shutil
 import signal
 import socket
-from collections.abc import Iterator
-from contextlib import contextmanager
 from multiprocessing.process import BaseProcess
 from threading import Event
 from time import monotonic
 
 from timely_tips.agents.folder_owner import remember_changelog
+from timely_tips.agents.listener import listen
 from timely_tips.agents.logs import start_logging
 from timely_tips.agents.process import HALTED, run_role
 from timely_tips.agents.pulse import Pulses
 from timely_tips.agents.settings import WorkerSettings
-from timely_tips.model.errors import HaltError, TimelyTipsError
+from timely_tips.model.errors import HaltError
 from timely_tips.state.folder import locked
 
 log = logging.getLogger(__name__)
@@ -78,7 +77,12 @@ def run_worker(settings: WorkerSettings) -> None:
     stop = Event()
     for number in (signal.SIGTERM, signal.SIGINT):
         signal.signal(number, lambda *_: stop.set())
-    with locked(settings.data), _listening(settings) as listener:
+    with locked(settings.data):
+        # The port stays open here while a role restarts, so that callers wait instead of failing.
+        listener = None
+        if settings.http_port is not None:
+            listener, url = listen(settings.http_host, settings.http_port)
+            log.info("Serving on %s", url)
         remember_changelog(settings)
         _prepare_environment(settings)
         pulses = Pulses(settings.roles)
@@ -94,22 +98,6 @@ def run_worker(settings: WorkerSettings) -> None:
                     role.look_after()
         finally:
             _stop([role.process for role in roles])
-
-
-@contextmanager
-def _listening(settings: WorkerSettings) -> Iterator[socket.socket | None]:
-    """The port stays open here while a role restarts, so that callers wait instead of failing."""
-    if settings.http_port is None:
-        yield None
-        return
-    family = socket.AF_INET6 if ":" in settings.http_host else socket.AF_INET
-    try:
-        listener = socket.create_server((settings.http_host, settings.http_port), family=family)
-    except OSError as error:
-        raise TimelyTipsError(f"cannot serve --http-port {settings.http_port}: {error}") from None
-    with listener:
-        log.info("Serving on http://%s:%d", *listener.getsockname()[:2])
-        yield listener
 
 
 def _prepare_environment(settings: WorkerSettings) -> None:

@@ -1,7 +1,6 @@
 """The `explore` command."""
 
 from contextlib import closing
-from socket import AF_INET, AF_INET6, create_server
 from threading import Thread
 from time import sleep
 
@@ -9,11 +8,11 @@ import click
 from aiohttp import web
 
 from timely_tips.agents.explorer.routes import Explorer
+from timely_tips.agents.listener import listen
 from timely_tips.cli.options import option, timezone_option
 from timely_tips.cli.scoring_options import scoring_options
 from timely_tips.cli.sources import Source, source_options
 from timely_tips.cli.terminal import note
-from timely_tips.model.errors import TimelyTipsError
 from timely_tips.model.selection.settings import ScoringSettings
 from timely_tips.state.folder import read_commit
 from timely_tips.streams.requests import Answerer
@@ -36,14 +35,9 @@ def explore(
     follower = _Follower(source)
     app = web.Application()
     Explorer(Answerer(scoring), lambda: follower.version).add_to(app)
-    family = AF_INET6 if ":" in http_host else AF_INET
-    try:
-        listener = create_server((http_host, http_port), family=family)
-    except OSError as error:
-        raise TimelyTipsError(f"cannot serve --http-port {http_port}: {error}") from None
+    listener, url = listen(http_host, http_port)
     follower.start()
-    host = f"[{http_host}]" if family == AF_INET6 else http_host
-    note(f"Exploring at http://{host}:{listener.getsockname()[1]}/ (Ctrl-C stops)")
+    note(f"Exploring at {url} (Ctrl-C stops)")
     web.run_app(app, sock=listener, print=None, access_log=None, shutdown_timeout=1)
 
 

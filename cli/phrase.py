@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 import numpy as np
 
-from timely_tips.cli.listing_options import language_option
+from timely_tips.cli.listing_options import phrase_language_option
 from timely_tips.cli.options import json_option, option
 from timely_tips.cli.pictures.drawing import draw, legend
 from timely_tips.cli.pictures.labels import DAYS
@@ -43,7 +43,7 @@ def _day(_: click.Context, __: click.Parameter, name: str | None) -> int | None:
 
 @click.command()
 @click.argument("texts", metavar="TEXT...", nargs=-1, required=True)
-@language_option
+@phrase_language_option
 @option("--country", metavar="CC", callback=_country, help="Show the seasons of this country.")
 @option("--venue-timezone", metavar="ZONE", help="Show the seasons of this IANA zone.")
 @option("--lat", type=click.FloatRange(-90, 90), help="With --lon, show the seasons there.")
@@ -64,7 +64,7 @@ def _day(_: click.Context, __: click.Parameter, name: str | None) -> int | None:
 @json_option
 def phrase(
     texts: tuple[str, ...],
-    language: int,
+    language: int | None,
     country: str | None,
     venue_timezone: str | None,
     lat: float | None,
@@ -89,7 +89,9 @@ def phrase(
     if plot and len(texts) > MAX_PLOTTED:
         raise click.UsageError(f"A plot holds at most {MAX_PLOTTED} phrases.")
     region = place_of(country, venue_timezone, lat, lon)[0]
-    model = source.load().model
+    version = source.load()
+    model = version.model
+    language = version.language_of(texts[0]) if language is None else language
     described = [model.describe(text, language, region) for text in texts]
     if plot:
         _plot(plot, described, model, raw, language, day)

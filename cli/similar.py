@@ -2,7 +2,7 @@
 
 import click
 
-from timely_tips.cli.listing_options import count_option, language_option, menu_only_option
+from timely_tips.cli.listing_options import count_option, menu_only_option, phrase_language_option
 from timely_tips.cli.options import json_option
 from timely_tips.cli.sources import Source, source_options
 from timely_tips.cli.terminal import note, print_json, print_table
@@ -10,20 +10,22 @@ from timely_tips.cli.terminal import note, print_json, print_table
 
 @click.command()
 @click.argument("text")
-@language_option
+@phrase_language_option
 @count_option
 @menu_only_option
 @source_options
 @json_option
 def similar(
-    text: str, language: int, limit: int, menu_only: bool, source: Source, as_json: bool
+    text: str, language: int | None, limit: int, menu_only: bool, source: Source, as_json: bool
 ) -> None:
     """List the phrases with the most similar week, by Bhattacharyya coefficient.
 
     \b
     timely-tips similar lunch --data learned --menu-only
     """
-    listed = source.load().model.similar(text, language, limit, menu_only)
+    version = source.load()
+    language = version.language_of(text) if language is None else language
+    listed = version.model.similar(text, language, limit, menu_only)
     if as_json:
         print_json({"phrase": text, "similar": listed})
     elif listed:

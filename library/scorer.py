@@ -88,12 +88,12 @@ class Scorer:
         return self._answerer.answer(request, self._version, time.time()).reply
 
     def phrase(
-        self, text: str, *, lang: str = "en", venue: Mapping[str, Any] | None = None
+        self, text: str, *, lang: str | None = None, venue: Mapping[str, Any] | None = None
     ) -> dict[str, Any]:
         """A phrase's counts and curves, as `timely-tips phrase --json` prints them."""
         place = converted(dict(venue or {}), Venue)
         region, *_ = place_of(place.country, place.timezone, place.lat, place.lon)
-        found: dict[str, Any] = msgspec.to_builtins(
-            self._version.model.describe(text, language_code(lang), region)
-        )
+        version = self._version
+        language = language_code(lang) if lang else version.language_of(text)
+        found: dict[str, Any] = msgspec.to_builtins(version.model.describe(text, language, region))
         return found

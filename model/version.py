@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from timely_tips.model.counting.summary import Summary
 from timely_tips.model.estimation.model import Model
+from timely_tips.model.language.codes import ENGLISH, language_code
 
 
 class ModelVersion(NamedTuple):
@@ -12,3 +13,8 @@ class ModelVersion(NamedTuple):
     number: int = 0  # 0 is the model of priors alone, before any refresh
     refreshed_at: datetime | None = None
     summary: Summary = Summary()
+
+    def language_of(self, phrase: str) -> int:
+        """The language in which a phrase has most shouts; English if it has none."""
+        counted = (language_code(tag) for tag in self.summary.languages)
+        return max([ENGLISH, *counted], key=lambda code: self.model.describe(phrase, code).mentions)
