@@ -144,7 +144,7 @@ class Role(ABC):
     async def _ticks(self) -> None:
         while True:
             await asyncio.sleep(_TICK_SECONDS)
-            if reason := self.app.crash_reason():
+            if reason := self.app.crash_reason:
                 raise reason
             if self.app.rebalancing_count:
                 await self.tick()

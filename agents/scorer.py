@@ -33,7 +33,8 @@ class Scorer:
 
     async def follow_model(self) -> None:
         while True:
-            version = self.version = await asyncio.to_thread(self._feed.poll, 1) or self.version
+            newest = await asyncio.to_thread(self._feed.poll, 1)
+            version = self.version = newest or self.version
             metrics.MODEL_VERSION.set(version.number)
             metrics.MODEL_PHRASES.set(len(version.model))
             metrics.MODEL_SHOUTS.set(version.summary.shouts)

@@ -84,7 +84,7 @@ def run_worker(settings: WorkerSettings) -> None:
             listener, url = listen(settings.http_host, settings.http_port)
             log.info("Serving on %s", url)
         remember_changelog(settings)
-        _prepare_environment(settings)
+        _prepare_metrics(settings)
         pulses = Pulses(settings.roles)
         # POST /score needs the model, so a scorer serves the pages if there is one.
         server = "score" if "score" in settings.roles else settings.roles[0]
@@ -100,13 +100,11 @@ def run_worker(settings: WorkerSettings) -> None:
             _stop([role.process for role in roles])
 
 
-def _prepare_environment(settings: WorkerSettings) -> None:
+def _prepare_metrics(settings: WorkerSettings) -> None:
     folder = settings.data / "metrics"
     shutil.rmtree(folder, ignore_errors=True)
     folder.mkdir()
     os.environ["PROMETHEUS_MULTIPROC_DIR"] = str(folder)  # read when the library is imported
-    # Matrices here are small, and BLAS threads would spin on the other roles' cores.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 
 def _stop(processes: list[BaseProcess]) -> None:

@@ -53,7 +53,7 @@ class Fetch(NamedTuple):
     records: list[KafkaRecord]
 
 
-class FetchSchema(faust.Schema):
+class FetchSchema(faust.Schema[None, Fetch]):
     def loads_value(self, app: Any, message: Any, **_: Any) -> Any:
         return message.value
 
@@ -175,7 +175,18 @@ class Consumer(driver.Consumer):
         )
         generation = self.app.consumer_generation_id
         return ConsumerMessage(
-            *tp, offset, time(), 0, (), key, value, None, 0, 0, tp, generation_id=generation
+            *tp,
+            offset,
+            time(),
+            0,
+            None,
+            key,
+            cast(bytes, value),
+            None,
+            0,
+            0,
+            tp,
+            generation_id=generation,
         )
 
     async def perform_seek(self) -> None:
@@ -205,9 +216,6 @@ class FetchApp(faust.App):
         # Faust's own signals come before it clears the agents' queues for the last time.
         super().on_rebalance_end()
         self.rebalanced.set()
-
-    def crash_reason(self) -> BaseException | None:
-        return self._crash_reason if self.crashed else None
 
     def _new_transport(self) -> Transport:
         return Transport(self.conf.broker_consumer, self)

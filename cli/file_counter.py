@@ -1,7 +1,8 @@
 """Count the new rows of files into a store."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 
+from timely_tips.cli.file_report import BadRows
 from timely_tips.model.counting.chain import BLOCK, aligned_ranges
 from timely_tips.model.counting.gate import Gate
 from timely_tips.model.counting.summary import Summary
@@ -15,17 +16,16 @@ from timely_tips.streams.files.progress import FileProgress, file_name
 from timely_tips.streams.shout_checks import check_shouts
 from timely_tips.streams.shouts import ShoutRules, decode_shouts
 
-_BAD_ROWS_SHOWN = 100
 _MOST_BYTES_HELD = 64 << 20
 
 
 class FileCounter:
-    def __init__(self, store: SegmentStore, rules: ShoutRules, say: Callable[[str], None]) -> None:
+    def __init__(self, store: SegmentStore, rules: ShoutRules) -> None:
         self.summary = Summary()  # of what this counter has added
         self.known = 0  # rows that had been counted before
-        self._store, self._rules, self._say = store, rules, say
+        self._store, self._rules = store, rules
         self._gate = Gate()
-        self._bad_rows = 0
+        self._bad_rows = BadRows()
 
     def count(self, name: str, batches: Iterable[Batch]) -> Iterator[Batch]:
         """Count a file, giving back each batch as it is taken."""
@@ -34,7 +34,7 @@ class FileCounter:
         for batch in batches:
             place = f"{name} {batch.unit}"
             for line, message in batch.problems:
-                self._report(place, line, message)
+                self._bad_rows.report(place, line, message)
                 self.summary += Summary(rejected={"unreadable": 1})
             if progress is None and batch.values:
                 fingerprints = Fingerprints(self._store.db)
@@ -70,7 +70,7 @@ class FileCounter:
         for start, stop in aligned_ranges(buffer.start, end):
             shouts, summary, rejects, *_ = decode_shouts(buffer.take(stop)[1], self._rules)
             for reject in rejects:
-                self._report(place, lines[reject.position], reject.message)
+                self._bad_rows.report(place, lines[reject.position], reject.message)
             del lines[: stop - start]
             self._store.apply(buffer.ledger.seal(start, stop, shouts, summary))
             self.summary += summary
@@ -83,10 +83,3 @@ class FileCounter:
         held = self._store.summary(link for each in sources for link in self._store.chain(each))
         if held.rejected and not (held.shouts or held.skipped):
             raise TimelyTipsError(f"{name} has no usable row")
-
-    def _report(self, place: str, line: int, message: str) -> None:
-        self._bad_rows += 1
-        if self._bad_rows <= _BAD_ROWS_SHOWN:
-            self._say(f"{place} {line}: {message}")
-        elif self._bad_rows == _BAD_ROWS_SHOWN + 1:
-            self._say("Further bad rows are only counted.")

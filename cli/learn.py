@@ -7,6 +7,7 @@ import msgspec
 from timely_tips.cli.estimation_options import estimation_options
 from timely_tips.cli.file_counter import FileCounter
 from timely_tips.cli.file_options import file_options
+from timely_tips.cli.file_report import left_out
 from timely_tips.cli.options import buffer_option, data_option, json_option
 from timely_tips.cli.shout_options import shout_options
 from timely_tips.cli.terminal import note, print_json, progress_bars
@@ -43,7 +44,7 @@ def learn(
     """
     failures = []
     with learning_in(data) as store, progress_bars() as bars:
-        counter = FileCounter(store, rules, note)
+        counter = FileCounter(store, rules)
         for file in files:
             bar = bars.add_task(name_of(file), total=None)
             try:
@@ -72,6 +73,4 @@ def _report(added: Summary, known: int, total: int) -> Iterator[str]:
             f"{added.without_hour:,} shouts have no local hour, and count for seasons only. "
             "If their times are UTC, learn them into a new folder with --timezone."
         )
-    for verb, reasons in (("Skipped", added.skipped), ("Rejected", added.rejected)):
-        if reasons:
-            yield f"{verb}: " + ", ".join(f"{n:,} {reason}" for reason, n in reasons.items())
+    yield from left_out(added)

@@ -1,6 +1,9 @@
 """The entry point. A command's module loads only when it runs, which keeps `--help` quick."""
 
+import gc
+import os
 from importlib import import_module
+from typing import Any
 
 import click
 
@@ -29,6 +32,12 @@ COMMANDS = {
 
 
 class Commands(click.Group):
+    def main(self, *arguments: Any, **options: Any) -> Any:
+        # Batches make many objects and few cycles. Matrices are small, so BLAS threads only spin.
+        gc.set_threshold(200_000)
+        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+        return super().main(*arguments, **options)
+
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(COMMANDS)
 

@@ -1,6 +1,5 @@
 """`timely-tips publish`"""
 
-import gc
 from collections.abc import Iterator
 
 import click
@@ -52,8 +51,6 @@ def publish(
     """
     cluster = require_cluster(cluster)
     ensure_topics_to_publish(cluster, create_topics, partitions)
-    gc.freeze()  # checking makes several objects a row, and no cycles
-    gc.set_threshold(200_000)
     sender, failures = FileSender(cluster, rules, again), []
     with progress_bars() as bars:
         for file in files:

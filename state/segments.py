@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
+from typing import cast
 
 from rocksdict import Rdict
 
@@ -65,7 +66,7 @@ class SegmentStore:
 
     def chunks(self, segment: SegmentId) -> Iterator[Tally]:
         for number in range(self._manifests[segment].chunks):
-            yield decode_chunk(self.db[key_of(segment, number)])
+            yield decode_chunk(self._value(segment, number))
 
     def tallies(self, segment: SegmentId) -> Iterator[Tally]:
         """A segment's counts, in pieces of up to 16 MB."""
@@ -75,7 +76,7 @@ class SegmentStore:
 
     def records(self, segment: SegmentId) -> Iterator[tuple[bytes, bytes]]:
         for part in (*range(self._manifests[segment].chunks), MANIFEST):
-            yield key_of(segment, part), self.db[key_of(segment, part)]
+            yield key_of(segment, part), self._value(segment, part)
 
     def tombstones(self, segments: Iterable[SegmentId]) -> list[Record]:
         return [
@@ -83,6 +84,9 @@ class SegmentStore:
             for segment in segments
             for part in sorted(self._parts[segment.source][segment])
         ]
+
+    def _value(self, segment: SegmentId, part: int) -> bytes:
+        return cast(bytes, self.db[key_of(segment, part)])
 
     def _index(self, key: bytes, value: bytes | None) -> None:
         segment, part = parse_key(key)

@@ -147,4 +147,4 @@ class Totals:
 
 def _distinct(id_lists: Sequence[Ints]) -> Ints:
     ids = np.sort(np.concatenate([np.empty(0, np.int64), *id_lists]))
-    return ids[np.diff(ids, prepend=-1) != 0]
+    return ids.compress(np.diff(ids, prepend=-1))
