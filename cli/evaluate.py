@@ -1,6 +1,7 @@
 """The `evaluate` command."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from datetime import tzinfo
 from pathlib import Path
 from typing import Any
@@ -25,7 +26,7 @@ from timely_tips.model.estimation.settings import EstimationSettings
 from timely_tips.model.selection.request import MAX_TIP_CHARACTERS
 from timely_tips.streams.files.columns import FileOptions
 from timely_tips.streams.files.rows import name_of, read_rows
-from timely_tips.streams.files.times import standard_time
+from timely_tips.streams.files.times import date_order_shown, standard_time
 
 _MOST_NOTES = 20
 
@@ -74,8 +75,11 @@ def evaluate(
 
 
 def _read_examples(file: str, options: FileOptions, zone: tzinfo | None) -> list[Example]:
+    rows = list(read_rows(file, options.text_columns, options.encoding))
+    shown = date_order_shown(_stamp_in(row.fields, options) for row in rows)
+    options = replace(options, date_order=options.date_order or shown)
     examples, skipped = [], 0
-    for row in read_rows(file, options.text_columns, options.encoding):
+    for row in rows:
         try:
             if row.problem:
                 raise _invalid(row.problem)
@@ -105,10 +109,13 @@ def _examples_in(
     return [Example(text, lang, hour, _verdict(label)) for hour, label in labels.items()]
 
 
-def _hour_of(row: Mapping[str, Any], options: FileOptions, zone: tzinfo | None) -> int:
+def _stamp_in(row: Mapping[str, Any], options: FileOptions) -> object:
     columns = options.time_columns if options.time_column else ("at", *options.time_columns)
-    stamp = next(filter(None, map(row.get, columns)), None)
-    stamp = standard_time(stamp, options.date_order, options.utc)
+    return next(filter(None, map(row.get, columns)), None)
+
+
+def _hour_of(row: Mapping[str, Any], options: FileOptions, zone: tzinfo | None) -> int:
+    stamp = standard_time(_stamp_in(row, options), options.date_order, options.utc)
     if not isinstance(stamp, str | int | float):
         raise _invalid("`label` needs a time under `at`")
     named_zone = zone_named(str(row["timezone"])) if row.get("timezone") else None

@@ -47,11 +47,7 @@ class MenuEntry(NamedTuple):
         language = language_code(fields.get("lang") or "en")
         if language == UNKNOWN:
             raise _invalid(f"lang: {fields['lang'][:40]!r} is not a language code such as en")
-        if phrase_ids([phrase], [language])[0] == NO_PHRASE:
-            raise _invalid(
-                f"{phrase[:60]!r} is not a phrase: give one to {MAX_WORDS} words with no"
-                " punctuation between them and no article or preposition at either end"
-            )
+        phrase = _as_phrase(phrase, language)
         scores, season = _meal_scores(fields), SeasonPrior.parse(fields)
         if not scores and not season:
             raise _invalid(f"{phrase[:60]!r} has no meals, dates or weather")
@@ -82,6 +78,20 @@ def shipped_menu() -> tuple[MenuEntry, ...]:
 def _shipped_seasons(text: str) -> tuple[SeasonPrior, ...]:
     fields = (dict(re.findall(r"(\w+)=(\S+)", season)) for season in text.split(";"))
     return tuple(filter(None, map(SeasonPrior.parse, fields)))
+
+
+def _as_phrase(name: str, language: int) -> str:
+    """As much of a dish's name as a term can hold: its last words before any comma."""
+    words = re.split(r"[,(]", name)[0].split()
+    sizes = (MAX_WORDS, 2) if len(words) > 1 else (1,)
+    endings = [" ".join(words[-size:]) for size in sizes]
+    for ending, found in zip(endings, phrase_ids(endings, [language] * len(sizes)), strict=True):
+        if found != NO_PHRASE:
+            return ending
+    raise _invalid(
+        f"{name[:60]!r} is not a phrase: give one to {MAX_WORDS} words with no punctuation"
+        " between them and no article or preposition at either end"
+    )
 
 
 def _meal_scores(fields: Mapping[str, str]) -> tuple[float, ...]:

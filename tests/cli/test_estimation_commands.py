@@ -86,3 +86,9 @@ def test_the_priors_alone_beat_the_poster_on_labelled_tips():
     assert result["timely"]["recall"] >= 0.745
     assert result["untimely"]["precision"] >= 0.747
     assert result["untimely"]["recall"] >= 0.670
+
+
+def test_evaluate_takes_the_date_order_from_the_file(tmp_path):
+    rows = ["text,at,label", "pancakes,03/04/2026 08:30,timely", "bagel,25/04/2026 08:30,timely"]
+    (labels := tmp_path / "labels.csv").write_text("\n".join(rows))
+    assert run_json("evaluate", labels)["labels"] == 2

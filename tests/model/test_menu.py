@@ -65,12 +65,12 @@ def test_every_shipped_entry_is_in_the_model():
 
 def test_a_users_menu_adds_and_replaces_entries():
     rows = [
-        {"dish": "Zorp Melt", "meals": "Late night"},
+        {"dish": "Our very own Zorp Melt, large", "meals": "Late night"},
         {"dish": "pancakes", "dinner": 3, "breakfast": "0"},
         {"dish": "blick", "lang": "de", "dates": "10-01..10-31"},
     ]
     model = Model.of_priors(EstimationSettings(menus=tuple(map(MenuEntry.parse, rows))))
-    assert verdict(model, "two zorp melts", 1) == verdict(model, "pancakes", 19) == "timely"
+    assert verdict(model, "their own zorp melts", 1) == verdict(model, "pancakes", 19) == "timely"
     assert verdict(model, "pancakes", 8) == "untimely"
     assert judged(model, "blick", 0, "de", week=37)[0].seasonality[0] > 1
 
@@ -79,7 +79,7 @@ def test_a_users_menu_adds_and_replaces_entries():
     ("row", "complaint"),
     [
         ({"meals": "lunch"}, "no phrase"),
-        ({"dish": "one two three four", "meals": "lunch"}, "not a phrase"),
+        ({"dish": "the zorp", "meals": "lunch"}, "not a phrase"),
         ({"dish": "zorp", "meals": "elevenses"}, "'elevenses' is not one of"),
         ({"dish": "zorp", "lunch": "7"}, "from 0 to 3"),
         ({"dish": "zorp", "lunch": "3", "lang": "klingon"}, "language code"),
