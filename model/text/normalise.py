@@ -7,7 +7,7 @@ from collections.abc import Sequence
 import numpy as np
 from icu4py.breakers import WordBreaker
 
-from timely_tips.model.arrays import Bytes, Ints, inlined, kernel
+from timely_tips.model.arrays import Bytes, Ints, inlined, kernel, loop
 from timely_tips.model.language.codes import ENGLISH, TURKISH, language_code
 from timely_tips.model.text.characters import character_at
 
@@ -43,20 +43,31 @@ _SPLIT_AFTER = {
 _WITH_OWN_RULES = tuple(_SPLIT_AFTER)
 _CAMEL_CASE_HASHTAG = re.compile(r"#[A-Z0-9]*[a-z]+[A-Z]\w*")
 _HUMP = re.compile("(?<=[a-z])(?=[A-Z])")
-_HASH, _HYPHEN, _SPACE, _W = b"#- w"
+_HASH, _HYPHEN, _SPACE = b"#- "
+_WITH = tuple(b" wi")
 _CAPITALS, _DASHES = tuple(b"AZ"), tuple(map(ord, "-–—"))
 _COMPANIONS = re.compile(r"[-–—] with (?![a-z]).*")
 
 
-def normalise_all(texts: Sequence[str], languages: Sequence[int] | Ints) -> tuple[Bytes, Ints]:
-    """The texts in lower-case UTF-8, end to end, and where each ends."""
-    encoded = [text.encode("utf-8", "replace") for text in texts]
-    text, ends = _end_to_end(encoded)
-    if changing := _may_change(text, ends, np.asarray(languages, np.int64)).tolist():
-        for index in changing:
-            encoded[index] = normalise(texts[index], int(languages[index]))
-        text, ends = _end_to_end(encoded)
-    return np.frombuffer(text.tobytes().lower(), np.uint8), ends
+def normalise_all(
+    texts: Sequence[str], languages: Sequence[int] | Ints
+) -> tuple[Bytes, Ints, Ints]:
+    """The texts in lower-case UTF-8, and where each starts and ends."""
+    try:
+        encoded = list(map(str.encode, texts))
+    except UnicodeEncodeError:  # a lone surrogate
+        encoded = [text.encode(errors="replace") for text in texts]
+    joined, starts, ends = _end_to_end(encoded, 0)
+    languages = np.asarray(languages, np.int64)
+    changing = _may_change(np.frombuffer(joined, np.uint8), ends, languages)
+    if len(changing):
+        some = map(texts.__getitem__, changing.tolist())
+        changed = list(map(normalise, some, languages[changing].tolist()))
+        more, starts[changing], ends[changing] = _end_to_end(changed, len(joined))
+        joined += more
+    text = np.frombuffer(joined, np.uint8)
+    _fold_case(text)
+    return text, starts, ends
 
 
 def normalise(text: str, language: int) -> bytes:
@@ -84,9 +95,17 @@ def readable(spelling: str) -> str:
     return " ".join(spelling.replace(WORD_GAP, "").split())
 
 
-def _end_to_end(encoded: list[bytes]) -> tuple[Bytes, Ints]:
-    ends = np.fromiter(map(len, encoded), np.int64, len(encoded)).cumsum()
-    return np.frombuffer(b"".join(encoded), np.uint8), ends
+def _end_to_end(encoded: list[bytes], start: int) -> tuple[bytearray, Ints, Ints]:
+    sizes = np.fromiter(map(len, encoded), np.int64, len(encoded))
+    ends = sizes.cumsum() + start
+    return bytearray().join(encoded), ends - sizes, ends
+
+
+@loop
+def _fold_case(text: Bytes) -> None:
+    """Ten times as fast as `bytes.lower`."""
+    for at in range(len(text)):
+        text[at] |= (_CAPITALS[0] <= text[at] <= _CAPITALS[1]) * 0x20
 
 
 @kernel
@@ -115,10 +134,10 @@ def _matters(text: Bytes, at: int, end: int) -> bool:
         while at < end and text[at] > _SPACE and not _CAPITALS[0] <= text[at] <= _CAPITALS[1]:
             at += 1
         return bool(at < end and text[at] > _SPACE)
-    if point in _DASHES:  # does " with" follow?
-        return bool(at + 1 < end and text[at] == _SPACE and text[at + 1] == _W)
-    is_quote, is_emoji = 0x2018 <= point <= 0x201F, 0x1F300 <= point <= 0x1FAFF
-    return not (is_quote or is_emoji)
+    if point in _DASHES:  # does " wi" follow?
+        return bool(at + 2 < end and (text[at], text[at + 1], text[at + 2]) == _WITH)
+    is_emoji = 0x1F300 <= point <= 0x1FAFF or 0x2600 <= point <= 0x27BF or point == 0xFE0F
+    return not (is_emoji or 0x2018 <= point <= 0x2022)  # quotation marks and bullets
 
 
 def _space_words(run: re.Match[str]) -> str:

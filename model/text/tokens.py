@@ -29,7 +29,7 @@ _AND = np.frombuffer(b"and", np.uint8)
 class Tokens(NamedTuple):
     """The words of many texts, as columns. Text `i` has the words `bounds[i]:bounds[i + 1]`."""
 
-    text: Bytes  # every normalised text, end to end
+    text: Bytes  # holds every normalised text
     bounds: Ints
     keys: Ints  # see `word_key`
     starts: Ints  # byte positions in `text`
@@ -49,20 +49,21 @@ def tokenise(texts: Sequence[str], languages: Sequence[int] | Ints) -> Tokens:
     >>> [tokens.spelling(word) for word in range(len(tokens.keys))]
     ['open', '24/7', 'late', 'night']
     """
-    text, text_ends = normalise_all(texts, languages)
+    text, *spans = normalise_all(texts, languages)
     # Room for a word at every byte. The pages that are never touched cost nothing.
     keys, starts, ends = (np.empty(len(text), np.int64) for _ in range(3))
     bounds, breaks = np.zeros(len(texts) + 1, np.int64), np.empty(len(text), np.uint8)
-    words = _scan(Tokens(text, bounds, keys, starts, ends, breaks), text_ends, character_kinds())
+    words = _scan(Tokens(text, bounds, keys, starts, ends, breaks), character_kinds(), *spans)
     return Tokens(text, bounds, keys[:words], starts[:words], ends[:words], breaks[:words])
 
 
 @loop
-def _scan(tokens: Tokens, text_ends: Ints, kinds: Bytes) -> int:
+def _scan(tokens: Tokens, kinds: Bytes, text_starts: Ints, text_ends: Ints) -> int:
     """Fill in the columns of `tokens`, and return the number of words."""
     text, bounds, keys, starts, ends, breaks = tokens
-    words = at = no_link_before = 0
+    words = 0
     for index, limit in enumerate(text_ends):
+        at = no_link_before = text_starts[index]
         before = SENTENCE
         while at < limit:
             start = at

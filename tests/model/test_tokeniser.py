@@ -112,4 +112,5 @@ def test_a_batch_gives_what_its_texts_give_alone(texts, tag):
 @given(st.lists(st.sampled_from([*"#aZ9 -–—’“🍕…é_I", " with ", "Al"])).map("".join) | AWKWARD)
 def test_passing_over_plain_texts_changes_nothing(text):
     for language in (ENGLISH, language_code("tr")):
-        assert normalise_all([text], [language])[0].tobytes() == normalise(text, language).lower()
+        joined, (start,), (end,) = normalise_all([text], [language])
+        assert joined[start:end].tobytes() == normalise(text, language).lower()
