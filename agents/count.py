@@ -81,7 +81,9 @@ class Count(Role):
                 return
             tp, buffer = fetch.partition, self._buffers[fetch.partition]
             await self._check_nothing_is_missing(fetch, buffer.end)
-            buffer.add(map(_OFFSET, fetch.records), list(map(_VALUE, fetch.records)), fetch.end)
+            has_gaps = len(fetch.records) < fetch.end - fetch.start
+            offsets = map(_OFFSET, fetch.records) if has_gaps else range(fetch.start, fetch.end)
+            buffer.add(offsets, list(map(_VALUE, fetch.records)), fetch.end)
             if (edge := buffer.end - buffer.end % BLOCK) > buffer.start:
                 await self._checkpoint({tp: edge})
             if sum(held.size for held in self._buffers.values()) > self.settings.buffer_bytes // 2:
@@ -120,15 +122,14 @@ class Count(Role):
 
     def _is_due(self, tp: TP) -> bool:
         """In a backlog it pays to wait for a whole block."""
-        buffer = self._buffers[tp]
-        if self._is_behind(tp):
+        buffer, unread = self._buffers[tp], self._unread(tp)
+        if unread > BLOCK // 4:
             return buffer.waited() > 5 * self._wait_seconds
-        is_all_read = buffer.end == self.app.consumer.end_of(tp)
         is_large = buffer.end - buffer.start > BLOCK // 4
-        return buffer.waited() > self._wait_seconds or (is_all_read and is_large)
+        return buffer.waited() > self._wait_seconds or (is_large and not unread)
 
-    def _is_behind(self, tp: TP) -> bool:
-        return (self.app.consumer.end_of(tp) or 0) - self._buffers[tp].end > BLOCK // 4
+    def _unread(self, tp: TP) -> int:
+        return max((self.app.consumer.end_of(tp) or 0) - self._buffers[tp].end, 0)
 
     async def _checkpoint(self, ends: Mapping[TP, int]) -> None:
         if ends:
@@ -161,7 +162,8 @@ class Count(Role):
             None,
             [rejected_record(r, *tp, offsets[r.position], values[r.position]) for r in rejects],
         )
-        segment = buffer.ledger.seal(start, end, shouts, summary, self._is_behind(tp))
+        catching_up = sum(map(self._unread, self._buffers)) > BLOCK
+        segment = buffer.ledger.seal(start, end, shouts, summary, catching_up)
         await self._write(tp, buffer.ledger.store, segment)
         metrics.add_summary(summary)
         if latest:

@@ -189,7 +189,7 @@ def _new_app(settings: WorkerSettings, role: str) -> FetchApp:
         broker_heartbeat_interval=0.5,
         broker_request_timeout=30,
         broker_rebalance_timeout=25,
-        consumer_max_fetch_size=2 << 20,
+        consumer_max_fetch_size=1 << 19,
         consumer_metadata_max_age_ms=10_000,
         producer_acks=-1,
         producer_request_timeout=20,

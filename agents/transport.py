@@ -5,10 +5,13 @@ fails if one of them moves.
 """
 
 import asyncio
+from bisect import bisect_left
 from collections.abc import Coroutine, Iterator, Mapping
 from contextlib import suppress
-from itertools import count
+from itertools import chain, count
+from operator import attrgetter
 from time import time
+from types import SimpleNamespace
 from typing import Any, NamedTuple, Protocol, TypeVar, cast
 
 import faust
@@ -58,14 +61,35 @@ class FetchSchema(faust.Schema[None, Fetch]):
         return message.value
 
 
+class _WholeBatch:
+    """A record batch that passes through aiokafka's per-record loop as one record."""
+
+    def __init__(self, batch: Any) -> None:
+        self.batch = batch
+        self.offset = batch.next_offset - 1
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self.batch, name)
+
+    def __iter__(self) -> Iterator["_WholeBatch"]:
+        yield self
+
+    def __next__(self) -> KafkaRecord:  # how aiokafka reads a transaction's marker
+        return cast(KafkaRecord, next(self.batch))
+
+
 class _BareRecords(fetcher.PartitionRecords):  # type: ignore[misc]
-    """Yields the parser's records as they are. Wrapping them costs more than decoding them."""
+    """Gives the parser's records as they are. Handling each costs more than decoding it."""
 
-    def __iter__(self) -> Iterator[KafkaRecord]:
-        return cast(Iterator[KafkaRecord], self._records_iterator)
+    def __init__(self, tp: TP, records: Any, *others: Any) -> None:
+        batches = SimpleNamespace(
+            has_next=records.has_next, next_batch=lambda: _WholeBatch(records.next_batch())
+        )
+        super().__init__(tp, batches, *others)
 
-    def _consumer_record(self, tp: TP, record: KafkaRecord) -> KafkaRecord:
-        return record
+    def _consumer_record(self, tp: TP, whole: _WholeBatch) -> list[KafkaRecord]:
+        records = list(whole.batch)
+        return records[bisect_left(records, self.next_fetch_offset, key=attrgetter("offset")) :]
 
 
 class _Thread(driver.AIOKafkaConsumerThread):
@@ -76,7 +100,7 @@ class _Thread(driver.AIOKafkaConsumerThread):
         consumer = super()._create_worker_consumer(transport)
         consumer._isolation_level = "read_committed"  # Faust would count aborted transactions
         consumer._fetch_max_wait_ms = int(_FETCH_WAIT_SECONDS * 1000)
-        consumer._fetch_max_bytes = 16 << 20
+        consumer._fetch_max_bytes = 4 << 20
         return consumer
 
     async def getmany(self, active_partitions: Any, timeout: float) -> Any:
@@ -110,7 +134,8 @@ class _Thread(driver.AIOKafkaConsumerThread):
         for tp in sources & reading.to_seek:
             kafka.seek(TopicPartition(*tp), reading.positions[tp])
             reading.to_seek.remove(tp)
-        fetched = dict(await kafka._fetcher.fetched_records(wanted)) if wanted else {}
+        batches = await kafka._fetcher.fetched_records(wanted) if wanted else {}
+        fetched = {tp: list(chain.from_iterable(batches[tp])) for tp in batches}
         for tp in sources:
             records, state = fetched.pop(tp, []), self._state(tp)
             if state.has_valid_position and state.position != reading.positions[tp]:

@@ -127,7 +127,7 @@ def count_backlog(
 
 def await_all(worker: Worker, shouts: int, roles: str = "", seconds: float = 900) -> None:
     """Watches Kafka, since asking the worker again and again would add to its time."""
-    cluster = worker.cluster
+    cluster = worker.ready().cluster
     if roles != "count":
         await_shouts(cluster, shouts, seconds)
         eventually(lambda: worker.metric("model_shouts") == shouts)

@@ -1,9 +1,11 @@
 """Count the new rows of files into a store."""
 
 from collections.abc import Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 
 from timely_tips.cli.file_report import BadRows
 from timely_tips.model.counting.chain import BLOCK, aligned_ranges
+from timely_tips.model.counting.count import Shouts
 from timely_tips.model.counting.gate import Gate
 from timely_tips.model.counting.summary import Summary
 from timely_tips.model.errors import TimelyTipsError
@@ -26,6 +28,9 @@ class FileCounter:
         self._store, self._rules = store, rules
         self._gate = Gate()
         self._bad_rows = BadRows()
+        # Counting needs no interpreter, so it runs beside the decoding of the next block.
+        self._thread = ThreadPoolExecutor(1)
+        self._storing: Future[None] | None = None
 
     def count(self, name: str, batches: Iterable[Batch]) -> Iterator[Batch]:
         """Count a file, giving back each batch as it is taken."""
@@ -51,9 +56,15 @@ class FileCounter:
             yield batch
         if buffer:
             self._seal(buffer, buffer.end, place, lines)
+        self.wait()
         if progress:
             self.known += progress.known
             self._require_a_usable_row(name, kin)
+
+    def wait(self) -> None:
+        """Return once all that has been decoded is in the store."""
+        if self._storing:
+            self._storing.result()
 
     def _in_window(self, batch: Batch) -> Batch:
         """Rows outside --since and --until are not noted as learned: a later run can add them."""
@@ -72,10 +83,9 @@ class FileCounter:
             for reject in rejects:
                 self._bad_rows.report(place, lines[reject.position], reject.message)
             del lines[: stop - start]
-            self._store.apply(buffer.ledger.seal(start, stop, shouts, summary))
+            self.wait()
+            self._storing = self._thread.submit(_store, buffer.ledger, start, stop, shouts, summary)
             self.summary += summary
-            for step in buffer.ledger.tidy():
-                self._store.apply(step)
 
     def _require_a_usable_row(self, name: str, kin: str) -> None:
         """Judged on all that the store has of the file, so that a second run says the same."""
@@ -83,3 +93,9 @@ class FileCounter:
         held = self._store.summary(link for each in sources for link in self._store.chain(each))
         if held.rejected and not (held.shouts or held.skipped):
             raise TimelyTipsError(f"{name} has no usable row")
+
+
+def _store(ledger: Ledger, start: int, end: int, shouts: Shouts, summary: Summary) -> None:
+    ledger.store.apply(ledger.seal(start, end, shouts, summary))
+    for step in ledger.tidy():
+        ledger.store.apply(step)

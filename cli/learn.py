@@ -1,3 +1,4 @@
+import sys
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -42,6 +43,7 @@ def learn(
     Rows that were learned before are passed over, so it is safe to run this again. With no
     files, it only refreshes the model.
     """
+    sys.setswitchinterval(0.0005)  # the counting thread needs the interpreter between kernels
     failures = []
     with learning_in(data) as store, progress_bars() as bars:
         counter = FileCounter(store, rules)
@@ -52,6 +54,8 @@ def learn(
                     bars.update(bar, completed=batch.progress, total=batch.progress and 1)
             except TimelyTipsError as error:
                 failures.append(str(error))
+            finally:
+                counter.wait()
         if len(failures) < len(files) or counter.summary.shouts or not files:
             bars.add_task("Estimating", total=None)
             total = refresh_folder(data, store, estimation, buffer_bytes).summary.shouts

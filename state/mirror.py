@@ -11,7 +11,7 @@ from timely_tips.state.formats import MANIFEST, SEGMENT_PREFIX, Record, decode_m
 from timely_tips.state.segments import SegmentStore
 from timely_tips.state.totals import Totals
 
-_BACKLOG_MEMORY_SECONDS = 1.5
+_BACKLOG_MEMORY_SECONDS = 2
 
 
 class Mirror:

@@ -16,6 +16,7 @@ from typing import NamedTuple
 BLOCK = 1 << 15
 # Block sizes. The stored format depends on them.
 TIERS = (1 << 5, 1 << 10, BLOCK, 1 << 20, 1 << 25)
+_LINKS_LEFT_UNMERGED = 8  # so few are not worth rewriting; the next tier takes them in
 
 
 class SegmentId(NamedTuple):
@@ -71,7 +72,7 @@ def farthest_chain(segments: Iterable[SegmentId], origin: int = 0) -> list[Segme
 
 
 def next_merge(chain: Sequence[SegmentId]) -> list[SegmentId]:
-    """The links that fill the smallest finished block that is still in pieces, if any."""
+    """The links that fill the smallest finished block that is in many pieces, if any."""
     if not chain:
         return []
     for size in TIERS:
@@ -80,6 +81,6 @@ def next_merge(chain: Sequence[SegmentId]) -> list[SegmentId]:
             if link.start - link.start % size + size <= chain[-1].end:
                 blocks.setdefault(link.start // size, []).append(link)
         for links in blocks.values():
-            if len(links) > 1:
+            if len(links) > _LINKS_LEFT_UNMERGED:
                 return links
     return []

@@ -18,7 +18,7 @@ PRIVATE_PARTS = {
     rocksdb.Store: "_open_for_partition _db_for_partition offset_key",
     AIOKafkaConsumer: "_isolation_level _fetch_max_wait_ms _fetch_max_bytes _fetcher _coordinator",
     fetcher.Fetcher: "_create_fetch_waiter fetched_records",
-    fetcher.PartitionRecords: "_records_iterator _consumer_record",
+    fetcher.PartitionRecords: "next_fetch_offset _consumer_record",
     group_coordinator.GroupCoordinator: "check_errors _maybe_leave_group",
     subscription_state.TopicPartitionState: "has_valid_position lso timestamp",
 }
