@@ -19,6 +19,7 @@ from timely_tips.agents.topic_watch import TopicChangedError
 from timely_tips.agents.transport import Fetch, PartitionedTable
 from timely_tips.model.counting.chain import BLOCK, aligned_ranges
 from timely_tips.model.counting.gate import Gate
+from timely_tips.model.errors import HaltError
 from timely_tips.state.formats import Record, topic_source
 from timely_tips.state.ledger import Ledger
 from timely_tips.state.record_buffer import RecordBuffer
@@ -44,6 +45,11 @@ class Count(Role):
         if changelog < shouts:
             ensure_topics(settings.cluster, settings.create_topics)
             raise TopicChangedError(f"{self.topics.changelog} now has {shouts} partitions")
+        if changelog > shouts:  # Faust would give a partition and its table to different workers
+            raise HaltError(
+                f"{self.topics.shouts} has {shouts} partitions, and needs as many as the changelog: "
+                f"kafka-topics.sh --alter --topic {self.topics.shouts} --partitions {changelog} ..."
+            )
         for table in settings.data.glob("count/*.db"):
             if complaint := discard_if_damaged(table):
                 log.warning("Restoring %s from the changelog: %s", table, complaint)

@@ -13,6 +13,8 @@ from socket import socket
 from threading import Thread
 from typing import TYPE_CHECKING, NoReturn
 
+import aiokafka.errors
+import kafka.errors
 import uvloop
 
 from timely_tips.agents.folder_owner import remember_changelog
@@ -60,6 +62,8 @@ async def _run(
     except (TimelyTipsError, TopicChangedError, ConnectionError) as error:
         log.error("%s", error)
         code = HALTED if isinstance(error, HaltError) else 1
+    except (aiokafka.errors.KafkaError, kafka.errors.KafkaError, TimeoutError) as error:
+        log.error("Kafka failed: %r", error)
     except Exception:
         log.exception("Failed")
     if role:

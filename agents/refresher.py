@@ -18,8 +18,8 @@ from timely_tips.streams.log import LogReader
 
 log = logging.getLogger(__name__)
 
-# While counters work off a backlog every refresh would be a full one, and soon out of date.
-_INTERVALS_IN_A_BACKLOG = 6
+# While there is a backlog, every refresh would be a full one, and soon out of date.
+_SLOWER_IN_A_BACKLOG = 6
 
 
 class Refresher:
@@ -61,15 +61,22 @@ class Refresher:
                 if not self._carry_on():
                     return
 
+            mirror.start_following()
+
             publisher = stack.enter_context(closing(ModelPublisher(cluster)))
-            refreshed_at = -float("inf")
+            started = finished = monotonic() - interval * _SLOWER_IN_A_BACKLOG
             while self._carry_on():
-                intervals = _INTERVALS_IN_A_BACKLOG if mirror.counters_are_catching_up() else 1
-                if monotonic() - refreshed_at >= interval * intervals:
-                    refreshed_at = monotonic()
-                    self._refresh(mirror.totals, publisher)
-                for partition, entries in reader.poll(min(interval, 0.2)).items():
+                fetched = reader.poll(min(interval, 0.1))
+                for partition, entries in fetched.items():
                     mirror.read(partition, entries)
+                # Refreshing takes at most half of the time, or reading would fall behind.
+                pause = max(interval, 2 * (finished - started))
+                if fetched or mirror.counters_are_catching_up():
+                    pause *= _SLOWER_IN_A_BACKLOG
+                if monotonic() - started >= pause:
+                    started = monotonic()
+                    self._refresh(mirror.totals, publisher)
+                    finished = monotonic()
 
     def _refresh(self, totals: Totals, publisher: ModelPublisher) -> None:
         started = monotonic()

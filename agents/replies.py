@@ -5,9 +5,9 @@ from time import monotonic
 
 from aiokafka import errors
 from faust.exceptions import ProducerSendError
-from faust.types import ProducerT
 
 from timely_tips.agents.topic_watch import TopicWatch
+from timely_tips.agents.transport import FetchApp
 from timely_tips.model.errors import TimelyTipsError
 from timely_tips.streams.requests import Answer, error_reply
 
@@ -16,8 +16,8 @@ _TOO_LARGE = (errors.MessageSizeTooLargeError, errors.RecordListTooLargeError)
 
 
 class Replies:
-    def __init__(self, producer: ProducerT, watch: TopicWatch, default_topic: str) -> None:
-        self._producer = producer
+    def __init__(self, app: FetchApp, watch: TopicWatch, default_topic: str) -> None:
+        self._app = app
         self._watch = watch
         self._default_topic = default_topic
         self._partitions: dict[str, tuple[int, float]] = {}  # of topics that exist, and since when
@@ -50,6 +50,8 @@ class Replies:
             if not found:
                 self._partitions.pop(topic, None)
                 return f"reply_to: the topic {topic} does not exist"
+            if found.partitions > count:
+                await self._app.refresh_metadata()
             count, _ = self._partitions[topic] = found.partitions, monotonic()
         if (partition or 0) >= count:
             return f"reply_partition: {topic} has partitions 0 to {count - 1}"
@@ -71,4 +73,4 @@ class Replies:
     async def _send(
         self, key: bytes | None, reply: bytes, topic: str, partition: int | None
     ) -> None:
-        await (await self._producer.send(topic, key, reply, partition, None, None))
+        await (await self._app.producer.send(topic, key, reply, partition, None, None))

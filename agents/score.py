@@ -31,7 +31,7 @@ class Score(Role):
     def __init__(self, settings: WorkerSettings, pulses: Pulses) -> None:
         super().__init__(settings, pulses, settings.cluster.topics.requests)
         self.scorer = Scorer(settings)
-        self._replies = Replies(self.app.producer, self.watch, self.topics.replies)
+        self._replies = Replies(self.app, self.watch, self.topics.replies)
         self._underway: dict[TP, deque[Underway]] = {}
         self._size_underway = 0
         self._answered: dict[TP, int] = {}
@@ -46,7 +46,7 @@ class Score(Role):
     async def resume(self, partitions: set[TP]) -> Mapping[TP, int]:
         self._answered = {tp: await self.app.consumer.committed(tp) or 0 for tp in partitions}
         self._underway = {tp: deque() for tp in partitions}
-        return self._answered
+        return dict(self._answered)
 
     async def take(self, fetch: Fetch) -> None:
         now, expired, replies = time(), [], []

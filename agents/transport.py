@@ -242,6 +242,10 @@ class FetchApp(faust.App):
         super().on_rebalance_end()
         self.rebalanced.set()
 
+    async def refresh_metadata(self) -> None:
+        """The producer fails an assertion on a partition that it has not heard of."""
+        await cast(Any, self.producer)._producer.client.force_metadata_update()
+
     def _new_transport(self) -> Transport:
         return Transport(self.conf.broker_consumer, self)
 

@@ -27,6 +27,7 @@ class FileCounter:
         self.known = 0  # rows that had been counted before
         self._store, self._rules = store, rules
         self._gate = Gate()
+        self._fingerprints = Fingerprints(store.db)
         self._bad_rows = BadRows()
         # Counting needs no interpreter, so it runs beside the decoding of the next block.
         self._thread = ThreadPoolExecutor(1)
@@ -42,12 +43,11 @@ class FileCounter:
                 self._bad_rows.report(place, line, message)
                 self.summary += Summary(rejected={"unreadable": 1})
             if progress is None and batch.values:
-                fingerprints = Fingerprints(self._store.db)
                 kin = file_name(batch.values[0])
-                progress = FileProgress(kin, fingerprints, self._store.end)
+                progress = FileProgress(kin, self._fingerprints, self._end_of)
             batch = self._in_window(batch)
             if progress and (new := progress.new_rows(batch.values)):
-                ledger = Ledger(self._store, new.source, self._gate)
+                ledger = Ledger(self._store, self._fingerprints.source_of(new.source), self._gate)
                 buffer = buffer or RecordBuffer(ledger, new.start, new.start)
                 buffer.add(range(new.start, new.end), new.values, new.end)
                 lines += map(batch.lines.__getitem__, new.positions)
@@ -65,6 +65,9 @@ class FileCounter:
         """Return once all that has been decoded is in the store."""
         if self._storing:
             self._storing.result()
+
+    def _end_of(self, name: str) -> int:
+        return self._store.end(self._fingerprints.source_of(name))
 
     def _in_window(self, batch: Batch) -> Batch:
         """Rows outside --since and --until are not noted as learned: a later run can add them."""

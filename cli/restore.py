@@ -52,8 +52,10 @@ def restore(
                         changelog.write(partition, [(key, value)])
         else:
             with learning_in(source.folder()) as store:
-                for record in records:
-                    store.apply([record])
+                for key, value in records:
+                    # What the folder knows of its own files is only ever extended.
+                    if key.startswith(SEGMENT_PREFIX) or value.startswith(store.db.get(key) or b""):
+                        store.apply([(key, value)])
                 refresh_folder(source.folder(), store, estimation, buffer_bytes)
     note(f"Restored the counts of {summary.shouts:,} shouts.")
     if as_json:

@@ -16,3 +16,7 @@ class Fingerprints:
 
     def __setitem__(self, key: str, value: bytes, /) -> None:
         self._db[FINGERPRINT_PREFIX + key.encode()] = value
+
+    def source_of(self, name: str) -> str:
+        """What to store a run of rows under. Another folder's run of that name may hold others."""
+        return f"{name}-{(self.get(f'{name}/0') or b'')[:8].hex()}"

@@ -59,9 +59,13 @@ def topic_source(topic: str, topic_id: str, partition: int) -> str:
     return f"{topic}@{topic_id}/{partition}"
 
 
+def is_topic(source: str) -> bool:
+    return "@" in source
+
+
 def partition_of(source: str) -> int:
     """The partition that a topic's source was; 0 for a file."""
-    return int(source.rpartition("/")[2]) if "@" in source else 0
+    return int(source.rpartition("/")[2]) if is_topic(source) else 0
 
 
 def key_of(segment: SegmentId, part: int) -> bytes:

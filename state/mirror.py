@@ -20,12 +20,20 @@ class Mirror:
         try:
             self._store = SegmentStore(self._db)
             self.totals = Totals(self._db, buffer_bytes)
-            for source in self._store.sources():
-                self.totals.follow(self._store, source)
+            # A compacted log can hold a block and, later on, only a larger merge around it.
+            # So a new mirror takes in all that there is before it adds anything up.
+            self._is_following = False
+            if self.totals.progress():
+                self.start_following()
         except BaseException:
             self._db.close()
             raise
         self._backlog_seen_at = -inf
+
+    def start_following(self) -> None:
+        self._is_following = True
+        for source in self._store.sources():
+            self._follow(source)
 
     def position(self, partition: int) -> int:
         """The next offset to read from a partition of the changelog."""
@@ -45,7 +53,7 @@ class Mirror:
             segment, part = parse_key(key)
             if self._matters(segment, value):
                 kept.append((key, value))
-                if part == MANIFEST and value:
+                if part == MANIFEST and value and self._is_following:
                     self._store.apply([*kept, position])
                     kept = []
                     self._follow(segment.source)

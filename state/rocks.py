@@ -51,15 +51,17 @@ def records_under(db: Rdict, prefix: bytes) -> Iterator[tuple[bytes, bytes]]:
     cursor.status()
 
 
-def write(db: Rdict, records: Iterable[Record]) -> None:
-    """Write all of the records or none."""
+def write(db: Rdict, records: Iterable[Record], logged: bool = True) -> None:
+    """Write all of the records or none. If not `logged`, they are safe only after a flush."""
     batch = rocksdict.WriteBatch(raw_mode=True)
     for key, value in records:
         if value is None:
             batch.delete(key)
         else:
             batch.put(key, value)
-    db.write(batch)
+    options = rocksdict.WriteOptions()
+    options.disable_wal = not logged
+    db.write(batch, options)
 
 
 def discard_if_damaged(path: Path) -> str | None:

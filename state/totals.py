@@ -11,11 +11,11 @@ from timely_tips.model.arrays import Ints
 from timely_tips.model.counting.chain import BLOCK, SegmentId
 from timely_tips.model.counting.summary import Summary
 from timely_tips.model.counting.tally import Tally, pile, total
-from timely_tips.state.pages import Pages
+from timely_tips.state.formats import is_topic
+from timely_tips.state.pages import Pages, Run
 from timely_tips.state.segments import SegmentStore
 
-_STORED_KEY = b"totals stored"
-_WRITING_KEY = b"totals writing"
+_STORED_KEY = b"totals"
 _TOUCHED_LISTS = 64  # before their repeats are dropped
 
 
@@ -35,19 +35,25 @@ class Tail(msgspec.Struct):
     tallies: list[Tally] = []
 
 
-class Totals:
-    """Implements `Counts` in three layers: pages on disk, settled blocks in memory, and tails.
+class Stored(msgspec.Struct):
+    runs: list[Run] = []
+    sources: dict[str, Progress] = {}
 
-    Only a tail is ever taken back, by summing it again, so nothing is subtracted.
+
+class Totals:
+    """Implements `Counts`. A source's offsets lie in three stretches:
+
+        stored in pages | settled, in a buffer in memory | its tail
+
+    Chains fork only inside a block, so only a tail is ever taken back, by summing it again.
     """
 
     def __init__(self, db: Rdict, buffer_bytes: int) -> None:
-        if _WRITING_KEY in db:
-            raise RebuildNeededError("the last run ended while it was writing its totals")
+        stored = msgspec.json.decode(db.get(_STORED_KEY) or b"{}", type=Stored)
         self._db = db
-        self._pages = Pages(db)
+        self._pages = Pages(db, stored.runs)
         self._buffer_bytes = buffer_bytes
-        self._stored = msgspec.json.decode(db.get(_STORED_KEY) or b"{}", type=dict[str, Progress])
+        self._stored = stored.sources
         self._settled = defaultdict(Progress, self._stored)
         self._buffer: list[Tally] = []
         self._tails = {source: Tail(progress) for source, progress in self._stored.items()}
@@ -59,9 +65,9 @@ class Totals:
         tail = self._tails.setdefault(source, Tail(Progress()))
         chain = store.chain(source, settled)
         reach = chain[-1].end if chain else settled
-        if any(
-            s.start < settled <= reach < s.end for s in filter(store.is_whole, store.known(source))
-        ):
+        whole = filter(store.is_whole, store.known(source))
+        if any(segment.start < settled and segment.end > reach for segment in whole):
+            # The way on starts inside a segment, and part of a segment cannot be added.
             raise RebuildNeededError(f"segments of {source} were merged before they were read")
         if reach <= tail.progress.end:
             return
@@ -88,53 +94,52 @@ class Totals:
         return _distinct(touched)
 
     def frequent(self, least: int) -> tuple[Ints, Ints]:
-        self._buffer = [total(self._buffer)]
         in_memory = [*self._buffer, total(self._tail_tallies())]
         found: list[tuple[Ints, Ints]] = []
-        for first_id, last_id, stored in self._pages.sweep():
-            layers = [stored, *(tally.between(first_id, last_id) for tally in in_memory)]
+        for _, layers in self._pages.sweep(in_memory, self._pages.runs):
             ids, row = np.unique(np.concatenate([t.ids for t in layers]), return_inverse=True)
             mentions = np.bincount(row, np.concatenate([t.mentions() for t in layers]))
             found.append((ids[mentions >= least], mentions[mentions >= least].astype(np.int64)))
         all_ids, all_mentions = map(np.concatenate, zip(*found, strict=True))
-        return all_ids, all_mentions
+        order = all_ids.argsort()
+        return all_ids[order], all_mentions[order]
 
     def select(self, ids: Ints) -> Tally:
-        rows = total(tally.select(ids) for tally in (*self._buffer, *self._tail_tallies()))
-        return rows + self._pages.select(ids) if self._stored else rows
-
-    def save(self) -> None:
-        """Move the settled blocks to the pages."""
-        if any(map(len, self._buffer)):
-            self._spill()
-        self._stored = {source: done for source, done in self._settled.items() if done.end}
-        self._db[_STORED_KEY] = msgspec.json.encode(self._stored)
-        self._db.delete(_WRITING_KEY)
+        in_memory = (tally.select(ids) for tally in (*self._buffer, *self._tail_tallies()))
+        return total(in_memory) + self._pages.select(ids)
 
     def _extend(self, store: SegmentStore, link: SegmentId) -> None:
         tail = self._tails[link.source]
         tail.progress = Progress(link.end, tail.progress.summary + store.manifest(link).summary)
-        if link.end % BLOCK:
+        # A file has one writer and never forks, and there may be thousands of files.
+        if link.end % BLOCK and is_topic(link.source):
             tally = total(store.tallies(link))
             self._touch([tally])
             pile(tail.tallies, tally)
             return
         pile(self._buffer, total(tail.tallies))
-        tail.tallies = []
+        tail.tallies, has_spilled = [], False
         for tally in store.tallies(link):
             self._touch([tally])
             pile(self._buffer, tally)
             if sum(held.data.nbytes for held in self._buffer) > self._buffer_bytes:
                 self._spill()
+                has_spilled = True
         self._settled[link.source] = tail.progress
-        if _WRITING_KEY in self._db:
-            self.save()
+        if has_spilled:
+            self._store()
 
     def _spill(self) -> None:
-        # The pages are too large for one atomic write, so a crash among them discards them.
-        self._db[_WRITING_KEY] = b""
-        self._pages.add(self._buffer)
+        if any(map(len, self._buffer)):
+            self._pages.add(self._buffer)
         self._buffer = []
+
+    def _store(self) -> None:
+        """Make all that is settled permanent, in one write."""
+        self._spill()
+        self._stored = {source: done for source, done in self._settled.items() if done.end}
+        self._db[_STORED_KEY] = msgspec.json.encode(Stored(self._pages.runs, self._stored))
+        self._pages.drop_unused()
 
     def _tail_tallies(self) -> list[Tally]:
         return [tally for tail in self._tails.values() for tally in tail.tallies]

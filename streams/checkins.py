@@ -7,7 +7,7 @@ from typing import Annotated
 import msgspec
 
 from timely_tips.model.clock.local_time import local_time
-from timely_tips.streams.shout_message import Latitude, Longitude, Shout
+from timely_tips.streams.shout_message import Latitude, Longitude, Name, Shout
 
 # Swarm ends a shout with the names of companions: "Brunch! with Ana, Li and 2 others".
 _COMPANIONS = re.compile(r"(?:^|\s)with (?![a-z])[^\n]*$")
@@ -16,7 +16,7 @@ _COMPANIONS = re.compile(r"(?:^|\s)with (?![a-z])[^\n]*$")
 class Location(msgspec.Struct):
     lat: Latitude | None = None
     lng: Longitude | None = None
-    cc: str | None = None
+    cc: Name | None = None
 
 
 class Venue(msgspec.Struct):
@@ -45,7 +45,7 @@ class CheckIn(Location, rename="camel"):
     created_by: Person | None = None
     companions: list[Person] | None = msgspec.field(default=None, name="with")
     entities: list[Entity] | None = None
-    lang: str | None = None
+    lang: Name | None = None
     text: object = (
         msgspec.UNSET
     )  # a record with this field is a faulty shout, not a silent check-in

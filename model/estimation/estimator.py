@@ -32,6 +32,7 @@ from timely_tips.model.seasons.rows import SeasonRows
 from timely_tips.model.text.phrases import MAX_WORDS, lengths_of
 
 _BATCH = 8192  # phrases read at a time
+_COMMON = 200  # mentions
 
 
 class Estimator:
@@ -47,6 +48,7 @@ class Estimator:
         """A whole model."""
         self._start_afresh()
         ids, mentions = counts.frequent(LEAST_MENTIONS)
+        self._common = ids[mentions >= _COMMON], mentions[mentions >= _COMMON]
         self._languages.refit(counts, ids, mentions)
         listed = self._lexicon.ids
         chosen = np.union1d(self._quota.choose(ids, mentions), listed)
@@ -67,13 +69,16 @@ class Estimator:
             return counted.select(self._quota.admit(counted.ids, counted.mentions()))
 
         def mentions_of(wanted: Ints) -> Ints:
-            counted = counts.select(np.unique(wanted[wanted >= 0]))
-            return _look_up(counted.ids, counted.mentions(), wanted)
+            # Common words have long rows, and their shares have hardly moved since the snapshot.
+            known = _look_up(*self._common, wanted)
+            counted = counts.select(np.unique(wanted[(wanted >= 0) & (known == 0)]))
+            return known + _look_up(counted.ids, counted.mentions(), wanted)
 
         contents = self._estimate(counts, map(rows, _batches(touched)), mentions_of)
         return stored.encode(stored.DELTA, contents)
 
     def _start_afresh(self) -> None:
+        self._common: tuple[Ints, Ints] = np.empty(0, np.int64), np.empty(0, np.int64)
         self._priors = Priors(self._lexicon)
         self._compounds = Compounds(self._lexicon.vocabulary.compounds)
         self._languages = Languages(self._lexicon.meal_names, self._settings.poster)

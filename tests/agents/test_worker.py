@@ -10,6 +10,7 @@ from support.kafka import eventually, flags_of, fresh_cluster, produce, records_
 from support.recount import recount, simple_shouts
 from support.topics import create
 from support.workers import Worker, await_shouts, failure_of, run, run_json
+from timely_tips.streams.admin import describe_topic
 from timely_tips.streams.connect import open_admin, open_producer
 
 # One of the poster's examples: "burrito" is only the other burritos.
@@ -120,7 +121,11 @@ def test_a_reply_goes_where_it_is_asked_and_one_too_large_becomes_an_error(clust
     assert ask(cluster, request_of("tea") | routing, topic)["tips"]
     large = request_of(*(f"tea {number}" for number in range(100)))
     assert ask(cluster, large | routing, topic)["error"]["code"] == "too_large"
-    assert {record.partition for record in records_in(cluster, topic)} == {2}
+    with open_admin(cluster.connection) as admin:
+        admin.create_partitions({topic: 5})
+        eventually(lambda: describe_topic(admin, topic).partitions == 5)
+    assert ask(cluster, request_of("tea") | routing | {"reply_partition": 4}, topic)["tips"]
+    assert {record.partition for record in records_in(cluster, topic)} == {2, 4}
 
 
 def test_refreshes_go_on_while_the_stream_is_quiet(cluster, worker):

@@ -58,3 +58,21 @@ def test_a_rebuild_under_a_new_prefix_leaves_the_old_deployment_serving(cluster,
             assert (
                 ask(rebuilt, request_of("tea"))["tips"] == ask(cluster, request_of("tea"))["tips"]
             )
+
+
+def test_an_older_backup_takes_nothing_from_its_own_folder(tmp_path):
+    older = learned_backup(tmp_path, SHOUTS[:100]).rename(tmp_path / "older.zip")
+    learned_backup(tmp_path, SHOUTS)
+    run("restore", older, "--data", tmp_path / "learned")
+    again = run_json("learn", tmp_path / "history.jsonl", "--data", tmp_path / "learned")
+    assert (again["shouts"], again["total_shouts"]) == (0, 900)
+
+
+def test_two_windows_of_one_file_learned_apart_add_up(tmp_path):
+    (tmp_path / "history.jsonl").write_bytes(b"\n".join(SHOUTS))
+    for flag in ("--since", "--until"):
+        folder = tmp_path / flag.strip("-")
+        run("learn", tmp_path / "history.jsonl", "--data", folder, flag, "2024-01-01")
+        run("backup", tmp_path / "window.zip", "--data", folder)
+        run("restore", tmp_path / "window.zip", "--data", tmp_path / "both")
+    assert run_json("status", "--data", tmp_path / "both")["shouts"] == 900

@@ -68,7 +68,7 @@ def finish(writer):
 def test_every_shout_counts_once_whoever_writes(tmp_path, seed):
     span, stride = [(1500, 30), (3 * BLOCK + 77, 5000)][seed % 2]
     world = World(tmp_path, seed, span)
-    mirror, writers = Mirror(tmp_path / "mirror", 20_000), [world.writer(stride)]
+    mirror, writers = Mirror(tmp_path / "mirror", 5000), [world.writer(stride)]
     reached = 0
     while reached < span:
         if world.rng.random() < 0.15:  # the partition moves; the old writer may wake later
@@ -78,8 +78,9 @@ def test_every_shout_counts_once_whoever_writes(tmp_path, seed):
             next(writer, None)
         if world.rng.random() < 0.1:
             mirror.close()
-            mirror = Mirror(tmp_path / "mirror", 20_000)
+            mirror = Mirror(tmp_path / "mirror", 5000)
         mirror.read(0, world.entries(mirror.position(0)))
+        mirror.start_following()
         if progress := mirror.totals.progress().get(SOURCE):
             assert progress.end >= reached
             reached = progress.end
@@ -115,6 +116,7 @@ def test_totals_that_missed_merged_segments_ask_to_be_rebuilt(tmp_path):
     world = World(tmp_path, 0, 33 * BLOCK)
     writer = world.writer(3 * BLOCK)
     mirror = Mirror(tmp_path / "mirror", 1 << 20)
+    mirror.start_following()
     while mirror.totals.settled_end(SOURCE) == 0:
         next(writer)
         mirror.read(0, world.entries(mirror.position(0)))
@@ -124,5 +126,7 @@ def test_totals_that_missed_merged_segments_ask_to_be_rebuilt(tmp_path):
         mirror.read(0, [entry for entry in compacted if entry[0] >= mirror.position(0)])
 
     rebuilt = Mirror(tmp_path / "rebuilt", 1 << 20)
-    rebuilt.read(0, compacted)
+    first_block = world.entries()[: mirror.position(0)]  # as an earlier restore would leave it
+    rebuilt.read(0, first_block + [entry for entry in compacted if entry[2] is not None])
+    rebuilt.start_following()
     assert word_counts(everything_in(rebuilt.totals)) == recount(SHOUTS)
