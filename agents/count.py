@@ -47,7 +47,7 @@ class Count(Role):
             raise TopicChangedError(f"{self.topics.changelog} now has {shouts} partitions")
         if changelog > shouts:  # Faust would give a partition and its table to different workers
             raise HaltError(
-                f"{self.topics.shouts} has {shouts} partitions, and needs as many as the changelog: "
+                f"{self.topics.shouts} has {shouts} partitions, fewer than the changelog. Run: "
                 f"kafka-topics.sh --alter --topic {self.topics.shouts} --partitions {changelog} ..."
             )
         for table in settings.data.glob("count/*.db"):

@@ -36,6 +36,8 @@ def run_role(name: str, settings: WorkerSettings, pulses: Pulses, listener: sock
     Thread(target=_end_with_supervisor, daemon=True).start()
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C reaches the supervisor too
     start_logging(name)
+    if name != "score":
+        os.nice(5)  # on a busy machine, requests come first
     # Requests cross two threads, and each crossing can wait this long for the interpreter.
     sys.setswitchinterval(0.001)
     uvloop.run(_run(name, settings, pulses, listener))

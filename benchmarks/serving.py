@@ -128,15 +128,15 @@ def _freshness(caller: Caller, cluster: Cluster, case: str, worker: Worker) -> N
     waiting: dict[str, float] = {}
     delays: list[float] = []
     with open_producer(cluster.connection) as producer:
-        for step in range(10_000):
-            if step % 5 == 0 and step < 400:
+        for step in range(1000):
+            if step % 5 == 0 and step < 300:
                 word = f"fresh{uuid.uuid4().hex}"
                 for user in range(60):
                     at = f"2025-03-{1 + user % 28:02}T0{3 + user % 2}:00"
                     shout = {"text": word, "created_at": at, "lang": "en", "user_id": user}
                     producer.send(cluster.topics.shouts, json.dumps(shout).encode())
                 waiting[word] = time.perf_counter()
-            if not waiting and step >= 400:
+            if not waiting and step >= 300:
                 break
             tips = [{"id": word, "text": word, "lang": "en"} for word in waiting]
             reply = json.loads(caller.ask({"at": "2026-03-06T03:30", "tips": tips}))

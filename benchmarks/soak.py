@@ -65,16 +65,18 @@ def endless_shouts() -> Iterator[bytes]:
 def ten_million(stage: Stage) -> None:
     cluster, shouts, sent = stage.cluster(), endless_shouts(), 0
     with stage.worker(cluster) as worker, closing(PeakMemory(worker)) as memory:
-        rates = []
-        for size in (50_000, MILLION - 50_000, 8 * MILLION, MILLION):
+        seconds, counting = [], []
+        counter = psutil.Process(worker.ready().pid_of("count"))
+        for size in (50_000, MILLION, 9 * MILLION):
             with stage.backlog(cluster.topics.shouts, islice(shouts, size)):
-                start = clock_of(worker)
+                start, counted = clock_of(worker), sum(counter.cpu_times()[:2])
             await_all(worker, sent := sent + size)
-            rates.append(size / since(start, clock_of(worker)).cpu)
-        _, first, middle, last = rates
-        result = "{:,.0f} in the first million, {:,.0f} in the next eight, {:,.0f} in the tenth"
-        result = result.format(first, middle, last)
-        report("Shouts a CPU-second", result, "within 20%", min(middle, last) >= 0.8 * first)
+            seconds.append(since(start, clock_of(worker)).cpu)
+            counting.append(sum(counter.cpu_times()[:2]) - counted)
+        for case, (_, first, rest) in (("Counting", counting), ("Whole worker", seconds)):
+            early, late = MILLION / first, 9 * MILLION / rest
+            result = f"{early:,.0f} a CPU-second in the first million, {late:,.0f} in the next nine"
+            report(case, result, "within 20%", late >= 0.8 * early)
         report(
             "Peak memory, all processes",
             f"{memory.peak / 1e9:.2f} GB",

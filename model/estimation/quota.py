@@ -1,4 +1,4 @@
-"""Which phrases a model of limited size holds: single words first, then the most mentioned."""
+"""Which phrases a model of limited size holds: the most mentioned, with words preferred."""
 
 import numpy as np
 
@@ -7,7 +7,7 @@ from timely_tips.model.estimation.index import among
 from timely_tips.model.estimation.settings import LEAST_MENTIONS
 from timely_tips.model.text.phrases import lengths_of
 
-_WORD_BONUS = 1 << 48
+_WORD_WEIGHT = 20  # a word is always a term, and few longer phrases are
 _HEADROOM = 0.25  # how far deltas may take a model past its limit, until the next snapshot
 
 
@@ -33,11 +33,11 @@ class Quota:
         """Those that belong in a delta: the model's own, and any that a snapshot would take."""
         frequent = mentions >= LEAST_MENTIONS
         held = among(self._chosen, ids) | among(self._exempt, ids)
-        merits = _merits(ids, mentions)
+        merits, is_word = _merits(ids, mentions), lengths_of(ids) == 1
         room = int(self._most * (1 + _HEADROOM)) - len(self._chosen)
         for row in np.flatnonzero(frequent & ~held & (merits > self._best_refused)).tolist():
             # The second half of the headroom is kept for words, which come last in a delta.
-            reserve = 0 if merits[row] >= _WORD_BONUS else self._most * _HEADROOM / 2
+            reserve = 0 if is_word[row] else self._most * _HEADROOM / 2
             if len(self._admitted) < room - reserve:
                 self._admitted.add(int(ids[row]))
             held[row] = ids[row] in self._admitted
@@ -45,4 +45,4 @@ class Quota:
 
 
 def _merits(ids: Ints, mentions: Ints) -> Ints:
-    return np.asarray(mentions + _WORD_BONUS * (lengths_of(ids) == 1))
+    return np.asarray(mentions * np.where(lengths_of(ids) == 1, _WORD_WEIGHT, 1))
