@@ -35,6 +35,7 @@ class FileCounter:
 
     def count(self, name: str, batches: Iterable[Batch]) -> Iterator[Batch]:
         """Count a file, giving back each batch as it is taken."""
+        self._wait()  # the file before may have failed part of the way through
         progress = buffer = None
         lines: list[int] = []  # of the rows in the buffer
         for batch in batches:
@@ -56,12 +57,16 @@ class FileCounter:
             yield batch
         if buffer:
             self._seal(buffer, buffer.end, place, lines)
-        self.wait()
+        self._wait()
         if progress:
             self.known += progress.known
             self._require_a_usable_row(name, kin)
 
-    def wait(self) -> None:
+    def close(self) -> None:
+        self._thread.shutdown()
+        self._wait()
+
+    def _wait(self) -> None:
         """Return once all that has been decoded is in the store."""
         if self._storing:
             self._storing.result()
@@ -86,7 +91,7 @@ class FileCounter:
             for reject in rejects:
                 self._bad_rows.report(place, lines[reject.position], reject.message)
             del lines[: stop - start]
-            self.wait()
+            self._wait()
             self._storing = self._thread.submit(_store, buffer.ledger, start, stop, shouts, summary)
             self.summary += summary
 

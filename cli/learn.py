@@ -1,5 +1,6 @@
 import sys
 from collections.abc import Iterator
+from contextlib import closing
 from pathlib import Path
 
 import click
@@ -8,7 +9,7 @@ import msgspec
 from timely_tips.cli.estimation_options import estimation_options
 from timely_tips.cli.file_counter import FileCounter
 from timely_tips.cli.file_options import file_options
-from timely_tips.cli.file_report import left_out
+from timely_tips.cli.file_report import left_out, take_files
 from timely_tips.cli.options import buffer_option, data_option, json_option
 from timely_tips.cli.shout_options import shout_options
 from timely_tips.cli.terminal import note, print_json, progress_bars
@@ -16,8 +17,7 @@ from timely_tips.model.counting.summary import Summary
 from timely_tips.model.errors import TimelyTipsError
 from timely_tips.model.estimation.settings import EstimationSettings
 from timely_tips.state.learned import learning_in, refresh_folder
-from timely_tips.streams.files.rows import name_of
-from timely_tips.streams.files.shouts import FileOptions, read_shouts
+from timely_tips.streams.files.shouts import FileOptions
 from timely_tips.streams.shouts import ShoutRules
 
 
@@ -44,21 +44,13 @@ def learn(
     files, it only refreshes the model.
     """
     sys.setswitchinterval(0.0005)  # the counting thread needs the interpreter between kernels
-    failures = []
-    with learning_in(data) as store, progress_bars() as bars:
-        counter = FileCounter(store, rules)
-        for file in files:
-            bar = bars.add_task(name_of(file), total=None)
-            try:
-                for batch in counter.count(name_of(file), read_shouts(file, file_options)):
-                    bars.update(bar, completed=batch.progress, total=batch.progress and 1)
-            except TimelyTipsError as error:
-                failures.append(str(error))
-            finally:
-                counter.wait()
+    with learning_in(data) as store:
+        with closing(FileCounter(store, rules)) as counter:
+            failures = take_files(files, file_options, counter.count)
         if len(failures) < len(files) or counter.summary.shouts or not files:
-            bars.add_task("Estimating", total=None)
-            total = refresh_folder(data, store, estimation, buffer_bytes).summary.shouts
+            with progress_bars() as bars:
+                bars.add_task("Estimating", total=None)
+                total = refresh_folder(data, store, estimation, buffer_bytes).summary.shouts
             for line in _report(counter.summary, counter.known, total):
                 note(line)
             if as_json:

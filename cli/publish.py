@@ -12,16 +12,15 @@ from timely_tips.cli.cluster_options import (
     require_cluster,
 )
 from timely_tips.cli.file_options import file_options, files_argument
-from timely_tips.cli.file_report import left_out
+from timely_tips.cli.file_report import left_out, take_files
 from timely_tips.cli.file_sender import FileSender
 from timely_tips.cli.options import json_option, option
 from timely_tips.cli.shout_options import shout_options
-from timely_tips.cli.terminal import note, print_json, progress_bars
+from timely_tips.cli.terminal import note, print_json
 from timely_tips.model.counting.summary import Summary
 from timely_tips.model.errors import TimelyTipsError
 from timely_tips.streams.admin import ensure_topics_to_publish
-from timely_tips.streams.files.rows import name_of
-from timely_tips.streams.files.shouts import FileOptions, read_shouts
+from timely_tips.streams.files.shouts import FileOptions
 from timely_tips.streams.shout_checks import ShoutRules
 from timely_tips.streams.topics import Cluster
 
@@ -51,15 +50,8 @@ def publish(
     """
     cluster = require_cluster(cluster)
     ensure_topics_to_publish(cluster, create_topics, partitions)
-    sender, failures = FileSender(cluster, rules, again), []
-    with progress_bars() as bars:
-        for file in files:
-            bar = bars.add_task(name_of(file), total=None)
-            try:
-                for batch in sender.send(name_of(file), read_shouts(file, file_options)):
-                    bars.update(bar, completed=batch.progress, total=batch.progress and 1)
-            except TimelyTipsError as error:
-                failures.append(str(error))
+    sender = FileSender(cluster, rules, again)
+    failures = take_files(files, file_options, sender.send)
     for line in _describe(sender.summary, sender.known, cluster.topics.shouts):
         note(line)
     if as_json:
