@@ -102,7 +102,8 @@ class Count(Role):
                 {tp: buffer.end for tp, buffer in self._buffers.items() if self._is_due(tp)}
             )
             self.commit({tp: buffer.start for tp, buffer in self._buffers.items()})
-            await self._merge_a_little()
+            if not self._is_catching_up():
+                await self._merge_a_little()
             ledgers = [buffer.ledger for buffer in self._buffers.values()]
             metrics.SEGMENTS.set(sum(len(each.store.known(each.source)) for each in ledgers))
 
@@ -133,6 +134,9 @@ class Count(Role):
             return buffer.waited() > 5 * self._wait_seconds
         is_large = buffer.end - buffer.start > BLOCK // 4
         return buffer.waited() > self._wait_seconds or (is_large and not unread)
+
+    def _is_catching_up(self) -> bool:
+        return sum(map(self._unread, self._buffers)) > BLOCK
 
     def _unread(self, tp: TP) -> int:
         return max((self.app.consumer.end_of(tp) or 0) - self._buffers[tp].end, 0)
@@ -168,8 +172,7 @@ class Count(Role):
             None,
             [rejected_record(r, *tp, offsets[r.position], values[r.position]) for r in rejects],
         )
-        catching_up = sum(map(self._unread, self._buffers)) > BLOCK
-        segment = buffer.ledger.seal(start, end, shouts, summary, catching_up)
+        segment = buffer.ledger.seal(start, end, shouts, summary, self._is_catching_up())
         await self._write(tp, buffer.ledger.store, segment)
         metrics.add_summary(summary)
         if latest:

@@ -82,7 +82,11 @@ class Refresher:
         started = monotonic()
         touched, progress = totals.take_touched(), totals.progress()
         shouts = sum(source.summary.shouts for source in progress.values())
-        if self._last is None or self._last.is_outgrown(started, shouts, len(touched) > 0):
+        if (
+            touched is None
+            or not self._last
+            or self._last.is_outgrown(started, shouts, len(touched) > 0)
+        ):
             kind, snapshot = "snapshot", self._estimator.snapshot(totals)
             publisher.add_snapshot(snapshot)
             self._last = LastSnapshot(started, monotonic() - started, shouts, len(snapshot))

@@ -71,6 +71,7 @@ def ten_million(stage: Stage) -> None:
             with stage.backlog(cluster.topics.shouts, islice(shouts, size)):
                 start, counted = clock_of(worker), sum(counter.cpu_times()[:2])
             await_all(worker, sent := sent + size)
+            _await_merges(worker)
             seconds.append(since(start, clock_of(worker)).cpu)
             counting.append(sum(counter.cpu_times()[:2]) - counted)
         for case, (_, first, rest) in (("Counting", counting), ("Whole worker", seconds)):
@@ -110,6 +111,13 @@ def ten_million(stage: Stage) -> None:
             report(
                 f"Restart from {case}", result, *((f"{target} s", ready < target) if target else ())
             )
+
+
+def _await_merges(worker: Worker) -> None:
+    """They wait until a backlog is gone, but are part of its cost."""
+    written = None
+    while written != (written := worker.metric("changelog_bytes_total")):
+        time.sleep(3)
 
 
 def trickle(stage: Stage) -> None:

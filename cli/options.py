@@ -43,7 +43,7 @@ buffer_option = option(
     "--buffer-mb",
     "buffer_bytes",
     type=click.IntRange(1, 1 << 16),
-    default=128,
+    default=64,
     callback=lambda _context, _option, megabytes: megabytes << 20,
     help="How much each role holds in memory before it writes to disk.",
 )

@@ -16,7 +16,7 @@ from timely_tips.state.pages import Pages, Run
 from timely_tips.state.segments import SegmentStore
 
 _STORED_KEY = b"totals"
-_TOUCHED_LISTS = 64  # before their repeats are dropped
+_MOST_TOUCHED = 250_000  # above this, a delta is more work than a snapshot
 
 
 class RebuildNeededError(Exception):
@@ -57,7 +57,7 @@ class Totals:
         self._settled = defaultdict(Progress, self._stored)
         self._buffer: list[Tally] = []
         self._tails = {source: Tail(progress) for source, progress in self._stored.items()}
-        self._touched: list[Ints] = []
+        self._touched: list[Ints] | None = []
 
     def follow(self, store: SegmentStore, source: str) -> None:
         """Catch up with the farthest chain of a source."""
@@ -88,10 +88,10 @@ class Totals:
         """Segments up to here are in the pages, and are not needed after a restart."""
         return self._stored.get(source, Progress()).end
 
-    def take_touched(self) -> Ints:
-        """The sorted ids whose counts have changed since the last call."""
+    def take_touched(self) -> Ints | None:
+        """The sorted ids whose counts have changed since the last call, or None if very many."""
         touched, self._touched = self._touched, []
-        return _distinct(touched)
+        return None if touched is None else _distinct(touched)
 
     def frequent(self, least: int) -> tuple[Ints, Ints]:
         in_memory = [*self._buffer, total(self._tail_tallies())]
@@ -145,9 +145,11 @@ class Totals:
         return [tally for tail in self._tails.values() for tally in tail.tallies]
 
     def _touch(self, tallies: Iterable[Tally]) -> None:
-        self._touched += (tally.ids for tally in tallies)
-        if len(self._touched) > _TOUCHED_LISTS:
-            self._touched = [_distinct(self._touched)]
+        if self._touched is not None:
+            self._touched += (tally.ids for tally in tallies)
+            if sum(map(len, self._touched)) > 4 * _MOST_TOUCHED:
+                ids = _distinct(self._touched)
+                self._touched = [ids] if len(ids) <= _MOST_TOUCHED else None
 
 
 def _distinct(id_lists: Sequence[Ints]) -> Ints:

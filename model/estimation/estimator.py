@@ -31,7 +31,7 @@ from timely_tips.model.seasons.estimator import SeasonEstimator
 from timely_tips.model.seasons.rows import SeasonRows
 from timely_tips.model.text.phrases import MAX_WORDS, lengths_of
 
-_BATCH = 8192  # phrases read at a time
+_BATCH = 4096  # phrases read at a time
 _COMMON = 200  # mentions
 
 
