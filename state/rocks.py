@@ -60,7 +60,7 @@ def write(db: Rdict, records: Iterable[Record], logged: bool = True) -> None:
         else:
             batch.put(key, value)
     options = rocksdict.WriteOptions()
-    options.disable_wal = not logged
+    options.disable_wal = not logged  # type: ignore[method-assign, assignment]
     db.write(batch, options)
 
 

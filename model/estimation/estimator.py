@@ -78,7 +78,7 @@ class Estimator:
         return stored.encode(stored.DELTA, contents)
 
     def _start_afresh(self) -> None:
-        self._common: tuple[Ints, Ints] = np.empty(0, np.int64), np.empty(0, np.int64)
+        self._common = np.empty(0, np.int64), np.empty(0, np.int64)
         self._priors = Priors(self._lexicon)
         self._compounds = Compounds(self._lexicon.vocabulary.compounds)
         self._languages = Languages(self._lexicon.meal_names, self._settings.poster)
