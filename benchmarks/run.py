@@ -1,5 +1,6 @@
 """Run benchmarks on one Apache Kafka broker, and print a Markdown table."""
 
+import gc
 import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -7,6 +8,7 @@ from tempfile import TemporaryDirectory
 import click
 
 import counting
+import floor
 import scoring
 import serving
 import soak
@@ -16,6 +18,7 @@ from timely_tips.streams.broker.local import LocalBroker
 
 BENCH = {
     "worker": counting.whole_worker,
+    "floor": floor.fetch_and_decode,
     "peers": counting.against_peers,
     "inputs": counting.other_inputs,
     "files": counting.from_files,
@@ -34,6 +37,7 @@ SOAK = {"ten-million": soak.ten_million, "trickle": soak.trickle}
 @click.option("--runs", default=3, help="Runs that a median is taken over.")
 def main(names: tuple[str, ...], runs: int) -> None:
     """Run the named benchmarks, or all but the soaks. REAL_DATA is the folder of real data."""
+    gc.set_threshold(200_000)  # as in every command
     if not (FOLDER / SHOUTS).exists():
         sys.exit(f"{FOLDER} has no {SHOUTS}: set REAL_DATA. See docs/performance.md.")
     with TemporaryDirectory() as scratch, LocalBroker(Path(scratch, "kafka")) as broker:
