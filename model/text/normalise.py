@@ -82,7 +82,7 @@ def normalise(text: str, language: int) -> bytes:
         text = _SPLIT_AFTER[language].sub(rf"\g<0>{WORD_GAP}", text)
     if text.isascii():
         return text.encode()
-    text = unicodedata.normalize("NFKC", text).lower()
+    text = unicodedata.normalize("NFKC", text.replace("™", " ")).lower()  # else it is "tm"
     if _HAS_LETTERS_TO_FOLD.search(text):
         text = _FOLDABLE.sub(lambda found: _FOLDS[found[0]], text)
         if language == ENGLISH:

@@ -63,9 +63,9 @@ def lay_traps():
                 die()
         publish(self, records)
 
-    def trapped_write(db, records):
+    def trapped_write(db, records, **options):
         records = list(records)
-        write(db, records)
+        write(db, records, **options)
         if records and records[0][0].startswith(b"page") and springs("die among pages"):
             die()
 

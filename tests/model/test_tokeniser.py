@@ -33,6 +33,7 @@ def phrases_of(text):
     [
         ("Open 24/7, $5.99 at 4:30!", ["open", "24/7", "5.99", "at", "4:30"]),
         ("Don't miss it.Really", ["don't", "miss", "it", "really"]),
+        ("Cronuts™!", ["cronuts"]),
         ("#brunch #HappyHour", ["brunch", "happy", "hour"]),
         ("hi @sam_b.c and @zoë!", ["hi", "and"]),
         ("see https://a.example/lunch?x=1 www.lunch.example lunch.com bit.ly/x ok", ["see", "ok"]),
