@@ -12,6 +12,8 @@ from timely_tips.model.counting.tally import HEADER, Tally, copy, head_size, row
 from timely_tips.model.text.phrases import MAX_WORDS, NO_PHRASE, phrases_in
 from timely_tips.model.text.tokens import Tokens, tokenise
 
+_MOST_CHARACTERS = 5_000_000  # at a time, which bounds memory however long the shouts are
+
 # Columns of the table of a batch's distinct phrases.
 _ID, _MENTIONS, _LAST_SHOUT, _START, _SIZE, _VOTES = range(6)
 
@@ -26,6 +28,11 @@ class Shouts(NamedTuple):
 
 
 def count(shouts: Shouts, gate: Gate) -> Tally:
+    if len(shouts.texts) > 1 and sum(map(len, shouts.texts)) > _MOST_CHARACTERS:
+        half = len(shouts.texts) // 2
+        first = count(Shouts._make(column[:half] for column in shouts), gate)
+        return first + count(Shouts._make(column[half:] for column in shouts), gate)
+
     tokens = tokenise(shouts.texts, shouts.languages)
     ids = phrases_in(tokens, shouts.languages)
     gate.thin_out(ids)

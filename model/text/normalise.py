@@ -19,6 +19,7 @@ _UNSPACED = re.compile(
     "\u3005\u3041-\u30fa\u30fc-\u30ff\u3400-\u9fff\U00020000-\U0003134f]+"  # kana, Han
 )
 _HAS_LETTERS_TO_FOLD = re.compile("[\u00ad-\u200f\u2060\ufeff]")
+_SPELLED_OUT = re.compile("[™℠\ufdfa\ufdfb]")  # signs that NFKC would turn into letters
 _ACCENTED = re.compile("[\u00c0-\u024f\u1e00-\u1eff]")
 # What writers leave out or replace at will.
 _FOLDS = {
@@ -82,7 +83,7 @@ def normalise(text: str, language: int) -> bytes:
         text = _SPLIT_AFTER[language].sub(rf"\g<0>{WORD_GAP}", text)
     if text.isascii():
         return text.encode()
-    text = unicodedata.normalize("NFKC", text.replace("™", " ")).lower()  # else it is "tm"
+    text = unicodedata.normalize("NFKC", _SPELLED_OUT.sub(" ", text)).lower()
     if _HAS_LETTERS_TO_FOLD.search(text):
         text = _FOLDABLE.sub(lambda found: _FOLDS[found[0]], text)
         if language == ENGLISH:

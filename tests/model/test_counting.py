@@ -75,3 +75,8 @@ def test_select_passes_over_absent_ids():
     wanted = np.sort(np.r_[tally.ids[::7], tally.ids[::5] + 1, 2**63 - 1])
     assert tally.select(wanted).ids.tolist() == tally.ids[::7].tolist()
     assert len(Tally().select(wanted)) == 0
+
+
+def test_a_batch_of_long_shouts_is_counted_in_parts(monkeypatch):
+    monkeypatch.setattr("timely_tips.model.counting.count._MOST_CHARACTERS", 500)
+    assert word_counts(counted(SHOUTS)) == recount(SHOUTS)
