@@ -24,6 +24,7 @@ final class Spelling {
           .replaceAll(tag -> HUMP.matcher(tag.group()).replaceAll(" ") + ",");
     }
     if (!isAscii(text)) {
+      text = text.replace('\u2122', ' '); // the trade mark sign
       text = INVISIBLE.matcher(Normalizer.normalize(text, Form.NFKC)).replaceAll("");
       text = english ? withoutAccents(text) : text;
     }
