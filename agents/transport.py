@@ -177,7 +177,7 @@ class Consumer(driver.Consumer):
     async def leave_group(self) -> None:
         """Hand the partitions over now, not when the session times out."""
         if self._thread._consumer is not None:
-            await self._thread.run(self._thread._consumer._coordinator._maybe_leave_group())
+            await self._thread.run(self._thread._consumer._coordinator.close())
 
     def seconds_stalled(self) -> float:
         """How long the slowest partition has gone unfetched. Raises a fatal error of the group."""
