@@ -4,7 +4,9 @@ from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
 import numba
+import numba.extending
 import numpy as np
+from numba.core import cgutils
 from numpy.typing import NDArray
 
 Bools = NDArray[np.bool_]
@@ -29,3 +31,14 @@ def loop(function: Function) -> Function:
 def inlined(function: Function) -> Function:
     """A small step of a kernel, compiled into its callers."""
     return cast(Function, numba.njit(inline="always", error_model="numpy")(function))
+
+
+def _leading_zeros(_: Any, number: Any) -> Any:
+    def emit(_context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+        return builder.ctlz(arguments[0], cgutils.true_bit)
+
+    return number(number), emit
+
+
+# For kernels: of a number other than 0. It is one instruction, which numba has no name for.
+leading_zeros: Callable[[int], int] = numba.extending.intrinsic(_leading_zeros)

@@ -4,31 +4,29 @@ A segment is one record for each chunk and one for its manifest. It exists only 
 do, so they can be written in any order.
 
     key     segment <source> <start> <end> <writer> <chunk number, or "manifest">
-    chunk   a zstd frame, with checksum, of a tally's 64-bit numbers: the lowest byte of each,
-            then the next byte of each, and so on, which packs tighter and sooner
+    chunk   the XXH3 checksum (8 bytes) of what follows, then rows of a tally (see `packing`)
     manifest  JSON
 """
 
 from collections.abc import Iterable, Iterator
 
 import msgspec
-import numpy as np
-import zstandard
+from xxhash import xxh3_64_digest
 
 from timely_tips.model.counting.chain import SegmentId
 from timely_tips.model.counting.summary import Summary
 from timely_tips.model.counting.tally import Tally
-from timely_tips.model.errors import HaltError
+from timely_tips.model.errors import HaltError, TimelyTipsError
 from timely_tips.model.text.tokens import TOKENISER_VERSION
+from timely_tips.state.packing import pack, unpack
 
 FORMAT = 1
 MANIFEST = -1  # stands for the manifest among a segment's chunk numbers
 SEGMENT_PREFIX = b"segment "
 
-# Even uncompressed, a chunk stays under Kafka's default limit of 1 MB.
-_CHUNK_NUMBERS = 120_000
-
-_ZSTD = zstandard.ZstdCompressionParameters.from_level(1, hash_log=8, write_checksum=True)
+# However badly it packs, a chunk stays under Kafka's default limit of 1 MB.
+_CHUNK_NUMBERS = 100_000
+_CHECKSUM_BYTES = 8
 
 Record = tuple[bytes, bytes | None]  # a key, and its value or None to delete it
 
@@ -83,11 +81,10 @@ def parse_key(key: bytes) -> tuple[SegmentId, int]:
 def segment_records(
     segment: SegmentId, tallies: Iterable[Tally], summary: Summary, catching_up: bool = False
 ) -> Iterator[Record]:
-    compressor = zstandard.ZstdCompressor(compression_params=_ZSTD)
     chunks = 0
     for chunk in _chunked(tallies):
-        planes = chunk.data.astype("<i8", copy=False).view(np.uint8).reshape(-1, 8).T
-        yield key_of(segment, chunks), compressor.compress(planes.ravel().data)
+        packed = pack(chunk)
+        yield key_of(segment, chunks), xxh3_64_digest(packed) + packed
         chunks += 1
     manifest = Manifest(chunks=chunks, summary=summary, catching_up=catching_up)
     yield key_of(segment, MANIFEST), msgspec.json.encode(manifest)
@@ -99,8 +96,10 @@ def decode_manifest(value: bytes) -> Manifest:
 
 
 def decode_chunk(value: bytes) -> Tally:
-    planes = np.frombuffer(zstandard.decompress(value), np.uint8).reshape(8, -1)
-    return Tally(planes.T.copy().view("<i8").ravel())
+    packed = memoryview(value)[_CHECKSUM_BYTES:]
+    if xxh3_64_digest(packed) != value[:_CHECKSUM_BYTES]:
+        raise TimelyTipsError("A stored segment is damaged: its checksum is wrong")
+    return unpack(packed)
 
 
 def _chunked(tallies: Iterable[Tally]) -> Iterator[Tally]:
