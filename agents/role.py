@@ -3,11 +3,10 @@
 import asyncio
 import logging
 from abc import ABC, abstractmethod
-from collections import deque
 from collections.abc import AsyncIterable, Coroutine, Mapping
 from contextlib import suppress
+from datetime import timedelta
 from pathlib import Path
-from time import monotonic
 from typing import Any, ClassVar
 
 import faust
@@ -27,7 +26,6 @@ Chore = Coroutine[Any, Any, None]
 
 _TICK_SECONDS = 0.25
 _FETCHED_WITHIN_SECONDS = 5
-_STORM, _STORM_SECONDS = 20, 20
 
 
 class Role(ABC):
@@ -46,7 +44,6 @@ class Role(ABC):
         self._outcome: asyncio.Future[None] = asyncio.Future()
         self._committing: asyncio.Task[None] | None = None
         self._committed: Mapping[TP, int] = {}
-        self._revoked_at: deque[float] = deque(maxlen=_STORM)
 
         source = self.app.topic(topic, schema=FetchSchema(), acks=False, maxsize=4)
 
@@ -108,14 +105,15 @@ class Role(ABC):
         """Commit group offsets in the background, and report the lag behind them."""
         ends = {tp: self.app.consumer.end_of(tp) or 0 for tp in offsets}
         metrics.LAG.labels(self.name).set(sum(max(ends[tp] - offsets[tp], 0) for tp in offsets))
-        # A commit that meets a rebalance is refused, and aiokafka then starts another.
-        is_busy = self.app.rebalancing or (self._committing and not self._committing.done())
-        if offsets != self._committed and not is_busy:
-            self._committed = offsets
-            self._committing = self.spawn(self.app.consumer.commit_offsets(offsets))
+        if offsets != self._committed and (not self._committing or self._committing.done()):
+            self._committing = self.spawn(self._commit(offsets))
 
     def is_progressing(self) -> bool:
         return self.app.consumer.seconds_stalled() < _FETCHED_WITHIN_SECONDS
+
+    async def _commit(self, offsets: Mapping[TP, int]) -> None:
+        if await self.app.consumer.commit_offsets(offsets):  # else the next tick tries again
+            self._committed = offsets
 
     def _on_task_done(self, task: asyncio.Task[None]) -> None:
         self._tasks.discard(task)
@@ -132,12 +130,6 @@ class Role(ABC):
     async def _on_revoked(self, *_: object, **__: object) -> None:
         self.app.rebalanced.clear()
         self.app.consumer.read(Reading({}))
-        # Two members can set each other off for ever, each time before any work is done.
-        self._revoked_at.append(monotonic())
-        if len(self._revoked_at) == _STORM and monotonic() - self._revoked_at[0] < _STORM_SECONDS:
-            self._fail(
-                ConnectionError(f"The group rebalanced {_STORM} times in {_STORM_SECONDS} s")
-            )
         await self.release()
         self._committed = {}
 
@@ -201,6 +193,9 @@ def _new_app(settings: WorkerSettings, role: str) -> FetchApp:
         broker_heartbeat_interval=0.5,
         broker_request_timeout=30,
         broker_rebalance_timeout=25,
+        # aiokafka sees none of our fetches, and would leave the group for good after this long.
+        # The pulse is what tells of a stalled role.
+        broker_max_poll_interval=timedelta(days=36_500),
         consumer_max_fetch_size=1 << 19,
         consumer_metadata_max_age_ms=10_000,
         producer_acks=-1,

@@ -15,7 +15,7 @@ from types import SimpleNamespace
 from typing import Any, NamedTuple, Protocol, TypeVar, cast
 
 import faust
-from aiokafka import TopicPartition
+from aiokafka import OffsetAndMetadata, TopicPartition
 from aiokafka.consumer import fetcher
 from aiokafka.errors import ConsumerStoppedError, KafkaError
 from faust.transport.drivers import aiokafka as driver
@@ -166,13 +166,20 @@ class Consumer(driver.Consumer):
         kafka = self._thread._ensure_consumer()
         return cast(int | None, await self._thread.run(kafka.committed(TopicPartition(*tp))))
 
-    async def commit_offsets(self, offsets: Mapping[TP, int]) -> None:
-        """Commit if the group allows. Nothing is lost if it does not."""
-        wanted = {TopicPartition(*tp): offset for tp, offset in offsets.items()}
+    async def commit_offsets(self, offsets: Mapping[TP, int]) -> bool:
+        """Try once, and say whether the group took them. Nothing is lost if it did not."""
+        if not offsets:
+            return True
         with suppress(KafkaError, TimeoutError):
-            if wanted:
-                commit = self._thread._ensure_consumer().commit(wanted)
-                await asyncio.wait_for(self._thread.run(commit), _COMMIT_SECONDS)
+            commit = self._thread.run(self._commit_unless_joining(offsets))
+            return await asyncio.wait_for(commit, _COMMIT_SECONDS)
+        return False
+
+    def is_member_of(self, generation: int) -> bool:
+        """Whether no rebalance has begun since the one that made that generation of the group."""
+        kafka = self._thread._ensure_consumer()
+        is_latest = kafka._coordinator.generation == generation
+        return is_latest and not kafka._subscription.reassignment_in_progress
 
     async def leave_group(self) -> None:
         """Hand the partitions over now, not when the session times out."""
@@ -187,6 +194,16 @@ class Consumer(driver.Consumer):
         if not active:
             return float("inf") if assigned or self.app.rebalancing else 0
         return time() - min(self._thread._state(tp).timestamp or 0 for tp in active) / 1000
+
+    async def _commit_unless_joining(self, offsets: Mapping[TP, int]) -> bool:
+        # A commit sent during a join waits behind it, is refused for its old generation, and makes
+        # aiokafka join again. Only the consumer's thread can check and send in one step.
+        kafka = self._thread._ensure_consumer()
+        if kafka._coordinator._performed_join_prepare or not offsets.keys() <= kafka.assignment():
+            return False
+        wanted = {TopicPartition(*tp): OffsetAndMetadata(at, "") for tp, at in offsets.items()}
+        await kafka._coordinator._do_commit_offsets(None, wanted)  # `commit` would retry
+        return True
 
     def _new_consumer_thread(self) -> _Thread:
         return _Thread(self, loop=self.loop, beacon=self.beacon)
@@ -238,9 +255,11 @@ class FetchApp(faust.App):
     rebalanced: asyncio.Event
 
     def on_rebalance_end(self) -> None:
-        # Faust's own signals come before it clears the agents' queues for the last time.
-        super().on_rebalance_end()
-        self.rebalanced.set()
+        # Faust ends a rebalance when its recovery is done, even if the next one has begun.
+        if self.consumer.is_member_of(cast(Any, self.tables).recovery._generation_id):
+            super().on_rebalance_end()
+            # Faust's own signals come before it clears the agents' queues for the last time.
+            self.rebalanced.set()
 
     async def refresh_metadata(self) -> None:
         """The producer fails an assertion on a partition that it has not heard of."""
