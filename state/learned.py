@@ -6,7 +6,6 @@ from contextlib import closing, contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
 
-from timely_tips.model.counting.summary import Summary
 from timely_tips.model.errors import TimelyTipsError
 from timely_tips.model.estimation.estimator import Estimator
 from timely_tips.model.estimation.settings import EstimationSettings
@@ -16,6 +15,8 @@ from timely_tips.state.rocks import open_rocks
 from timely_tips.state.segments import SegmentStore
 from timely_tips.state.totals import Totals
 
+_LEAST_BLOB_BYTES = 1 << 17  # above the fingerprints of a block of rows, which stay for ever
+
 
 @contextmanager
 def learning_in(folder: Path) -> Iterator[SegmentStore]:
@@ -24,7 +25,7 @@ def learning_in(folder: Path) -> Iterator[SegmentStore]:
     with locked(folder):
         read_commit(folder)  # refuses a newer format before anything is written
         try:
-            db = open_rocks(folder / "segments")
+            db = open_rocks(folder / "segments", _LEAST_BLOB_BYTES)
         except Exception as error:  # rocksdict raises nothing more precise
             raise TimelyTipsError(
                 f"{folder} is damaged ({error}). Learn or restore into an empty folder."
@@ -49,7 +50,7 @@ def refresh_folder(
     commit = Commit(
         number=previous.number + 1 if previous else 1,
         refreshed_at=datetime.now(UTC),
-        summary=sum((source.summary for source in totals.progress().values()), Summary()),
+        summary=totals.summary(),
     )
     store.db.flush_wal(sync=True)  # the model must not outlive the counts that it came from
     save_model(folder, commit, snapshot)

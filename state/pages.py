@@ -1,25 +1,34 @@
 """A tally too large for memory, kept in RocksDB as a few runs that add up to it.
 
-A run never changes, so adding to the tally does not rewrite it. Its pages each hold the phrases of
-one length in a range of ids, which is the order in which a refresh asks for them.
+A run never changes, so adding to the tally does not rewrite it. It has a column for the phrases of
+each length, which is the order in which a refresh asks for them, and one of every phrase's
+mentions. A column is cut into pages in order of id.
+
+    key     page <run> <column> <page number, or "index">
+    index   the first id of each page
 """
 
 from collections.abc import Iterator, Sequence
-from itertools import product
+from itertools import pairwise
 from typing import NamedTuple, cast
 
 import numpy as np
 from rocksdict import Rdict
 
 from timely_tips.model.arrays import Ints
+from timely_tips.model.counting.counts import Mentioned
 from timely_tips.model.counting.tally import Tally, total
 from timely_tips.model.text.phrases import MAX_WORDS, lengths_of
 from timely_tips.state import rocks
+from timely_tips.state.formats import Record
+from timely_tips.state.packing import pack, unpack
 
-_PAGE_SHIFT = 50  # 8,192 pages for each length
-_PAGES_A_SWEEP = 256
+_PAGE_NUMBERS = 4096
+_PIECE_NUMBERS = 1 << 18  # what is added up at a time fits the processor's cache
 _MOST_RUNS = 8
 _LENGTHS = range(MAX_WORDS + 1)
+_MENTIONS = len(_LENGTHS)  # the last column
+_ID_LIMIT = 1 << 63
 
 
 class Run(NamedTuple):
@@ -32,31 +41,26 @@ class Pages:
         """Whoever stores `runs` makes a change permanent, and then calls `drop_unused`."""
         self._db = db
         self.runs = list(runs)
+        self._columns = {run.number: _columns_of(db, run.number) for run in runs}
         self.drop_unused()
 
-    def select(self, ids: Ints) -> Tally:
+    def select(self, ids: Ints) -> Iterator[Tally]:
+        """Tallies that add up to the rows of the sorted `ids`."""
         lengths = lengths_of(ids)
-        pages = [np.unique(ids[lengths == length] >> _PAGE_SHIFT) for length in _LENGTHS]
-        return total(
-            self._read(run, length, pages[length]).select(ids)
-            for length, run in product(_LENGTHS, self.runs)
-            if len(pages[length])
-        )
+        for length in _LENGTHS:
+            if len(wanted := ids[lengths == length]):
+                for run in self.runs:
+                    yield unpack(self._columns[run.number][length].holding(wanted)).select(wanted)
 
-    def sweep(
-        self, others: Sequence[Tally], runs: Sequence[Run]
-    ) -> Iterator[tuple[int, list[Tally]]]:
-        """Some runs and other tallies, a piece at a time: a length, and its rows in each."""
-        for first in range(0, 1 << 63 - _PAGE_SHIFT, _PAGES_A_SWEEP):
-            pages = np.arange(first, first + _PAGES_A_SWEEP)
-            id_range = first << _PAGE_SHIFT, (first + _PAGES_A_SWEEP << _PAGE_SHIFT) - 1
-            in_range = [tally.between(*id_range) for tally in others]
-            for length in _LENGTHS:
-                stored = [self._read(run, length, pages) for run in runs]
-                yield (
-                    length,
-                    stored + [t.select(t.ids[lengths_of(t.ids) == length]) for t in in_range],
-                )
+    def mentioned(self, others: Sequence[Tally]) -> Iterator[Mentioned]:
+        """The mentions of every phrase, here and in other tallies, a range of ids at a time."""
+        columns = [self._columns[run.number][_MENTIONS] for run in self.runs]
+        in_memory = [Mentioned.of(tally) for tally in others]
+        size = _PAGE_NUMBERS * sum(map(len, columns)) + 2 * sum(map(len, others))
+        for id_range in _id_ranges(size):
+            pairs = (np.frombuffer(column.covering(*id_range), "<i8") for column in columns)
+            stored = [Mentioned(each[::2], each[1::2]) for each in pairs]
+            yield Mentioned.total([part.between(*id_range) for part in (*stored, *in_memory)])
 
     def add(self, tallies: Sequence[Tally]) -> None:
         """Write a new run. If there are many, it takes in the last ones of about its size."""
@@ -67,33 +71,91 @@ class Pages:
             while self.runs and self.runs[-1].size <= 2 * size:
                 absorbed.append(self.runs.pop())
                 size = sum(run.size for run in absorbed)
-        size = 0
-        for length, layers in self.sweep(tallies, absorbed):
-            rows = total(layers)
-            pages, first_rows = np.unique(rows.ids >> _PAGE_SHIFT, return_index=True)
-            cuts = np.split(rows.data.astype("<i8", copy=False), rows.bounds[first_rows])[1:]
-            records = zip(_keys(number, length, pages), map(np.ndarray.tobytes, cuts), strict=True)
+        columns, size = _columns_of(self._db, number), 0
+        for rows in self._sweep(tallies, absorbed):
+            records = [
+                columns[column].next_page(first_id, page)
+                for column, first_id, page in _paginated(rows)
+            ]
             rocks.write(self._db, records, logged=False)
             size += len(rows.data)
+        rocks.write(self._db, [column.index() for column in columns], logged=False)
         self._db.flush()
         self.runs.append(Run(number, size))
+        self._columns[number] = columns
 
     def drop_unused(self) -> None:
         """Delete runs that were absorbed, or left half written by a crash."""
         used = [run.number for run in self.runs]
+        self._columns = {number: self._columns[number] for number in used}
         for start, end in zip([0, *(number + 1 for number in used)], [*used, 1 << 31], strict=True):
             if start < end:
                 self._db.delete_range(_prefix(start), _prefix(end))
 
-    def _read(self, run: Run, length: int, pages: Ints) -> Tally:
-        values = self._db.get(_keys(run.number, length, pages))  # type: ignore[arg-type]
-        return Tally(np.frombuffer(b"".join(filter(None, cast(list[bytes], values))), "<i8"))
+    def _sweep(self, tallies: Sequence[Tally], runs: Sequence[Run]) -> Iterator[Tally]:
+        """The sum of tallies and runs, a range of ids at a time."""
+        size = sum(len(tally.data) for tally in tallies) + sum(run.size for run in runs)
+        columns = [self._columns[run.number][length] for length in _LENGTHS for run in runs]
+        for id_range in _id_ranges(size):
+            stored = (unpack(column.covering(*id_range)) for column in columns)
+            yield total(tally.between(*id_range) for tally in (*stored, *tallies))
+
+
+class _Column:
+    def __init__(self, db: Rdict, prefix: bytes) -> None:
+        self._db, self._prefix = db, prefix
+        self._first_ids = np.frombuffer(db.get(prefix + b"index") or b"", "<i8")
+
+    def __len__(self) -> int:
+        return len(self._first_ids)
+
+    def holding(self, ids: Ints) -> bytes:
+        """The pages on which the sorted `ids` would be, end to end."""
+        pages = self._first_ids.searchsorted(ids, "right") - 1
+        return self._read(pages[np.diff(pages, prepend=-1) > 0].tolist())
+
+    def covering(self, first_id: int, last_id: int) -> bytes:
+        """The pages on which a range of ids would be, end to end."""
+        first, end = self._first_ids.searchsorted([first_id, last_id], "right").tolist()
+        return self._read(range(max(first - 1, 0), end))
+
+    def next_page(self, first_id: int, page: bytes) -> Record:
+        self._first_ids = np.append(self._first_ids, first_id)
+        return self._key(len(self) - 1), page
+
+    def index(self) -> Record:
+        return self._prefix + b"index", self._first_ids.astype("<i8").tobytes()
+
+    def _read(self, pages: Sequence[int]) -> bytes:
+        return b"".join(cast(bytes, self._db[self._key(page)]) for page in pages)
+
+    def _key(self, page: int) -> bytes:
+        return b"%s%08x" % (self._prefix, page)
 
 
 def _prefix(run: int) -> bytes:
     return b"page %08x" % run
 
 
-def _keys(run: int, length: int, pages: Ints) -> list[bytes]:
-    pattern = b"%s %d %%04x" % (_prefix(run), length)
-    return [pattern % page for page in pages.tolist()]
+def _columns_of(db: Rdict, run: int) -> list[_Column]:
+    return [_Column(db, b"%s %d " % (_prefix(run), column)) for column in (*_LENGTHS, _MENTIONS)]
+
+
+def _id_ranges(numbers: int) -> list[tuple[int, int]]:
+    """First and last ids that cut so many numbers into pieces. Ids are hashes, so evenly spread."""
+    pieces = numbers // _PIECE_NUMBERS + 1
+    edges = (_ID_LIMIT * piece // pieces for piece in range(pieces + 1))
+    return [(first, end - 1) for first, end in pairwise(edges)]
+
+
+def _paginated(rows: Tally) -> Iterator[tuple[int, int, bytes]]:
+    """The column, first id and bytes of each page."""
+    lengths = lengths_of(rows.ids)
+    for length in _LENGTHS:
+        alike = rows.take(np.flatnonzero(lengths == length))
+        firsts = np.flatnonzero(np.diff(alike.bounds[:-1] // _PAGE_NUMBERS, prepend=-1))
+        for first, end in pairwise([*firsts.tolist(), len(alike)]):
+            yield length, alike.ids[first], pack(alike.span(first, end))
+    pairs = np.column_stack(Mentioned.of(rows)).astype("<i8", copy=False)
+    for first in range(0, len(pairs), _PAGE_NUMBERS // 2):
+        yield _MENTIONS, rows.ids[first], pairs[first : first + _PAGE_NUMBERS // 2].tobytes()

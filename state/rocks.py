@@ -10,8 +10,10 @@ from rocksdict import Rdict
 
 from timely_tips.state.formats import Record
 
+_LEAST_BLOB_BYTES = 1024
 
-def rocks_options() -> rocksdict.Options:
+
+def rocks_options(least_blob_bytes: int = _LEAST_BLOB_BYTES) -> rocksdict.Options:
     options = rocksdict.Options(raw_mode=True)
     options.create_if_missing(True)
     # There is a database for each partition, so each keeps little in memory.
@@ -19,19 +21,22 @@ def rocks_options() -> rocksdict.Options:
     options.set_max_write_buffer_number(2)
     options.set_max_open_files(64)
     options.set_keep_log_file_num(2)
-    # Values in files of their own are not rewritten each time that keys are compacted.
+    options.set_compression_type(rocksdict.DBCompressionType.none())  # values come packed
+    # Values in files of their own are not rewritten each time that keys are compacted. Those that
+    # are written together are deleted together, which frees their file. RocksDB's garbage
+    # collector would instead copy a quarter of the database at every compaction.
     options.set_enable_blob_files(True)
-    options.set_min_blob_size(1024)
-    options.set_enable_blob_gc(True)
+    options.set_min_blob_size(least_blob_bytes)
     table = rocksdict.BlockBasedOptions()
     table.set_block_cache(rocksdict.Cache(1 << 20))
     options.set_block_based_table_factory(table)
     return options
 
 
-def open_rocks(path: Path) -> Rdict:
+def open_rocks(path: Path, least_blob_bytes: int = _LEAST_BLOB_BYTES) -> Rdict:
+    """Values that are never deleted should be smaller than a blob, or they hold on to its file."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    return Rdict(str(path), rocks_options())
+    return Rdict(str(path), rocks_options(least_blob_bytes))
 
 
 def read_rocks(path: Path) -> Rdict:

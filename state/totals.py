@@ -9,6 +9,7 @@ from rocksdict import Rdict
 
 from timely_tips.model.arrays import Ints
 from timely_tips.model.counting.chain import BLOCK, SegmentId
+from timely_tips.model.counting.counts import Mentioned
 from timely_tips.model.counting.summary import Summary
 from timely_tips.model.counting.tally import Tally, pile, total
 from timely_tips.state.formats import is_topic
@@ -17,6 +18,7 @@ from timely_tips.state.segments import SegmentStore
 
 _STORED_KEY = b"totals"
 _MOST_TOUCHED = 250_000  # above this, a delta is more work than a snapshot
+_MOST_HELD_APART = 32
 
 
 class RebuildNeededError(Exception):
@@ -81,6 +83,9 @@ class Totals:
     def progress(self) -> dict[str, Progress]:
         return {source: tail.progress for source, tail in self._tails.items()}
 
+    def summary(self) -> Summary:
+        return sum((tail.progress.summary for tail in self._tails.values()), Summary())
+
     def settled_end(self, source: str) -> int:
         return self._settled[source].end
 
@@ -93,20 +98,13 @@ class Totals:
         touched, self._touched = self._touched, []
         return None if touched is None else _distinct(touched)
 
-    def frequent(self, least: int) -> tuple[Ints, Ints]:
-        in_memory = [*self._buffer, total(self._tail_tallies())]
-        found: list[tuple[Ints, Ints]] = []
-        for _, layers in self._pages.sweep(in_memory, self._pages.runs):
-            ids, row = np.unique(np.concatenate([t.ids for t in layers]), return_inverse=True)
-            mentions = np.bincount(row, np.concatenate([t.mentions() for t in layers]))
-            found.append((ids[mentions >= least], mentions[mentions >= least].astype(np.int64)))
-        all_ids, all_mentions = map(np.concatenate, zip(*found, strict=True))
-        order = all_ids.argsort()
-        return all_ids[order], all_mentions[order]
+    def frequent(self, least: int) -> Mentioned:
+        pieces = self._pages.mentioned(self._in_memory())
+        return Mentioned.joined([piece.at_least(least) for piece in pieces])
 
     def select(self, ids: Ints) -> Tally:
-        in_memory = (tally.select(ids) for tally in (*self._buffer, *self._tail_tallies()))
-        return total(in_memory) + self._pages.select(ids)
+        in_memory = total(tally.select(ids) for tally in self._in_memory())
+        return total(self._pages.select(ids)) + in_memory
 
     def _extend(self, store: SegmentStore, link: SegmentId) -> None:
         tail = self._tails[link.source]
@@ -117,17 +115,24 @@ class Totals:
             self._touch([tally])
             pile(tail.tallies, tally)
             return
-        pile(self._buffer, total(tail.tallies))
+        self._hold(total(tail.tallies))
         tail.tallies, has_spilled = [], False
         for tally in store.tallies(link):
             self._touch([tally])
-            pile(self._buffer, tally)
+            self._hold(tally)
             if sum(held.data.nbytes for held in self._buffer) > self._buffer_bytes:
                 self._spill()
                 has_spilled = True
         self._settled[link.source] = tail.progress
         if has_spilled:
             self._store()
+
+    def _hold(self, tally: Tally) -> None:
+        # Large tallies are added up only when they are read, in pieces that need no fresh memory.
+        if tally.data.nbytes * _MOST_HELD_APART > self._buffer_bytes:
+            self._buffer.insert(0, tally)
+        else:
+            pile(self._buffer, tally)
 
     def _spill(self) -> None:
         if any(map(len, self._buffer)):
@@ -141,8 +146,8 @@ class Totals:
         self._db[_STORED_KEY] = msgspec.json.encode(Stored(self._pages.runs, self._stored))
         self._pages.drop_unused()
 
-    def _tail_tallies(self) -> list[Tally]:
-        return [tally for tail in self._tails.values() for tally in tail.tallies]
+    def _in_memory(self) -> list[Tally]:
+        return self._buffer + [tally for tail in self._tails.values() for tally in tail.tallies]
 
     def _touch(self, tallies: Iterable[Tally]) -> None:
         if self._touched is not None:

@@ -1,16 +1,51 @@
 """What estimation needs from a store of counts."""
 
-from typing import Protocol
+from collections.abc import Sequence
+from typing import NamedTuple, Protocol
+
+import numpy as np
 
 from timely_tips.model.arrays import Ints
 from timely_tips.model.counting.tally import Tally
 
 
-class Counts(Protocol):
-    def frequent(self, least: int) -> tuple[Ints, Ints]:
-        """The sorted ids of all phrases and baselines with `least` mentions, and their mentions.
+class Mentioned(NamedTuple):
+    """Phrases, and how many shouts hold each."""
 
-        This reads everything, so it belongs in a full refresh only.
+    ids: Ints  # sorted
+    mentions: Ints
+
+    @classmethod
+    def of(cls, tally: Tally) -> "Mentioned":
+        return cls(tally.ids, tally.mentions())
+
+    @classmethod
+    def joined(cls, parts: Sequence["Mentioned"]) -> "Mentioned":
+        none = np.empty(0, np.int64)
+        return cls(*map(np.concatenate, zip((none, none), *parts, strict=True)))
+
+    @classmethod
+    def total(cls, parts: Sequence["Mentioned"]) -> "Mentioned":
+        ids, mentions = cls.joined(parts)
+        order = ids.argsort(kind="stable")  # which merges sorted runs
+        ids = ids[order]
+        firsts = np.flatnonzero(np.diff(ids, prepend=-1))
+        return cls(ids[firsts], np.add.reduceat(mentions[order], firsts))
+
+    def between(self, first_id: int, last_id: int) -> "Mentioned":
+        rows = slice(self.ids.searchsorted(first_id), self.ids.searchsorted(last_id, "right"))
+        return Mentioned(self.ids[rows], self.mentions[rows])
+
+    def at_least(self, least: int) -> "Mentioned":
+        rows = np.flatnonzero(self.mentions >= least)
+        return Mentioned(self.ids[rows], self.mentions[rows])
+
+
+class Counts(Protocol):
+    def frequent(self, least: int) -> Mentioned:
+        """All phrases and baselines with `least` mentions.
+
+        This reads every phrase, so it belongs in a full refresh only.
         """
 
     def select(self, ids: Ints) -> Tally:
@@ -21,9 +56,8 @@ class CountsInMemory:
     def __init__(self, tally: Tally) -> None:
         self._tally = tally
 
-    def frequent(self, least: int) -> tuple[Ints, Ints]:
-        mentions = self._tally.mentions()
-        return self._tally.ids[mentions >= least], mentions[mentions >= least]
+    def frequent(self, least: int) -> Mentioned:
+        return Mentioned.of(self._tally).at_least(least)
 
     def select(self, ids: Ints) -> Tally:
         return self._tally.select(ids)

@@ -51,12 +51,18 @@ class Tally:
 
     def mentions(self) -> Ints:
         """How many shouts hold each phrase."""
-        return _mentions(self.data, *self.cell_ranges)
+        return self._mentions
+
+    @cached_property
+    def _mentions(self) -> Ints:
+        mentions = np.empty(len(self), np.int64)
+        _count_mentions(self.data, *self.cell_ranges, mentions)
+        return mentions
 
     def cells(self) -> tuple[Ints, Ints, Ints]:
         """The row, slot and count of every cell."""
         starts, ends = self.cell_ranges
-        cells = _gather(self.data, starts, ends)
+        cells = self._gather(starts, ends)
         return np.arange(len(self)).repeat(ends - starts), cells >> SLOT_SHIFT, cells & COUNT_MASK
 
     def spellings(self) -> list[str]:
@@ -72,18 +78,22 @@ class Tally:
         """The rows of those of the sorted `ids` that are present."""
         rows = self.ids.searchsorted(ids)
         inside = rows < len(self)
-        rows = rows[inside][self.ids[rows[inside]] == ids[inside]]
-        return Tally(_gather(self.data, self.bounds[rows], self.bounds[rows + 1]))
+        return self.take(rows[inside][self.ids[rows[inside]] == ids[inside]])
+
+    def take(self, rows: Ints) -> "Tally":
+        """The rows with these numbers, which rise."""
+        if len(rows) == len(self):
+            return self
+        return Tally(self._gather(self.bounds[rows], self.bounds[rows + 1]))
+
+    def span(self, first_row: int, end_row: int) -> "Tally":
+        """A run of rows, without copying."""
+        return Tally(self.data[self.bounds[first_row] : self.bounds[end_row]])
 
     def between(self, first_id: int, last_id: int) -> "Tally":
         """The rows from one id to another, both included, without copying."""
-        first, last = self.ids.searchsorted(first_id), self.ids.searchsorted(last_id, "right")
-        return Tally(self.data[self.bounds[first] : self.bounds[last]])
-
-    def cut_after(self, last_id: int) -> tuple["Tally", "Tally"]:
-        """The rows up to an id, and the rest, without copying."""
-        cut = self.bounds[self.ids.searchsorted(last_id, "right")]
-        return Tally(self.data[:cut]), Tally(self.data[cut:])
+        first, end = self.ids.searchsorted(first_id), self.ids.searchsorted(last_id, "right")
+        return self.span(int(first), int(end))
 
     def split(self, size: int) -> Iterator["Tally"]:
         """Tallies of at most `size` numbers each, in order, that add up to this one."""
@@ -92,7 +102,7 @@ class Tally:
             start = self.bounds[row]
             end_row = int(self.bounds.searchsorted(start + size, "right")) - 1
             if end_row > row:
-                yield Tally(self.data[start : self.bounds[end_row]])
+                yield self.span(row, end_row)
             else:
                 yield from self._split_row(row, size)
             row = max(end_row, row + 1)
@@ -104,6 +114,11 @@ class Tally:
             piece = np.concatenate((head, self.data[start : min(start + size - len(head), end)]))
             piece[1] = (len(piece) - len(head)) << 32 | head[1] & COUNT_MASK
             yield Tally(piece)
+
+    def _gather(self, starts: Ints, ends: Ints) -> Ints:
+        gathered = np.empty((ends - starts).sum(), np.int64)
+        _copy_ranges(self.data, starts, ends, gathered)
+        return gathered
 
 
 def pile(stack: list[Tally], tally: Tally) -> None:
@@ -163,26 +178,21 @@ def _bounds(data: Ints) -> Ints:
     return bounds[: rows + 1].copy()
 
 
-@kernel
-def _gather(data: Ints, starts: Ints, ends: Ints) -> Ints:
-    size = 0
-    for row in range(len(starts)):
-        size += ends[row] - starts[row]
-    gathered = np.empty(size, np.int64)
+@loop
+def _copy_ranges(data: Ints, starts: Ints, ends: Ints, out: Ints) -> None:
     at = 0
     for row in range(len(starts)):
-        at = copy(data, starts[row], ends[row], gathered, at)
-    return gathered
+        at = copy(data, starts[row], ends[row], out, at)
 
 
-@kernel
-def _mentions(data: Ints, starts: Ints, ends: Ints) -> Ints:
-    mentions = np.zeros(len(starts), np.int64)
+@loop
+def _count_mentions(data: Ints, starts: Ints, ends: Ints, mentions: Ints) -> None:
     for row in range(len(starts)):
-        for cell in data[starts[row] : ends[row]]:
-            if cell >> SLOT_SHIFT >= FIRST_SEASON_SLOT:
-                mentions[row] += cell & COUNT_MASK
-    return mentions
+        in_all = 0
+        for step in range(ends[row] - starts[row]):
+            cell = data[np.uint64(starts[row] + step)]
+            in_all += (cell & COUNT_MASK) * (cell >= FIRST_SEASON_SLOT << SLOT_SHIFT)
+        mentions[row] = in_all
 
 
 @loop
