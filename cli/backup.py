@@ -7,7 +7,7 @@ import click
 
 from timely_tips.cli.options import json_option
 from timely_tips.cli.sources import Source, source_options
-from timely_tips.cli.terminal import note, print_json, progress_bars
+from timely_tips.cli.terminal import note, number_of, print_json, progress_bars
 from timely_tips.model.errors import TimelyTipsError
 from timely_tips.state.backup import write_backup
 from timely_tips.state.folder import count_tables
@@ -36,7 +36,7 @@ def backup(file: Path, source: Source, as_json: bool) -> None:
         else:
             raise TimelyTipsError(f"{source.folder()} holds no counts")
         summary = write_backup(file, stores)
-    note(f"Saved the counts of {summary.shouts:,} shouts to {file}.")
+    note(f"Saved the counts of {number_of(summary.shouts, 'shout')} to {file}.")
     if as_json:
         print_json({"shouts": summary.shouts, "bytes": file.stat().st_size})
 

@@ -12,7 +12,7 @@ import msgspec
 from timely_tips.cli.file_options import file_options
 from timely_tips.cli.options import json_option, option, timezone_option
 from timely_tips.cli.sources import Source, source_options
-from timely_tips.cli.terminal import note, print_json, print_table
+from timely_tips.cli.terminal import note, number_of, print_json, print_table
 from timely_tips.model.clock.buckets import hour_of_week
 from timely_tips.model.clock.local_time import local_time, zone_named
 from timely_tips.model.errors import InvalidInputError, TimelyTipsError
@@ -88,7 +88,7 @@ def _read_examples(file: str, options: FileOptions, zone: tzinfo | None) -> list
             if (skipped := skipped + 1) <= _MOST_NOTES:
                 note(f"Skipped {row.where}: {error}")
     if skipped > _MOST_NOTES:
-        note(f"Skipped {skipped:,} rows in all.")
+        note(f"Skipped {number_of(skipped, 'row')} in all.")
     if not examples:
         raise TimelyTipsError(f"{name_of(file)} has no usable row")
     return examples
@@ -142,7 +142,7 @@ def _print_evaluation(result: Evaluation) -> None:
         for verdict in ("timely", "untimely")
     ]
     columns = ("thresholds", "verdict", "precision", "recall", "F1", "labelled")
-    print_table(columns, rows, f"{result.labels:,} labels")
+    print_table(columns, rows, number_of(result.labels, "label"))
     fitted = [
         (meal, *msgspec.structs.astuple(getattr(result.profile, meal))) for meal in MAIN_MEALS
     ]

@@ -10,7 +10,7 @@ from timely_tips.cli.options import json_option, option
 from timely_tips.cli.pictures.drawing import draw, legend
 from timely_tips.cli.pictures.labels import DAYS
 from timely_tips.cli.sources import Source, source_options
-from timely_tips.cli.terminal import note, print_json
+from timely_tips.cli.terminal import note, number_of, print_json
 from timely_tips.model.clock.place import place_of
 from timely_tips.model.errors import InvalidInputError
 from timely_tips.model.estimation.description import Description
@@ -125,5 +125,6 @@ def _plot(
     save_plot(path, curves, day)
     for each in described:
         if not (each.time_sensitive or each.seasonal):
-            note(f"{each.phrase!r} ({each.mentions:,} mentions) has no scores: its line is flat.")
+            mentions = number_of(each.mentions, "mention")
+            note(f"{each.phrase!r} ({mentions}) has no scores: its line is flat.")
     note(f"Wrote {path}")

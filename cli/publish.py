@@ -16,7 +16,7 @@ from timely_tips.cli.file_report import left_out, take_files
 from timely_tips.cli.file_sender import FileSender
 from timely_tips.cli.options import json_option, option
 from timely_tips.cli.shout_options import shout_options
-from timely_tips.cli.terminal import note, print_json
+from timely_tips.cli.terminal import note, number_of, print_json
 from timely_tips.model.counting.summary import Summary
 from timely_tips.model.errors import TimelyTipsError
 from timely_tips.streams.admin import ensure_topics_to_publish
@@ -61,12 +61,12 @@ def publish(
 
 
 def _describe(sent: Summary, known: int, topic: str) -> Iterator[str]:
-    yield f"Sent {sent.shouts:,} shouts to {topic}."
+    yield f"Sent {number_of(sent.shouts, 'shout')} to {topic}."
     if known:
         yield f"{known:,} had been sent before; --again would send them anew."
     if sent.without_hour:
         yield (
-            f"{sent.without_hour:,} have no local hour. They count for seasons only, "
+            f"{sent.without_hour:,} had no local hour. Such shouts count for seasons only, "
             "unless their times are UTC and the workers have --timezone."
         )
     yield from left_out(sent)

@@ -7,7 +7,7 @@ from timely_tips.cli.cluster_options import create_topics_option, partitions_opt
 from timely_tips.cli.estimation_options import estimation_options
 from timely_tips.cli.options import buffer_option, json_option
 from timely_tips.cli.sources import Source, source_options
-from timely_tips.cli.terminal import note, print_json, progress_bars
+from timely_tips.cli.terminal import note, number_of, print_json, progress_bars
 from timely_tips.model.estimation.settings import EstimationSettings
 from timely_tips.state.backup import backup_records, check_backup
 from timely_tips.state.formats import SEGMENT_PREFIX, parse_key, partition_of
@@ -57,6 +57,6 @@ def restore(
                     if key.startswith(SEGMENT_PREFIX) or value.startswith(store.db.get(key) or b""):
                         store.apply([(key, value)])
                 refresh_folder(source.folder(), store, estimation, buffer_bytes)
-    note(f"Restored the counts of {summary.shouts:,} shouts.")
+    note(f"Restored the counts of {number_of(summary.shouts, 'shout')}.")
     if as_json:
         print_json({"shouts": summary.shouts})

@@ -20,6 +20,15 @@ def printable(text: str) -> str:
     return _UNPRINTABLE.sub("\ufffd", text.replace("\t", " "))
 
 
+def number_of(count: int, thing: str) -> str:
+    """A count and its noun.
+
+    >>> number_of(1, "shout"), number_of(1200, "shout")
+    ('1 shout', '1,200 shouts')
+    """
+    return f"{count:,} {thing}{'' if count == 1 else 's'}"
+
+
 def note(message: str) -> None:
     click.echo(printable(message), err=True)
 

@@ -7,7 +7,7 @@ from math import ceil
 from click import style
 
 from timely_tips.cli.pictures.labels import DAYS, MONTHS, hour_name, week_name
-from timely_tips.cli.terminal import printable
+from timely_tips.cli.terminal import number_of, printable
 from timely_tips.model.estimation.description import Description
 
 _EDGES = (-1.0, -0.25, 0.25, 0.6, 1.0, 1.5)
@@ -19,7 +19,8 @@ _SOURCES = {"shouts": "scores learned from shouts", "menu": "scores from the men
 
 def draw(described: Description) -> str:
     """The same scale serves every phrase, so drawings can be compared."""
-    facts = f"  {described.lang}, {described.mentions:,} mentions, {_SOURCES[described.source]}"
+    mentions = number_of(described.mentions, "mention")
+    facts = f"  {described.lang}, {mentions}, {_SOURCES[described.source]}"
     title = style(printable(described.phrase), bold=True) + facts
     return "\n".join([title, "", *_week(described), "", *_year(described), ""])
 
