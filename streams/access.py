@@ -38,4 +38,5 @@ def plan_acls(topics: Topics) -> list[Acl]:
         Acl("readers", "topic", topics.shouts, ("Describe",)),
         Acl("backup", "topic", topics.changelog, read),
         Acl("creator", "topic", f"{topics.prefix}.*", ("Create", "Alter", "DescribeConfigs")),
+        Acl("creator", "topic", topics.shouts, ("Describe",)),  # it may lie outside the prefix
     ]

@@ -1,10 +1,12 @@
 import logging
 import shutil
 from dataclasses import replace
+from functools import partial
+from pathlib import Path
 
 import pytest
 
-from support.kafka import fresh_cluster, require_kafka, skip_unless_installed
+from support.kafka import eventually, fresh_cluster, require_kafka, skip_unless_installed
 from support.secure import (
     KEY_PASSWORD,
     PASSWORD,
@@ -13,12 +15,15 @@ from support.secure import (
     grant,
     secure_broker,
 )
+from support.topics import create
 from support.workers import Worker, await_shouts, failure_of, run, run_json
 from timely_tips.cli.cluster_options import cluster_variables
 from timely_tips.model.errors import TimelyTipsError
+from timely_tips.streams.admin import describe_topic
 from timely_tips.streams.client import Client
 from timely_tips.streams.connect import open_admin
 
+FORMAT_1_BACKUP = Path(__file__).parents[1] / "state" / "format-1" / "backup.zip"
 SHOUT = {"text": "pancakes", "created_at": "2026-03-06T08:12:00-05:00"}
 
 
@@ -73,15 +78,18 @@ def test_a_worker_counts_and_answers(broker, kind, monkeypatch, tmp_path):
     assert_no_secret(worker.log())
 
 
-def test_the_listed_acls_are_enough_for_each_part(broker, monkeypatch, tmp_path):
-    def log_in(user):
-        monkeypatch.setenv("TIMELY_TIPS_SASL_USERNAME", user)
+@pytest.fixture
+def log_in(monkeypatch):
+    return partial(monkeypatch.setenv, "TIMELY_TIPS_SASL_USERNAME")
 
+
+def test_the_listed_acls_are_enough_for_each_part(broker, log_in, monkeypatch, tmp_path):
     cluster = secured(broker, "PLAIN", monkeypatch)
-    acls = run_json("topics", "--create")["acls"]
-    log_in("readers")
-    assert "lists the ACLs" in failure_of("topics")
+    acls = run_json("topics")["acls"]
+    log_in("creator")
+    assert "lists the ACLs" in failure_of("topics", "--create")
     grant(broker, acls)
+    assert all(topic["exists"] for topic in run_json("topics", "--create")["topics"])
     log_in("worker")
     with Worker(cluster, tmp_path / "worker", "--no-create-topics") as worker:
         worker.ready()
@@ -95,8 +103,29 @@ def test_the_listed_acls_are_enough_for_each_part(broker, monkeypatch, tmp_path)
         await_shouts(cluster, 2)
         log_in("readers")
         assert run_json("status")["shouts"] == 2
+        assert "lists the ACLs" in failure_of("backup", tmp_path / "counts.zip")
+        log_in("backup")
+        assert run_json("backup", tmp_path / "counts.zip")["shouts"] == 2
+        assert "lists the ACLs" in failure_of("restore", FORMAT_1_BACKUP)
+        log_in("worker")
+        await_shouts(cluster, 2 + run_json("restore", FORMAT_1_BACKUP)["shouts"])
     assert " ERROR " not in worker.log()
     assert_no_secret(worker.log())
+
+
+def test_the_creator_can_follow_anothers_shouts_topic(broker, log_in, monkeypatch):
+    cluster = secured(broker, "PLAIN", monkeypatch)
+    source = f"check-ins-{cluster.topics.prefix}"
+    monkeypatch.setenv("TIMELY_TIPS_SHOUTS_TOPIC", source)
+    create(cluster, source, 2)
+    grant(broker, run_json("topics")["acls"])
+    log_in("creator")
+    run("topics", "--create")
+    with open_admin(cluster.connection) as admin:
+        admin.create_partitions({source: 3})
+        eventually(lambda: describe_topic(admin, source).partitions == 3)
+        run("topics", "--create")
+        assert describe_topic(admin, cluster.topics.changelog).partitions == 3
 
 
 @pytest.mark.parametrize(

@@ -18,7 +18,7 @@ from timely_tips.streams.connect import open_admin
 from timely_tips.streams.connection import Connection
 
 USER, PASSWORD, KEY_PASSWORD = "ana", "swordfish-7 and=more", "open-sesame-9"
-LIMITED_USERS = ("worker", "client", "publish", "readers")
+LIMITED_USERS = ("worker", "client", "publish", "readers", "backup", "creator")
 
 
 def make_certificates(folder):
