@@ -2,10 +2,15 @@
 
 from collections.abc import Sequence
 from threading import Lock
+from time import monotonic, sleep
 
+from timely_tips.model.errors import TimelyTipsError
 from timely_tips.streams.admin import TopicInfo, describe_topic, find_topic
 from timely_tips.streams.connect import open_admin
 from timely_tips.streams.topics import Cluster
+
+# Long enough for a broker to restart, and shorter than the group waits in a rebalance.
+_PATIENCE_SECONDS = 15
 
 
 class TopicChangedError(Exception):
@@ -25,8 +30,16 @@ class TopicWatch:
         return self._topics[name].partitions
 
     def look_up(self, name: str) -> TopicInfo | None:
-        with self._lock:
-            return find_topic(self._admin, name)
+        """Waits out a short outage, which is no reason to restart a role or fail a request."""
+        deadline = monotonic() + _PATIENCE_SECONDS
+        while True:
+            try:
+                with self._lock:
+                    return find_topic(self._admin, name)
+            except TimelyTipsError as error:
+                if not getattr(error.__cause__, "retriable", False) or monotonic() > deadline:
+                    raise
+            sleep(0.25)
 
     def check(self) -> None:
         for name, topic in self._topics.items():
