@@ -7,11 +7,11 @@ import multiprocessing
 import os
 import signal
 import sys
+from collections.abc import Callable
 from contextlib import suppress
-from importlib import import_module
 from socket import socket
 from threading import Thread
-from typing import TYPE_CHECKING, NoReturn
+from typing import NoReturn
 
 import aiokafka.errors
 import kafka.errors
@@ -23,9 +23,6 @@ from timely_tips.agents.pulse import Pulses
 from timely_tips.agents.settings import WorkerSettings
 from timely_tips.agents.topic_watch import TopicChangedError
 from timely_tips.model.errors import HaltError, TimelyTipsError
-
-if TYPE_CHECKING:
-    from timely_tips.agents.role import Role
 
 log = logging.getLogger(__name__)
 
@@ -46,16 +43,24 @@ def run_role(name: str, settings: WorkerSettings, pulses: Pulses, listener: sock
 async def _run(
     name: str, settings: WorkerSettings, pulses: Pulses, listener: socket | None
 ) -> NoReturn:
+    # Imported late, since the supervisor imports this file and needs none of them.
     from timely_tips.agents import http
+    from timely_tips.agents.count import Count
+    from timely_tips.agents.refresh import Refresh
+    from timely_tips.agents.role import Role
+    from timely_tips.agents.score import Score
 
+    kinds: dict[str, Callable[[WorkerSettings, Pulses], Role]] = {
+        kind.name: kind for kind in (Count, Refresh, Score)
+    }
     role: Role | None = None
     code = 1
     try:
         remember_changelog(settings)
-        role = getattr(import_module(f"timely_tips.agents.{name}"), name.title())(settings, pulses)
+        role = kinds[name](settings, pulses)
         asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, role.stop)
         if listener:
-            await http.serve(listener, pulses, getattr(role, "scorer", None))
+            await http.serve(listener, pulses, role.scorer if isinstance(role, Score) else None)
         # Batches make many short-lived objects and few cycles.
         gc.freeze()
         gc.set_threshold(200_000, 20, 20)
