@@ -24,6 +24,8 @@ log = logging.getLogger(__name__)
 
 Chore = Coroutine[Any, Any, None]
 
+# The shortest that a broker allows by default: this long after a crash, others take over.
+SESSION_SECONDS = 6
 _TICK_SECONDS = 0.25
 _FETCHED_WITHIN_SECONDS = 5
 
@@ -188,8 +190,7 @@ def _new_app(settings: WorkerSettings, role: str) -> FetchApp:
         topic_allow_declare=False,
         topic_disable_leader=True,
         table_standby_replicas=0,
-        # The shortest that a broker allows by default: this long after a crash, others take over.
-        broker_session_timeout=6,
+        broker_session_timeout=SESSION_SECONDS,
         broker_heartbeat_interval=0.5,
         broker_request_timeout=30,
         broker_rebalance_timeout=25,

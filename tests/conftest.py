@@ -1,6 +1,7 @@
 import pytest
 
 from support.kafka import fresh_cluster, require_kafka
+from support.topics import EAGER_CLEANER
 from support.workers import Worker
 from timely_tips.streams.broker.local import LocalBroker
 
@@ -9,7 +10,7 @@ from timely_tips.streams.broker.local import LocalBroker
 def broker(tmp_path_factory):
     """One Apache Kafka for the whole run. A test that stops a broker starts its own."""
     require_kafka()
-    kafka = LocalBroker(tmp_path_factory.mktemp("kafka")).start()
+    kafka = LocalBroker(tmp_path_factory.mktemp("kafka"), properties=EAGER_CLEANER).start()
     yield kafka
     kafka.kill()
 

@@ -1,8 +1,9 @@
 """`timely-tips worker`, with traps at the steps where a crash does most harm.
 
-    faulty_worker.py TRAPS worker ...
+    faulty_worker.py TRAPS SESSION_SECONDS worker ...
 
 A file in the folder TRAPS sets the trap of that name, for the first process to reach it.
+Takeovers and restarts come sooner than in production, or a run would mostly be spent waiting.
 """
 
 import os
@@ -21,6 +22,12 @@ def springs(trap):
 
 def die():
     os.kill(os.getpid(), signal.SIGKILL)
+
+
+def shorten_sessions():
+    from timely_tips.agents import role
+
+    role.SESSION_SECONDS = float(os.environ["SESSION_SECONDS"])
 
 
 def lay_traps():
@@ -91,9 +98,12 @@ def resume_at_the_group_offset(count):
 
 
 if __name__ == "__mp_main__":  # a role's process
+    shorten_sessions()
     lay_traps()
 elif __name__ == "__main__":
+    from timely_tips.agents import supervisor
     from timely_tips.cli.main import main
 
-    os.environ["TRAPS"] = sys.argv.pop(1)
+    supervisor._LONGEST_PAUSE_SECONDS = 0.5
+    os.environ.update(TRAPS=sys.argv.pop(1), SESSION_SECONDS=sys.argv.pop(1))
     main()

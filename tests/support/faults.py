@@ -10,10 +10,10 @@ from functools import partial
 from pathlib import Path
 
 from support.kafka import eventually, fresh_cluster, records_in
-from support.topics import set_topic_settings
+from support.topics import EAGER_CLEANER, EAGER_COMPACTION, set_topic_settings
 from support.witness import Witness
 from support.workers import Worker
-from timely_tips.streams.admin import describe_topic, ensure_topics
+from timely_tips.streams.admin import ensure_topics
 from timely_tips.streams.broker.local import LocalBroker
 from timely_tips.streams.connect import open_admin
 
@@ -24,11 +24,7 @@ CRASHES = [
     "die among pages",
 ]
 FREEZES = [f"freeze before {step}" for step in ("seal", "merge", "delete", "commit")]
-EAGER_COMPACTION = {
-    "min.compaction.lag.ms": "0",
-    "segment.ms": "1000",
-    "min.cleanable.dirty.ratio": "0.01",
-}
+SESSION_SECONDS = 3
 
 
 class Havoc(ExitStack):
@@ -64,15 +60,16 @@ class Havoc(ExitStack):
         self.traps.mkdir()
         if not self.protected:
             (self.traps / "unprotected").touch()
-        self.broker = LocalBroker(
-            self.folder / "kafka", properties={"log.cleaner.backoff.ms": "500"}
-        )
+        self.broker = LocalBroker(self.folder / "kafka", properties=EAGER_CLEANER)
         self.callback(self.broker.start().kill)
         self.cluster = fresh_cluster(self.broker.address)
-        ensure_topics(self.cluster, partitions=2)
+        self.partitions = 2
+        ensure_topics(self.cluster, partitions=self.partitions)
         for topic in (self.cluster.topics.changelog, self.cluster.topics.model):
             set_topic_settings(self.cluster, topic, EAGER_COMPACTION)
-        command = (sys.executable, FAULTY_WORKER, self.traps)
+        # Replies are checked at the end, however long the run.
+        set_topic_settings(self.cluster, self.cluster.topics.replies, {"retention.ms": "-1"})
+        command = (sys.executable, FAULTY_WORKER, self.traps, SESSION_SECONDS)
         self.workers = [
             self.enter_context(
                 Worker(self.cluster, self.folder / name, "--buffer-mb", 1, command=command)
@@ -89,6 +86,8 @@ class Havoc(ExitStack):
         if self.rng.random() < 0.3:
             self.await_progress()
         time.sleep(self.rng.random())
+        for worker in self.workers:
+            assert worker.process.poll() is None, f"worker {worker.folder.name} has halted"
 
     def await_progress(self):
         before = self.witness.shouts_in_model()
@@ -108,7 +107,7 @@ class Havoc(ExitStack):
     def freeze(self, trap):
         """The worker stops just before a write, and makes it after its partitions have moved."""
         self.crash(trap)
-        time.sleep(7)
+        time.sleep(SESSION_SECONDS + 1)
         self.await_progress()
         for worker in self.workers:
             worker.signal_all(signal.SIGCONT)
@@ -147,9 +146,9 @@ class Havoc(ExitStack):
         set_topic_settings(self.cluster, topic, {"max.message.bytes": "1048588"})
 
     def add_partition(self):
-        topic = self.cluster.topics.shouts
+        self.partitions += 1
         with open_admin(self.cluster.connection) as admin:
-            admin.create_partitions({topic: describe_topic(admin, topic).partitions + 1})
+            admin.create_partitions({self.cluster.topics.shouts: self.partitions})
 
     def _await_start_up(self):
         """A worker refuses to start on a cluster that is away or unsafe, as it should."""

@@ -7,6 +7,13 @@ from support.kafka import eventually
 from timely_tips.streams.admin import describe_topic, find_topic
 from timely_tips.streams.connect import open_admin
 
+EAGER_CLEANER = {"log.cleaner.backoff.ms": "500"}  # of a broker
+EAGER_COMPACTION = {
+    "min.compaction.lag.ms": "0",
+    "segment.ms": "1000",
+    "min.cleanable.dirty.ratio": "0.01",
+}
+
 
 def set_topic_settings(cluster, topic, settings):
     with open_admin(cluster.connection) as admin:

@@ -109,10 +109,13 @@ class Witness:
         partitions = defaultdict(list)
         for shout in shouts:
             partitions[shout.partition].append(shout.value)
+        held, reached = Counter(), Counter()
         for commit, counts in self._versions:
-            held = Counter()
-            for source, end in commit.ends.items():
-                held.update(partitions[partition_of(source)][:end])
+            ends = Counter({partition_of(source): end for source, end in commit.ends.items()})
+            for number, values in partitions.items():
+                held.update(values[reached[number] : ends[number]])
+                held.subtract(values[ends[number] : reached[number]])
+            held, reached = +held, ends
             assert commit.summary.shouts == held.total(), "shouts were lost or doubled"
             for word in CHECKED:
                 expected = Counter()
