@@ -7,6 +7,7 @@ from types import SimpleNamespace
 
 from faust.types import TP
 
+from timely_tips.agents import role
 from timely_tips.agents.pulse import Pulses
 from timely_tips.agents.role import Role
 from timely_tips.streams.admin import ensure_topics
@@ -88,11 +89,16 @@ def test_a_join_that_overtakes_a_rebalance_sets_off_no_more(cluster, tmp_path):
                 if leader.coordinator.generation == generation + 1:
                     leader.rejoin()
 
+            async def recover_slowly(*_, **__):
+                if leader.coordinator.generation == generation + 1:
+                    await until(lambda: leader.coordinator._subscription.reassignment_in_progress)
+
             async def dawdle(*_, **__):
                 if follower.coordinator.generation == generation + 1:
                     await let_go.wait()
 
             leader.app.on_partitions_assigned.connect(join_again)
+            leader.app.on_rebalance_complete.connect(recover_slowly)
             follower.app.on_partitions_revoked.connect(dawdle)
             leader.rejoin()
 
@@ -109,7 +115,11 @@ def test_a_join_that_overtakes_a_rebalance_sets_off_no_more(cluster, tmp_path):
     asyncio.run(scenario())
 
 
-def test_a_commit_that_fails_is_tried_again(cluster, tmp_path):
+def test_a_failed_commit_is_tried_again_and_a_stalled_consumer_is_noticed(
+    cluster, tmp_path, monkeypatch
+):
+    monkeypatch.setattr(role, "_FETCHED_WITHIN_SECONDS", 1)
+
     async def scenario():
         async with group_of_two(cluster, tmp_path) as members:
             consumer = members[0].app.consumer
@@ -121,6 +131,11 @@ def test_a_commit_that_fails_is_tried_again(cluster, tmp_path):
             await all_commit(members, 1)
             consumer.commit_offsets = fail_once
             await all_commit(members, 2)
+
+            await until(members[0].is_progressing)
+            fetching = consumer._thread._consumer._fetcher._fetch_task
+            consumer._thread.thread_loop.call_soon_threadsafe(fetching.cancel)
+            await until(lambda: not members[0].is_progressing())
 
     asyncio.run(scenario())
 

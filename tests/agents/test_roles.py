@@ -91,3 +91,5 @@ def test_a_stalled_role_fails_the_health_check(cluster, tmp_path):
         os.kill(worker.pid_of("count"), signal.SIGSTOP)
         eventually(lambda: worker.http("/healthz")[0] == 503, 3 * pulse.HEALTHY_SECONDS)
         assert worker.http("/healthz")[1] == b"stalled: count\n"
+        assert ask(cluster, request_of("tea"))["tips"]
+        assert worker.log().count("score: Partitions") == 1  # the counter's eviction paused nothing

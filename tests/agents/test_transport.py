@@ -21,7 +21,9 @@ PRIVATE_PARTS = {
     AIOKafkaConsumer: "_isolation_level _fetch_max_wait_ms _fetch_max_bytes _fetcher _coordinator",
     fetcher.Fetcher: "_create_fetch_waiter fetched_records",
     fetcher.PartitionRecords: "next_fetch_offset _consumer_record",
-    group_coordinator.GroupCoordinator: "check_errors close generation _performed_join_prepare _do_commit_offsets",
+    group_coordinator.GroupCoordinator: (
+        "check_errors close generation _performed_join_prepare _do_commit_offsets"
+    ),
     subscription_state.SubscriptionState: "reassignment_in_progress",
     subscription_state.TopicPartitionState: "has_valid_position lso timestamp",
 }

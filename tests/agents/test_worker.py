@@ -134,6 +134,7 @@ def test_refreshes_go_on_while_the_stream_is_quiet(cluster, worker):
 
 
 def test_only_our_own_pages_are_served(worker):
+    assert "Serving on http://127.0.0.1:" in worker.log()
     assert worker.http("/healthz")[0] == 200
     assert worker.metric("shouts_total", language="en") == len(SHOUTS)
     assert worker.metric("role_restarts_total") == 0
