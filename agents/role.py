@@ -137,6 +137,8 @@ class Role(ABC):
 
     async def _resumes(self) -> None:
         while await self.app.rebalanced.wait():
+            # New partitions set off a rebalance, and the producer has not heard of them.
+            await asyncio.to_thread(self.watch.check)
             self.app.rebalanced.clear()
             rebalances = self.app.rebalancing_count
             if self.app.rebalancing:
