@@ -10,7 +10,7 @@ import unicodedata
 from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -36,6 +36,14 @@ _ASCII_FLOOR, _FLOOR = -4.0, -7.0
 _NAME_WEIGHT = 0.4  # for capitalised words, hashtags, and a plain unknown word that stands alone
 _SPACE, _AT, _HASH, _A, _Z, _ZERO, _NINE = b" @#AZ09"
 _INSIDE_LINKS = tuple(b".:@")
+_WORD_SEED, _NGRAM_SEED = 0x1F3D5B79, 0x2C9277B5
+
+# `start` and `end` are in a text's folded letters, and take in a space on each side.
+_WORD = np.dtype(
+    [(field, np.int64) for field in ("script", "start", "end", "row")]
+    + [("weight", np.float32), ("vote", np.float32)]
+)
+_Words = NDArray[Any]
 
 
 class Tables(NamedTuple):
@@ -48,18 +56,26 @@ class Tables(NamedTuple):
 
 
 class Evidence(NamedTuple):
-    scores: Floats  # [text, column], from the words in the text's main script
-    script_share: Floats  # how much of the text is in that script
+    scores: Floats  # [text, column]: the prior, and the words in the text's main script
+    best: Ints  # the column with the highest score
+    lead: Floats  # over the next
+    script_share: Floats  # how much of the text is in its main script
     words: Ints
 
 
-def weigh(texts: Sequence[str]) -> Evidence:
+def weigh(texts: Sequence[str], priors: Floats, prior_of: Ints, enough: float) -> Evidence:
+    """Text `i` starts from the scores `priors[prior_of[i]]`.
+
+    Unknown words are slow to spell out, so they are left out if the lead is `enough` whatever
+    they say.
+    """
     encoded = [
-        unicodedata.normalize("NFC", text[:_MAX_CHARACTERS]).encode(errors="replace")
+        unicodedata.normalize("NFC", text[:_MAX_CHARACTERS]).encode("utf-8", "replace")
         for text in texts
     ]
-    ends = np.fromiter(map(len, encoded), np.int64, len(encoded)).cumsum()
-    return Evidence(*_weigh(np.frombuffer(b"".join(encoded), np.uint8), ends, *_tables()))
+    sizes = np.fromiter(map(len, encoded), np.int64, len(encoded))
+    joined = np.frombuffer(bytearray().join(encoded), np.uint8)
+    return Evidence(*_weigh(joined, sizes, priors, prior_of, enough, *_tables()))
 
 
 @cache
@@ -72,16 +88,23 @@ def column_tags() -> tuple[str, ...]:
 @cache
 def _tables() -> Tables:
     with np.load(TABLES_FILE) as arrays:
-        return Tables(*(arrays[name] for name in Tables._fields))
+        tables = Tables(*(arrays[name] for name in Tables._fields))
+    tables.writes[NO_SCRIPT] = True  # a text with no words could be in any language
+    return tables
 
 
 @inlined
 def key_of(word: Bytes, start: int, end: int, whole: bool) -> int:
     """The key of a whole word, or of an n-gram."""
-    key = 0x1F3D5B79 if whole else 0x2C9277B5
+    key = _WORD_SEED if whole else _NGRAM_SEED
     for at in range(start, end):
-        key = (key ^ int(word[at])) * 0x100000001B3
+        key = _with_byte(key, word[np.uint64(at)])
     return mix(key, 0)
+
+
+@inlined
+def _with_byte(key: int, byte: int) -> int:
+    return (key ^ int(byte)) * 0x100000001B3
 
 
 @inlined
@@ -93,130 +116,211 @@ def _row_of(slots: Ints, key: int) -> int:
     return int(slots[slot]) & ROW_MASK
 
 
+@inlined
+def _floor_of(word: Bytes, start: int, end: int) -> float:
+    bits = 0
+    for at in range(start, end):
+        bits |= word[np.uint64(at)]
+    return _FLOOR if bits > 0x7F else _ASCII_FLOOR
+
+
 @loop
 def spell_out(word: Bytes, size: int, slots: Ints, rows: NDArray[np.int8], row: Floats) -> None:
     """Fill in the row of `word[:size]`, which has a space at each end, from its n-grams."""
     for column in range(len(row)):
         row[column] = 0
-    floor = _ASCII_FLOOR
     for end in range(2, size + 1):
-        if word[end - 1] > 0x7F:
-            floor = _FLOOR
         for start in range(max(end - MAX_NGRAM, 0), end - 1):
             found = _row_of(slots, key_of(word, start, end, False))
             if found:  # like py3langid, count only the longest that ends here
                 for column in range(len(row)):
                     row[column] += rows[found, column]
                 break
-    best = row[0]
+    best, floor = row[0], _floor_of(word, 0, size)
     for value in row:
         best = max(best, value)
     for column in range(len(row)):
         row[column] = max((row[column] - best) * np.float32(STEP / _OVERLAP), np.float32(floor))
 
 
+@loop
+def leader(scores: Floats) -> tuple[int, float]:
+    """The first column with the highest score, and its lead."""
+    best, highest, second = 0, scores[0], np.float32(IMPOSSIBLE)
+    for column in range(1, len(scores)):
+        if scores[column] > second:
+            second = min(scores[column], highest)
+            if scores[column] > highest:
+                best, highest = column, scores[column]
+    return best, highest - second
+
+
 @kernel
 def _weigh(
     text: Bytes,
-    text_ends: Ints,
+    sizes: Ints,
+    priors: Floats,
+    prior_of: Ints,
+    enough: float,
     scripts: Bytes,
     folded: NDArray[np.uint32],
     votes: Floats,
     writes: Bools,
     slots: Ints,
     rows: NDArray[np.int8],
-) -> tuple[Floats, Floats, Ints]:
-    columns = rows.shape[1]
-    scores = np.zeros((len(text_ends), columns), np.float32)
-    shares = np.zeros(len(text_ends), np.float32)
-    words = np.zeros(len(text_ends), np.int64)
-    by_script = np.zeros((len(writes), columns), np.float32)
-    polls = np.zeros(len(writes), np.float32)
-    row = np.zeros(columns, np.float32)
-    word = np.zeros(_MAX_WORD_BYTES + 8, np.uint8)
-    word[0] = _SPACE
-    at = 0
-    for index, limit in enumerate(text_ends):
-        text_start, scale = at, 1.0
-        while at < limit:
-            start = at
-            at, script, size, vote = _read_word(text, at, limit, scripts, folded, votes, word)
-            if script == NO_SCRIPT:
-                while text[start] == _AT and at < limit and _SPACE < text[at] < 0x7F:
-                    at += 1
-                continue
-            if script == LATIN and at < limit and text[at] in _INSIDE_LINKS:
+) -> tuple[Floats, Ints, Floats, Floats, Ints]:
+    texts, columns = len(sizes), rows.shape[1]
+    scores = np.empty((texts, columns), np.float32)
+    best, counts = np.empty(texts, np.int64), np.empty(texts, np.int64)
+    leads, shares = np.empty(texts, np.float32), np.empty(texts, np.float32)
+    most = sizes.max() + 1 if texts else 0
+    words, letters = np.empty(most, _WORD), np.empty(8 * most, np.uint8)
+    polls, row = np.empty(len(writes), np.float32), np.empty(columns, np.float32)
+    end = 0
+    for index, size in enumerate(sizes):
+        start, end = end, end + size
+        count, scale = _read_words(text[start:end], scripts, folded, votes, slots, letters, words)
+        counts[index], score = count, scores[index]
+        main, shares[index] = _main_script(words[:count], polls)
+        for spell in (False, True):
+            doubt = _add_up(words[:count], main, letters, slots, rows, spell, row, score)
+            _settle(score, scale, writes[main], priors[prior_of[index]])
+            best[index], leads[index] = leader(score)
+            if not doubt or leads[index] - doubt > enough + STEP:
+                break
+    return scores, best, leads, shares, counts
+
+
+@loop
+def _main_script(words: _Words, polls: Floats) -> tuple[int, float]:
+    """The script with the most votes, and its share of them."""
+    for script in range(len(polls)):
+        polls[script] = 0
+    for word in words:
+        polls[word.script] += word.vote
+    main, total = NO_SCRIPT, 0.0
+    for script in range(len(polls)):
+        if polls[script]:
+            total += polls[script]
+            main = script if polls[script] > polls[main] else main
+    return main, polls[main] / total if total else 0.0
+
+
+@loop
+def _add_up(
+    words: _Words,
+    script: int,
+    letters: Bytes,
+    slots: Ints,
+    rows: NDArray[np.int8],
+    spell: bool,
+    row: Floats,
+    score: Floats,
+) -> float:
+    """Sum one script's rows into `score`. Returns how far those left out could move a lead."""
+    for column in range(len(score)):
+        score[column] = 0
+    doubt = 0.0
+    for word in words:
+        if word.script != script:
+            continue
+        if word.row:
+            known, weight = rows[word.row], word.weight * np.float32(STEP)
+            for column in range(len(score)):
+                score[column] += weight * known[column]
+        elif spell:
+            spell_out(letters[word.start :], word.end - word.start, slots, rows, row)
+            for column in range(len(score)):
+                score[column] += word.weight * row[column]
+        else:
+            doubt -= word.weight * _floor_of(letters, word.start, word.end)
+    return doubt
+
+
+@loop
+def _settle(score: Floats, scale: float, possible: Bools, prior: Floats) -> None:
+    """Add the prior, and rule out the languages that are not written in the text's script."""
+    for column in range(len(score)):
+        said = scale * score[column] if possible[column] else IMPOSSIBLE
+        score[column] = np.float32(said) + prior[column]
+
+
+@loop
+def _read_words(
+    text: Bytes,
+    scripts: Bytes,
+    folded: NDArray[np.uint32],
+    votes: Floats,
+    slots: Ints,
+    letters: Bytes,
+    words: _Words,
+) -> tuple[int, float]:
+    """Fill in `letters` and `words`. Returns the number of words, and how much they count."""
+    at = count = used = 0
+    limit, is_plain = len(text), False
+    while at < limit:
+        start = at
+        point, width = character_at(text, at)
+        if point >= len(scripts) or scripts[np.uint64(point)] == NO_SCRIPT:
+            at += width
+            while point == _AT and at < limit and _SPACE < text[at] < 0x7F:
+                at += 1
+            continue
+        script = int(scripts[np.uint64(point)])
+        at, end, vote, key = _fold_word(text, at, script, scripts, folded, votes, letters, used)
+        if script == LATIN and at < limit:
+            if text[at] in _INSIDE_LINKS:
                 is_link, link_end = link_at(text, start, limit)
                 if is_link:
                     at = max(at, link_end)
                     continue
-            if script == LATIN and at - start <= 2 and at < limit and _ZERO <= text[at] <= _NINE:
+            if at - start <= 2 and _ZERO <= text[at] <= _NINE:
                 continue  # a code, such as B52
-            is_tag = start > text_start and text[start - 1] == _HASH
-            is_name = is_tag or (_A <= text[start] <= _Z and words[index] > 0)
-            is_name = is_name and not (at > start + 1 and _A <= text[start + 1] <= _Z)
-            weight = np.float32(_NAME_WEIGHT if is_name else 1)
-            known = _row_of(slots, key_of(word, 1, size - 1, True))
-            if known:
-                for column in range(columns):
-                    by_script[script, column] += weight * np.float32(STEP) * rows[known, column]
-            elif script != LATIN and size <= _LONE_LETTER and vote < 1:  # as in the face (･ω･)
-                continue
-            else:
-                spell_out(word, size, slots, rows, row)
-                for column in range(columns):
-                    by_script[script, column] += weight * row[column]
-            words[index] += 1
-            is_plain = script == LATIN and not known and not vote
-            scale = _NAME_WEIGHT if is_plain and words[index] == 1 else 1.0
-            # Latin names and brands turn up in every script, so only known words vote in full.
-            polls[script] += weight * (2 if known else 1) if script == LATIN else vote
-        main, total = NO_SCRIPT, 0.0
-        for script in range(len(polls)):
-            total += polls[script]
-            main = script if polls[script] > polls[main] else main
-        if total:
-            shares[index] = polls[main] / total
-            for column in range(columns):
-                possible = writes[main, column]
-                scores[index, column] = scale * by_script[main, column] if possible else IMPOSSIBLE
-        for script in range(len(polls)):
-            if polls[script]:
-                polls[script] = 0
-                for column in range(columns):
-                    by_script[script, column] = 0
-    return scores, shares, words
+        row = _row_of(slots, key)
+        if script != LATIN and not row and end - used <= _LONE_LETTER and vote < 1:
+            continue  # as in the face (･ω･)
+        is_tag = start > 0 and text[start - 1] == _HASH
+        is_name = is_tag or (_A <= text[start] <= _Z and count > 0)
+        is_name = is_name and not (at > start + 1 and _A <= text[start + 1] <= _Z)
+        word = words[count]
+        word.script, word.start, word.end, word.row = script, used, end, row
+        word.weight = _NAME_WEIGHT if is_name else 1
+        # Latin names and brands turn up in every script, so only known words vote in full.
+        word.vote = word.weight * (2 if row else 1) if script == LATIN else vote
+        is_plain = script == LATIN and not row and not vote
+        count, used = count + 1, end
+    return count, _NAME_WEIGHT if count == 1 and is_plain else 1.0
 
 
 @inlined
-def _read_word(
+def _fold_word(
     text: Bytes,
     at: int,
-    limit: int,
+    script: int,
     scripts: Bytes,
     folded: NDArray[np.uint32],
     votes: Floats,
-    word: Bytes,
-) -> tuple[int, int, int, float]:
-    """Fold a run of one script into `word`. Returns its end, script, size and votes.
+    letters: Bytes,
+    used: int,
+) -> tuple[int, int, float, int]:
+    """Append a run of one script to `letters`. Returns its end in each, its votes and its key.
 
-    A Chinese or Japanese character is a word by itself, and so is anything but a letter.
+    A Chinese or Japanese character is a word by itself.
     """
-    script, size, vote = -1, 1, 0.0
-    while at < limit:
+    letters[used] = _SPACE
+    end, vote, key = used + 1, 0.0, _WORD_SEED
+    while at < len(text):
         point, width = character_at(text, at)
-        point = point if point < len(scripts) else _SPACE
-        if script >= 0 and scripts[point] != script:
+        if point >= len(scripts) or scripts[np.uint64(point)] != script:
             break
-        script = int(scripts[point])
         at += width
-        vote += votes[point]
-        letter = int(folded[point]) if size < _MAX_WORD_BYTES else 0
+        vote += votes[np.uint64(point)]
+        letter = int(folded[np.uint64(point)]) if end - used < _MAX_WORD_BYTES else 0
         while letter:
-            word[size] = letter & 0xFF
+            letters[np.uint64(end)], key = letter & 0xFF, _with_byte(key, letter & 0xFF)
             letter >>= 8
-            size += 1
-        if script in (NO_SCRIPT, CJK):
+            end += 1
+        if script == CJK:
             break
-    word[size] = _SPACE
-    return at, script, size + 1, vote
+    letters[end] = _SPACE
+    return at, end + 1, vote, mix(key, 0)

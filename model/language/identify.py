@@ -11,7 +11,7 @@ import numpy as np
 
 from timely_tips.model.arrays import Bools, Floats, Ints
 from timely_tips.model.language.codes import UNKNOWN
-from timely_tips.model.language.evidence import IMPOSSIBLE, weigh
+from timely_tips.model.language.evidence import Evidence, leader, weigh
 from timely_tips.model.language.expectations import column_codes, columns_of, expected
 from timely_tips.model.language.second_opinion import fasttext_scores
 
@@ -29,20 +29,21 @@ class Guesses(NamedTuple):
     sure: Bools  # only a sure tip may be dropped for its language
 
 
-def shout_languages(texts: Sequence[str], countries: Sequence[str | None]) -> list[int]:
+def shout_languages(texts: Sequence[str], countries: Sequence[str | None]) -> Ints:
     """The language of each shout, or `UNKNOWN`. It depends on that shout alone.
 
     >>> shout_languages(["lunch time", "a comer", "花火", "12:30"], [None, "MX", "JP", None])
-    [1, 2, 11, 0]
+    array([ 1,  2, 11,  0])
     """
-    languages: list[int] = []
+    numbers = {country: number for number, country in enumerate(set(countries))}
+    priors = np.array(list(map(expected, numbers)))
+    prior_of = np.fromiter(map(numbers.__getitem__, countries), np.int64, len(countries))
+    languages = np.empty(len(texts), np.int64)
     for start in range(0, len(texts), _BATCH):
-        batch, places = texts[start : start + _BATCH], countries[start : start + _BATCH]
-        scores, _, words = weigh(batch)
-        scores += np.array(list(map(expected, places)))
-        best, lead = _decide(batch, scores, words)
+        batch = slice(start, start + _BATCH)
+        _, best, lead, _, words = _decide(texts[batch], priors, prior_of[batch], _CLOSE_CALL)
         clear = (lead >= _ENOUGH_TO_COUNT) & (words > 0)
-        languages += np.where(clear, column_codes()[best], UNKNOWN).tolist()
+        languages[batch] = np.where(clear, column_codes()[best], UNKNOWN)
     return languages
 
 
@@ -54,30 +55,19 @@ def tip_languages(
     A tip is also sure when it is plainly in none of the reader's languages, although it might be
     either Danish or Norwegian. One that is surely in an unsupported language is `UNKNOWN`.
     """
-    scores, script_share, words = weigh(texts)
-    scores += expected(country, tuple(reader))
-    best, lead = _decide(texts, scores, words)
+    priors, prior_of = expected(country, tuple(reader))[None], np.zeros(len(texts), np.int64)
+    scores, best, lead, script_share, _ = _decide(texts, priors, prior_of, _ENOUGH_TO_DROP)
     if reader and (lead < _ENOUGH_TO_DROP).any() and (read := columns_of(tuple(reader))).size:
         lead = np.maximum(lead, scores.max(axis=1) - scores[:, read].max(axis=1))
     return Guesses(column_codes()[best], (lead >= _ENOUGH_TO_DROP) & (script_share >= _ONE_SCRIPT))
 
 
-def _decide(texts: Sequence[str], scores: Floats, words: Ints) -> tuple[Ints, Floats]:
-    """Each text's best column and its lead. Second opinions are added to `scores`."""
-    best, lead = _leaders(scores)
+def _decide(texts: Sequence[str], priors: Floats, prior_of: Ints, enough: float) -> Evidence:
+    """The evidence, with second opinions added."""
+    evidence = scores, best, lead, _, words = weigh(texts, priors, prior_of, enough)
     # On one word, fastText would only count the same spelling and the same prior again.
-    (close,) = ((lead < _CLOSE_CALL) & (words > 1)).nonzero()
-    if close.size:
-        scores[close] += fasttext_scores([texts[index] for index in close.tolist()])
-        best[close], lead[close] = _leaders(scores[close])
-    return best, lead
-
-
-def _leaders(scores: Floats) -> tuple[Ints, Floats]:
-    best = scores.argmax(axis=1)
-    winners = np.arange(len(scores)), best
-    top = scores[winners]
-    scores[winners] = IMPOSSIBLE
-    lead = top - scores.max(axis=1)
-    scores[winners] = top
-    return best, lead
+    if close := ((lead < _CLOSE_CALL) & (words > 1)).nonzero()[0].tolist():
+        scores[close] += fasttext_scores([texts[index] for index in close])
+        for index in close:
+            best[index], lead[index] = leader(scores[index])
+    return evidence

@@ -166,7 +166,7 @@ def test_the_readers_languages_settle_a_close_call():
 @given(st.lists(st.text(st.characters()) | st.sampled_from(list(SENTENCES.values())), max_size=6))
 def test_a_text_is_judged_alone(texts):
     texts = [*texts, "lone \ud800 surrogate\n\0", "é" * 5000]
-    assert shout_languages(texts, [None] * len(texts)) == [
+    assert shout_languages(texts, [None] * len(texts)).tolist() == [
         shout_languages([text], [None])[0] for text in texts
     ]
     assert tip_languages(texts).sure.tolist() == [tip_languages([text]).sure[0] for text in texts]
