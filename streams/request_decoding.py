@@ -141,7 +141,8 @@ def _id_of(entry: Any) -> str | int | None:
 
 def _check_nesting(payload: bytes, flat_objects: int) -> None:
     """Most requests have too few brackets, beyond one for each tip, to need a closer look."""
-    brackets = payload.count(b"[") + payload.count(b"{") - flat_objects
+    # For a rare byte, `replace` is several times as fast as `count`.
+    brackets = len(payload) - len(payload.replace(b"[", b"").replace(b"{", b"")) - flat_objects
     if brackets > MAX_NESTING and _depths(payload).max() > MAX_NESTING:
         raise InvalidInputError("too_large", f"the JSON is nested over {MAX_NESTING} levels deep")
 

@@ -8,13 +8,15 @@ import csv
 import re
 from collections.abc import Sequence
 from functools import cache
+from itertools import accumulate
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
-from timely_tips.model.arrays import Bools, Bytes, Floats, Ints, kernel, loop
+from timely_tips.model.arrays import Bools, Bytes, Floats, Ints, inlined, kernel, loop
 from timely_tips.model.language.codes import ENGLISH, UNKNOWN
+from timely_tips.model.language.word_table import value_of, word_table
 from timely_tips.model.text.tokens import SENTENCE, Tokens, tokenise
 from timely_tips.model.text.words import mix
 
@@ -34,9 +36,12 @@ _DOMAINS = "com|net|org|biz|info|io|ly|me|co|tv|xyz|top|site|online|shop|club|ex
 _LINK = re.compile(rf"[:.](?:\\?/\\?/|(?<=www\.)\w|(?<=\w\.)(?:{_DOMAINS})\b)|<url>")
 _SENTENCE_WORDS = 7
 _PHONE_DIGITS = 9
-_VOWELS = tuple(b"aeiouy")
-_INSIDE_PHONES = tuple(b" -.()")
-_A, _Z, _ZERO, _NINE = b"az09"
+_NONE = -1
+_IS_CONSONANT, _IS_DIGIT, _IS_IN_PHONES = (
+    np.isin(np.arange(256), list(some)).astype(np.uint8)
+    for some in (b"bcdfghjklmnpqrstvwxzBCDFGHJKLMNPQRSTVWXZ", b"0123456789", b"0123456789 -.()")
+)
+_DOT, _COLON, _LESS = b".:<"
 _DOLLAR, _COMMA, _EXCLAMATION, _QUESTION, _AT, _BACKSLASH = b"$,!?@\\"
 
 
@@ -61,46 +66,56 @@ class Vocabulary:
         self.terms = terms
         tokens = tokenise([term.spelling for term in terms], [UNKNOWN] * len(terms))
         keys = _term_keys(tokens.keys, tokens.bounds, np.array([t.english for t in terms], bool))
-        self._keys, first = np.unique(keys, return_index=True)
-        self._columns = first + SIGNAL_COLUMNS
+        self._columns = _table_of(keys, SIGNAL_COLUMNS)
 
     def features(
         self, texts: Sequence[str], tokens: Tokens, languages: Sequence[int] | Ints
     ) -> Features:
-        links = np.array([_LINK.search(text.lower()) is not None for text in texts], np.bool_)
-        encoded = [text.encode(errors="replace") for text in texts]
-        ends = np.fromiter(map(len, encoded), np.int64, len(encoded)).cumsum()
-        text = np.frombuffer(b"".join(encoded).lower(), np.uint8)
+        encoded = [text.encode("utf-8", "replace") for text in texts]
+        ends = np.fromiter(accumulate(map(len, encoded)), np.int64, len(encoded))
+        text = np.frombuffer(bytearray().join(encoded), np.uint8)
+        links = _may_link(text, ends)
+        for tip in links.nonzero()[0].tolist():
+            links[tip] = _LINK.search(texts[tip].lower()) is not None
         words = tokens.keys, tokens.breaks, tokens.bounds
         english = np.equal(languages, ENGLISH)
-        return Features(
-            *_features(text, ends, *words, english, links, self._keys, self._columns, *_traits())
-        )
+        return Features(*_features(text, ends, *words, english, links, self._columns, *_traits()))
+
+
+def _table_of(keys: Ints, first_number: int) -> Ints:
+    """Number some keys. One that repeats keeps its first number."""
+    unique, first = np.unique(keys, return_index=True)
+    numbers = zip(unique.tolist(), (first + first_number).tolist(), strict=True)
+    return word_table(dict(numbers), _NONE)
 
 
 @cache
 def _traits() -> tuple[Ints, Floats]:
-    """The sorted keys of English words, and for each whether it is a food, and its sentiment."""
+    """The rows of English words, and in each whether it is a food, and its sentiment."""
     with TRAITS_FILE.open(encoding="utf-8") as lines:
         words, foods, sentiments = zip(*list(csv.reader(lines, delimiter="\t"))[1:], strict=True)
-    keys, first = np.unique(tokenise(words, [ENGLISH] * len(words)).keys, return_index=True)
-    return keys, np.ascontiguousarray(np.array([foods, sentiments], np.float64).T[first])
+    rows = _table_of(tokenise(words, [ENGLISH] * len(words)).keys, 0)
+    return rows, np.ascontiguousarray(np.array([foods, sentiments], np.float64).T)
 
 
-@kernel
+@inlined
 def _term_key(word: int, following: int, english: bool) -> int:
     language = 1 if english else 2
     return mix(mix(word, language), following)
 
 
-@loop
-def _position(keys: Ints, key: int) -> int:
-    """Where a key is among sorted keys, or -1."""
-    low, high = 0, len(keys)
-    while low < high:
-        middle = (low + high) >> 1
-        low, high = (middle + 1, high) if keys[middle] < key else (low, middle)
-    return low if low < len(keys) and keys[low] == key else -1
+@kernel
+def _may_link(text: Bytes, ends: Ints) -> Bools:
+    """The few texts that are worth a search for `_LINK`."""
+    may_link = np.zeros(len(ends), np.bool_)
+    start = 0
+    for tip, end in enumerate(ends):
+        found = False
+        for at in range(start + 1, end):
+            mark, following = text[np.uint64(at - 1)], text[np.uint64(at)]
+            found |= ((mark == _DOT) | (mark == _COLON) | (mark == _LESS)) & (following > _DOT)
+        may_link[tip], start = found, end
+    return may_link
 
 
 @kernel
@@ -119,10 +134,10 @@ def _read_characters(text: Bytes, start: int, end: int, seen: Ints) -> tuple[int
     """Mark the bytes that occur. Returns the longest runs of consonants and of a phone's digits."""
     consonants = digits = most_consonants = most_digits = 0
     for at in range(start, end):
-        byte = text[at]
+        byte = text[np.uint64(at)]
         seen[byte] = end
-        consonants = consonants + 1 if _A <= byte <= _Z and byte not in _VOWELS else 0
-        digits = digits + 1 if _ZERO <= byte <= _NINE else digits if byte in _INSIDE_PHONES else 0
+        consonants = (consonants + 1) * _IS_CONSONANT[byte]
+        digits = (digits + _IS_DIGIT[byte]) * _IS_IN_PHONES[byte]
         most_consonants, most_digits = max(most_consonants, consonants), max(most_digits, digits)
     return most_consonants, most_digits
 
@@ -136,13 +151,12 @@ def _features(
     word_bounds: Ints,
     english: Bools,
     links: Bools,
-    term_keys: Ints,
     term_columns: Ints,
-    trait_keys: Ints,
+    trait_rows: Ints,
     traits: Floats,
 ) -> tuple[Ints, Ints, Floats, Bools]:
     most = len(text_ends) * len(SIGNALS) + 2 * len(words)
-    columns, values = np.zeros(most, np.int64), np.zeros(most, np.float64)
+    columns, values = np.empty(most, np.int64), np.empty(most, np.float64)
     bounds = np.zeros(len(text_ends) + 1, np.int64)
     has_substance = np.zeros(len(text_ends), np.bool_)
     seen = np.zeros(256, np.int64)  # for each byte, the end of the last tip that held it
@@ -150,26 +164,24 @@ def _features(
     for tip, end in enumerate(text_ends):
         first = word_bounds[tip]
         last = min(word_bounds[tip + 1], first + _MAX_WORDS)
+        as_word, as_pair = 1 / np.sqrt(last - first + 2), 0.7 / np.sqrt(last - first + 2)
         repeats = foods = praise = blame = 0.0
         for word in range(first, last):
             is_new = True
             for earlier in range(first, word):
-                is_new = is_new and words[earlier] != words[word]
+                is_new &= words[np.uint64(earlier)] != words[word]
             repeats += not is_new
-            trait = _position(trait_keys, words[word]) if english[tip] and is_new else -1
-            if trait >= 0:
+            trait = value_of(trait_rows, words[word]) if english[tip] and is_new else _NONE
+            if trait != _NONE:
                 foods += traits[trait, 0]
                 praise += max(traits[trait, 1], 0)
                 blame += max(-traits[trait, 1], 0)
             has_next = word + 1 < last and breaks[word + 1] != SENTENCE
             for length in range(1 if is_new else 2, 3 if has_next else 2):
                 following = words[word + 1] if length == 2 else 0
-                key = _term_key(words[word], following, english[tip])
-                term = _position(term_keys, key)
-                if term >= 0:
-                    columns[entries] = term_columns[term]
-                    values[entries] = (0.7 if length == 2 else 1) / np.sqrt(last - first + 2)
-                    entries += 1
+                column = value_of(term_columns, _term_key(words[word], following, english[tip]))
+                columns[entries], values[entries] = column, as_pair if length == 2 else as_word
+                entries += column != _NONE
 
         consonants, digits = _read_characters(text, start, end, seen)
         size = last - first - repeats

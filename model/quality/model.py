@@ -13,7 +13,7 @@ from typing import Annotated, Literal, NamedTuple
 import msgspec
 import numpy as np
 
-from timely_tips.model.arrays import Bools, Floats, Ints
+from timely_tips.model.arrays import Bools, Floats, Ints, kernel
 from timely_tips.model.errors import TimelyTipsError
 from timely_tips.model.quality.features import SIGNAL_COLUMNS, SIGNALS, Features, Term, Vocabulary
 from timely_tips.model.text.tokens import Tokens
@@ -92,8 +92,16 @@ class QualityModel:
 
 
 def log_odds(features: Features, weights: Floats) -> Floats:
-    terms = weights.take(features.columns, axis=0) * features.values[:, None]
-    sums: Floats = np.add.reduceat(terms, features.bounds[:-1])
+    return _weighted_sums(features.bounds, features.columns, features.values, weights)
+
+
+@kernel
+def _weighted_sums(bounds: Ints, columns: Ints, values: Floats, weights: Floats) -> Floats:
+    sums = np.zeros((len(bounds) - 1, weights.shape[1]))
+    for tip in range(len(sums)):
+        for entry in range(bounds[tip], bounds[tip + 1]):
+            for regression in range(weights.shape[1]):
+                sums[tip, regression] += weights[columns[entry], regression] * values[entry]
     return sums
 
 

@@ -1,44 +1,57 @@
-"""A request's tips as columns, without those whose id or date is unusable."""
+"""A request's tips without those whose id or date is unusable."""
 
 from collections.abc import Sequence
 from datetime import tzinfo
-from functools import lru_cache
-from itertools import repeat
 from math import nan
 from typing import NamedTuple
 
-from msgspec.structs import astuple
-
 from timely_tips.model.clock.local_time import local_time
 from timely_tips.model.errors import InvalidInputError
-from timely_tips.model.selection.columns import columns_of
 from timely_tips.model.selection.request import BadTip, Tip
 from timely_tips.model.selection.visit import day_number
 
+_MAX_STAMPS = 1 << 16  # remembered, in all zones together
+
 
 class Candidates(NamedTuple):
-    ids: Sequence[str | int] = ()
-    texts: Sequence[str] = ()
-    langs: Sequence[str | None] = ()
-    authors: Sequence[str | int | None] = ()
-    written: Sequence[float] = ()  # day numbers on the visit's clock; NaN if unknown
-    likes: Sequence[float | None] = ()
+    tips: Sequence[Tip]
+    ids: list[str | int]
+    written: list[float]  # day numbers on the visit's clock; NaN if unknown
 
 
-def candidates_among(tips: Sequence[Tip], zone: tzinfo | None) -> tuple[Candidates, list[BadTip]]:
-    if not tips:
-        return Candidates(), []
-    ids, texts, langs, authors, stamps, likes = columns_of(
-        map(astuple, tips), len(Candidates._fields)
-    )
-    try:
-        written = list(map(_day_written, stamps, repeat(zone)))
-        if len(set(ids)) == len(ids) or len(set(zip(ids, texts, strict=True))) == len(set(ids)):
-            return Candidates(ids, texts, langs, authors, written, likes), []
-    except InvalidInputError:
-        pass
-    usable, bad_tips = _sifted(tips, zone)
-    return candidates_among(usable, zone)[0], bad_tips
+class Calendar:
+    """Turns the times at which tips were written into day numbers, and remembers them."""
+
+    def __init__(self) -> None:
+        self._zones: dict[tzinfo | None, dict[str | float | None, float]] = {}
+        self._stamps = 0
+
+    def days_written(self, tips: Sequence[Tip], zone: tzinfo | None) -> list[float]:
+        try:
+            days = self._zones[zone]
+            return [days[tip.created_at] for tip in tips]
+        except KeyError:
+            if self._stamps > _MAX_STAMPS:
+                self._zones, self._stamps = {}, 0
+        days = self._zones.setdefault(zone, {})
+        new = {tip.created_at for tip in tips}.difference(days)
+        self._stamps += len(new) or 1  # a zone takes room too
+        for stamp in new:
+            days[stamp] = _day_written(stamp, zone)
+        return [days[tip.created_at] for tip in tips]
+
+
+def candidates_among(
+    tips: Sequence[Tip], calendar: Calendar, zone: tzinfo | None
+) -> tuple[Candidates, list[BadTip]]:
+    ids = [tip.id for tip in tips]
+    if len(set(ids)) == len(ids):
+        try:
+            return Candidates(tips, ids, calendar.days_written(tips, zone)), []
+        except InvalidInputError:
+            pass
+    tips, bad_tips = _sifted(tips, zone)
+    return Candidates(tips, [tip.id for tip in tips], calendar.days_written(tips, zone)), bad_tips
 
 
 def _sifted(tips: Sequence[Tip], zone: tzinfo | None) -> tuple[list[Tip], list[BadTip]]:
@@ -57,6 +70,5 @@ def _sifted(tips: Sequence[Tip], zone: tzinfo | None) -> tuple[list[Tip], list[B
     return usable, bad_tips
 
 
-@lru_cache(maxsize=1 << 16)
 def _day_written(stamp: str | float | None, zone: tzinfo | None) -> float:
     return nan if stamp is None or stamp == "" else day_number(local_time(stamp, zone)[0])

@@ -5,18 +5,19 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from timely_tips.model.arrays import Floats
+from timely_tips.model.arrays import Floats, kernel
 from timely_tips.model.estimation.model import Model
 from timely_tips.model.quality.model import QualityModel
-from timely_tips.model.selection.candidates import Candidates, candidates_among
+from timely_tips.model.selection.candidates import Calendar, Candidates, candidates_among
 from timely_tips.model.selection.drops import reasons_to_drop
 from timely_tips.model.selection.personal import Personaliser
 from timely_tips.model.selection.reading import Audience, Reader, languages_named
+from timely_tips.model.selection.reasons import REASONS
 from timely_tips.model.selection.reply import DECIMALS, Parts, ScoredTip
 from timely_tips.model.selection.request import DEFAULT_MIN_TIPS, BadTip, Request, User
 from timely_tips.model.selection.settings import ScoringSettings
 from timely_tips.model.selection.timing import phrases_of, timing_of
-from timely_tips.model.selection.variety import NOBODY, Picks, pick
+from timely_tips.model.selection.variety import Picks, pick
 from timely_tips.model.selection.visit import Visit
 from timely_tips.model.selection.weights import weigh
 
@@ -36,52 +37,60 @@ class Ranker:
         self._weights, self._profile = settings.weights, settings.profile
         self._reader = Reader(settings.quality or QualityModel.shipped(), cache_bytes * 9 // 10)
         self._personaliser = Personaliser(cache_bytes // 10)
+        self._calendar = Calendar()
 
     def rank(
         self, request: Request, model: Model, visit: Visit, bad_tips: Sequence[BadTip] = ()
     ) -> Ranking:
-        tips, unusable = candidates_among(request.tips, visit.zone)
+        tips, unusable = candidates_among(request.tips, self._calendar, visit.zone)
         ranking = self._rank(tips, request, model, visit) if tips.ids else Ranking([], [])
         for tip in (*bad_tips, *unusable):
             ranking.dropped.append(_invalid(tip, request.explain))
         return ranking
 
-    def _rank(self, tips: Candidates, request: Request, model: Model, visit: Visit) -> Ranking:
+    def _rank(
+        self, candidates: Candidates, request: Request, model: Model, visit: Visit
+    ) -> Ranking:
+        tips, ids, written = candidates
         user, weights = request.user or _ANYONE, self._weights.changed(request.weights)
-        limit = len(tips.ids) if request.limit is None else request.limit
+        limit = len(tips) if request.limit is None else request.limit
         min_tips = min(DEFAULT_MIN_TIPS if request.min_tips is None else request.min_tips, limit)
 
         audience = Audience(visit.country, languages_named(user.languages or ()))
-        readings = self._reader.read(tips.texts, tips.langs, audience, model.vocabulary)
+        texts, langs = [tip.text for tip in tips], [tip.lang for tip in tips]
+        readings = self._reader.read(texts, langs, audience, model.vocabulary)
         timing = timing_of(readings, model, visit, self._profile)
-        personal = self._personaliser.rate(readings, tips.authors, user)
-        reasons = reasons_to_drop(readings, timing, tips.written, visit.day, audience.languages)
+        reasons = reasons_to_drop(readings, timing, written, visit.day, audience.languages)
 
-        signals = (timing.timeliness, timing.seasonality, readings.quality, personal)
-        parts = np.array([*signals, tips.likes, tips.written], np.float64)
-        timeliness, seasonality, quality, personal = _printed(parts[: len(signals)])
-        totals = weigh(parts, readings.lengths, visit.day, np.array(weights, np.float64))
+        signals = np.empty((6, len(tips)))
+        signals[0], signals[1], signals[2] = timing.timeliness, timing.seasonality, readings.quality
+        signals[3] = self._personaliser.rate(readings, tips, user)
+        signals[4], signals[5] = [tip.likes or 0.0 for tip in tips], written
+        timeliness, seasonality, quality, personal = _printed(signals[:4])
+        totals = weigh(signals, readings.word_bounds, visit.day, np.fromiter(weights, np.float64))
         picks = pick(totals, reasons, readings, weights.variety, min_tips)
 
         columns = (_printed(totals + picks.variety), timeliness, seasonality, timing.verdicts)
-        scored = list(map(ScoredTip, tips.ids, *columns, quality, personal, readings.tags, reasons))
+        names = [REASONS[reason] for reason in reasons.tolist()]
+        scored = list(map(ScoredTip, ids, *columns, quality, personal, readings.tags, names))
         if request.explain:
-            all_parts = map(Parts, *_printed(parts), _printed(picks.variety))
+            all_parts = map(Parts, *_printed(signals), _printed(picks.variety))
             for tip, phrases in zip(scored, phrases_of(readings, model, timing), strict=True):
                 tip.phrases, tip.parts = phrases, next(all_parts)
         return _arranged(scored, picks, min_tips, limit)
 
 
 def _arranged(scored: list[ScoredTip], picks: Picks, min_tips: int, limit: int) -> Ranking:
-    picked = list(map(scored.__getitem__, picks.order.tolist()))
+    picked = [scored[tip] for tip in picks.order.tolist()]
     _refill(picked[:min_tips])
-    for tip, original in zip(scored, picks.duplicate_of.tolist(), strict=True):
-        if original != NOBODY and tip.reason is None:
-            tip.reason, tip.duplicate_of = "duplicate", scored[original].id
+    for copy, original in picks.duplicates.tolist():
+        if scored[copy].reason is None:
+            scored[copy].reason, scored[copy].duplicate_of = "duplicate", scored[original].id
     others = [tip for tip in scored if tip.reason]
-    for tip in picked[limit:]:
+    surplus = picked[limit:]
+    for tip in surplus:
         tip.reason = "limit"
-    return Ranking(picked[:limit], picked[limit:] + others)
+    return Ranking(picked[:limit], surplus + others)
 
 
 def _refill(first: list[ScoredTip]) -> None:
@@ -102,5 +111,11 @@ def _invalid(tip: BadTip, explain: bool | None) -> ScoredTip:
 
 
 def _printed(values: Floats) -> list[Any]:
-    rounded: list[Any] = (values.round(DECIMALS) + 0.0).tolist()  # adding zero turns -0.0 into 0.0
+    rounded: list[Any] = _rounded(values).tolist()
     return rounded
+
+
+@kernel
+def _rounded(values: Floats) -> Floats:
+    scale = 10.0**DECIMALS
+    return np.rint(values * scale) / scale + 0.0  # adding zero turns -0.0 into 0.0

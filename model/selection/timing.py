@@ -4,38 +4,39 @@ from typing import NamedTuple, cast
 
 import numpy as np
 
-from timely_tips.model.arrays import Floats
+from timely_tips.model.arrays import Bools, Bytes, Floats
 from timely_tips.model.estimation.judgement import SOURCES, VERDICTS, Judgement
 from timely_tips.model.estimation.model import Model
 from timely_tips.model.estimation.profile import Profile
-from timely_tips.model.selection.reading import Readings, match
+from timely_tips.model.selection.reading import Readings
 from timely_tips.model.selection.reply import DECIMALS, Phrase, Verdict
 from timely_tips.model.selection.statements.statement import Statement
 from timely_tips.model.selection.visit import Visit
 from timely_tips.model.text.phrases import lengths_of
+from timely_tips.model.text.tokens import tokenise
 
 STATED = "stated"  # the source of a term that a statement adds
+_LEAST_PRINTED = 0.5 / 10**DECIMALS
+_VERDICTS = cast(tuple[Verdict, ...], VERDICTS)
 
 
 class Timing(NamedTuple):
     timeliness: Floats
     seasonality: Floats
-    verdicts: list[Verdict]
-    out_of_season: list[bool]
+    verdict_codes: Bytes  # index VERDICTS
+    out_of_season: Bools
     judgement: Judgement
-    stated: dict[int, list[Phrase]]  # by tip
+    stated: list[tuple[int, str, float, float]]  # a tip, its words, and what they add to each sum
+
+    @property
+    def verdicts(self) -> list[Verdict]:
+        return [_VERDICTS[code] for code in self.verdict_codes.tolist()]
 
 
 def timing_of(readings: Readings, model: Model, visit: Visit, profile: Profile) -> Timing:
     judged = model.judge(readings.terms, visit.hour, visit.week, visit.region, profile)
-    timing = Timing(
-        judged.timeliness,
-        judged.seasonality,
-        cast(list[Verdict], [VERDICTS[verdict] for verdict in judged.verdicts.tolist()]),
-        judged.out_of_season.tolist(),
-        judged,
-        {},
-    )
+    sums = judged.timeliness, judged.seasonality
+    timing = Timing(*sums, judged.verdicts.copy(), judged.out_of_season, judged, [])
     for tip, statement in readings.statements.items():
         _overrule(timing, tip, statement, visit.hour)
     return timing
@@ -43,7 +44,8 @@ def timing_of(readings: Readings, model: Model, visit: Visit, profile: Profile) 
 
 def phrases_of(readings: Readings, model: Model, timing: Timing) -> list[list[Phrase]]:
     """Each tip's terms, which add up to its timeliness and its seasonality."""
-    tokens, terms = match(readings.texts, model.vocabulary)
+    tokens = tokenise(readings.texts, readings.languages)
+    terms = model.match(tokens, readings.languages)
     judged = timing.judgement
     listed = np.flatnonzero(judged.term_sources)
     columns = (
@@ -59,22 +61,22 @@ def phrases_of(readings: Readings, model: Model, timing: Timing) -> list[list[Ph
     for tip, word, length, timeliness, seasonality, source in rows:
         spelling = tokens.spelling(word, length)
         phrases[tip].append(Phrase(spelling, timeliness, seasonality, SOURCES[source]))
-    for tip, stated in timing.stated.items():
-        phrases[tip] += stated
+    for tip, quote, timeliness, seasonality in timing.stated:
+        changes = round(timeliness, DECIMALS), round(seasonality, DECIMALS)
+        phrases[tip].append(Phrase(quote, *changes, STATED))
     return phrases
 
 
 def _overrule(timing: Timing, tip: int, statement: Statement, hour: int | None) -> None:
     """A statement is one more term: the one that takes the sum to what the tip says."""
-    stated = []
-    if statement.schedule and hour is not None:
+    schedule, _, all_year = statement
+    if schedule and hour is not None:
         words = timing.timeliness.item(tip)
-        total, timing.verdicts[tip] = statement.schedule.at(hour, words, timing.verdicts[tip])
-        if change := round(total - words, DECIMALS):
+        total, verdict = schedule.at(hour, words, _VERDICTS[timing.verdict_codes.item(tip)])
+        timing.verdict_codes[tip] = VERDICTS.index(verdict)
+        if abs(total - words) >= _LEAST_PRINTED:
             timing.timeliness[tip] = total
-            stated.append(Phrase(statement.schedule.quote, change, 0.0, STATED))
-    if statement.all_year and timing.seasonality[tip] < 0:
-        change = round(-timing.seasonality.item(tip), DECIMALS)
-        stated.append(Phrase(statement.all_year, 0.0, change, STATED))
+            timing.stated.append((tip, schedule.quote, total - words, 0.0))
+    if all_year and timing.seasonality[tip] < 0:
+        timing.stated.append((tip, all_year, 0.0, -timing.seasonality.item(tip)))
         timing.seasonality[tip], timing.out_of_season[tip] = 0, False
-    timing.stated[tip] = stated

@@ -4,22 +4,18 @@ This is maximal marginal relevance (Carbonell and Goldstein, 1998) over an inver
 touches only the tips that share a word with it.
 """
 
-from collections.abc import Sequence
-from itertools import repeat
 from typing import NamedTuple
 
 import numpy as np
 
 from timely_tips.model.arrays import Bools, Floats, Ints, kernel, loop
 from timely_tips.model.selection.reading import Readings
-from timely_tips.model.selection.reply import Reason
+from timely_tips.model.selection.reasons import KEPT, UNTIMELY
 from timely_tips.model.selection.words import GLUE, NEGATIVE, PRACTICAL, ROLE_MASK, SUBJECT
 
 NOBODY = -1
 
-# A tip may be picked at once, only to reach `min_tips`, or never.
 _ELIGIBLE, _RESERVE, _BARRED = range(3)
-_TIERS = {None: _ELIGIBLE, "untimely": _RESERVE, "out_of_season": _RESERVE}
 
 NEAR_DUPLICATE = 0.75  # Jaccard similarity of two tips' words
 _PRACTICAL_SALIENCE = 3  # a house rule that many mention matters at any hour
@@ -30,36 +26,33 @@ _SMALL_VENUE = 30  # among fewer tips than this, sharing a word says little
 class Picks(NamedTuple):
     order: Ints
     variety: Floats  # of each tip, at the moment it was picked
-    duplicate_of: Ints  # NOBODY for most
+    duplicates: Ints  # pairs of a copy and the pick that it repeats
 
 
-def pick(
-    scores: Floats,
-    reasons: Sequence[Reason | None],
-    readings: Readings,
-    weight: float,
-    min_tips: int,
-) -> Picks:
+def pick(scores: Floats, reasons: Ints, readings: Readings, weight: float, min_tips: int) -> Picks:
     """Order the tips that have no reason to be dropped, and then any that `min_tips` needs."""
-    tiers = np.fromiter(map(_TIERS.get, reasons, repeat(_BARRED)), np.int64, len(reasons))
-    words = np.frombuffer(readings.words, np.int64)
-    return Picks(*_pick(scores, tiers, words, readings.lengths, float(weight), min_tips))
+    words = readings.words, readings.word_bounds
+    return Picks(*_pick(scores, reasons, *words, float(weight), min_tips))
 
 
 @kernel
 def _pick(
-    scores: Floats, tiers: Ints, words: Ints, lengths: Ints, weight: float, min_tips: int
+    scores: Floats, reasons: Ints, words: Ints, word_bounds: Ints, weight: float, min_tips: int
 ) -> tuple[Ints, Floats, Ints]:
     count = len(scores)
-    bounds, word_of, tip_of, next_use, first_use, salience, tone, tiebreak = _index(words, lengths)
+    # A tip may be picked at once, only to reach `min_tips`, or never.
+    tiers = np.where(reasons == KEPT, _ELIGIBLE, np.where(reasons <= UNTIMELY, _RESERVE, _BARRED))
+    bounds, word_of, tip_of, next_use, first_use, salience, tone, tiebreak = _index(
+        words, word_bounds
+    )
     covered = np.zeros(len(first_use), np.bool_)
     variety, totals = np.zeros(count), np.zeros(count)
-    duplicate_of, order = np.full(count, NOBODY), np.full(count, NOBODY)
+    duplicates, order = np.empty((count, 2), np.int64), np.full(count, NOBODY)
     shared, shared_with = np.full(count, 0), np.full(count, NOBODY)
     settled = np.zeros(count, np.bool_)
     for tip in range(count):
         variety[tip] = weight * _variety(word_of, bounds[tip], bounds[tip + 1], salience, covered)
-    picked = 0
+    picked = copies = 0
     for tier in range(_BARRED):
         for tip in range(count):
             is_open = tiers[tip] == tier and not settled[tip]
@@ -86,17 +79,21 @@ def _pick(
                     shared_with[tip] = best
                     union = end - start + bounds[best + 1] - bounds[best] - shared[tip]
                     if shared[tip] >= NEAR_DUPLICATE * union and tone[tip] == tone[best]:
-                        duplicate_of[tip], settled[tip], totals[tip] = best, True, -np.inf
-    return order[:picked], variety, duplicate_of
+                        duplicates[copies, 0], duplicates[copies, 1] = tip, best
+                        settled[tip], totals[tip] = True, -np.inf
+                        copies += 1
+    return order[:picked], variety, duplicates[:copies]
 
 
 @kernel
-def _index(words: Ints, lengths: Ints) -> tuple[Ints, Ints, Ints, Ints, Ints, Floats, Bools, Ints]:
+def _index(
+    words: Ints, word_bounds: Ints
+) -> tuple[Ints, Ints, Ints, Ints, Ints, Floats, Bools, Ints]:
     """Number the distinct words, and chain the uses of each. A use is one word in one tip.
 
     Salience is the log of how many tips name a subject, scaled to 1; it is -1 for other words.
     """
-    count = len(lengths)
+    count = len(word_bounds) - 1
     most, size = min(len(words), count * _MAX_WORDS), 2
     while size < 2 * most:
         size *= 2
@@ -104,9 +101,9 @@ def _index(words: Ints, lengths: Ints) -> tuple[Ints, Ints, Ints, Ints, Ints, Fl
     word_of, tip_of, next_use = np.full(most, 0), np.full(most, 0), np.full(most, 0)
     bounds, tiebreak = np.full(count + 1, 0), np.full(count, 0)
     is_negative = np.zeros(count, np.bool_)
-    use = end = 0
+    use = 0
     for tip in range(count):
-        start, end = end, end + lengths[tip]
+        start, end = word_bounds[tip], word_bounds[tip + 1]
         is_all_glue = True
         for key in words[start:end]:
             tiebreak[tip] += key

@@ -31,17 +31,18 @@ class Weights(NamedTuple):
 
 
 @kernel
-def weigh(signals: Floats, lengths: Ints, today: float, weights: Floats) -> Floats:
+def weigh(signals: Floats, word_bounds: Ints, today: float, weights: Floats) -> Floats:
     """Turn raw signals into the parts of a score, in place, and return each tip's total.
 
     `signals` has a column for each tip, and rows for timeliness, seasonality, quality, personal,
-    likes and the day written. The last two may be NaN. `lengths` are in words.
+    likes and the day written. The last two may be NaN.
     """
-    totals = np.zeros(len(lengths))
-    for tip in range(len(lengths)):
-        focus = min(1.0, np.sqrt(_FOCUSED_WORDS / (lengths[tip] + 1)))
+    totals = np.zeros(signals.shape[1])
+    for tip in range(len(totals)):
+        focus = min(1.0, np.sqrt(_FOCUSED_WORDS / (word_bounds[tip + 1] - word_bounds[tip] + 1)))
         for row in range(2):
-            signals[row, tip] = _TIME_CEILING * np.tanh(focus * signals[row, tip] / _TIME_CEILING)
+            share = focus * signals[row, tip] / _TIME_CEILING
+            signals[row, tip] = _TIME_CEILING * np.tanh(share) if share else 0.0
         liked = np.log1p(signals[4, tip]) if signals[4, tip] > 0 else 0.0
         age = today - signals[5, tip] if signals[5, tip] < today else 0.0
         signals[4, tip] = liked / (liked + _HALF_LIKES)

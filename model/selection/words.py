@@ -1,12 +1,12 @@
 """The role of each word in a tip: what it is about, and what merely fills it out."""
 
-from collections.abc import Sequence
 from functools import cache
 
 import numpy as np
 
-from timely_tips.model.arrays import Bools, Ints
+from timely_tips.model.arrays import Bools, Bytes, Ints, kernel
 from timely_tips.model.language.codes import ENGLISH, UNKNOWN
+from timely_tips.model.language.word_table import value_of, word_table
 from timely_tips.model.text.phrases import is_glue
 from timely_tips.model.text.tokens import Tokens, tokenise
 
@@ -42,43 +42,43 @@ _SHORT_WORD_BYTES = 3  # in other languages, words this short are mostly article
 _IS_SYMBOL = np.isin(np.arange(256), list(b"0123456789\xe2\xf0"))
 
 
-class WordTable:
-    """A number for each of some keys, and a default for all others."""
-
-    def __init__(self, values: dict[int, int], default: int) -> None:
-        # Growing until no two keys collide makes a look-up a single read.
-        self._mask = 1023
-        while len({key & self._mask for key in values}) < len(values):
-            self._mask = self._mask * 2 + 1
-        slots = [key & self._mask for key in values]
-        self._rows = np.zeros(self._mask + 1, np.int16)
-        self._rows[slots] = range(1, len(values) + 1)
-        self._keys, self._values = np.array([(0, default), *values.items()]).T.copy()
-
-    def values_of(self, keys: Ints) -> Ints:
-        rows = self._rows.take(keys & self._mask)
-        values: Ints = self._values.take(rows * (self._keys.take(rows) == keys))
-        return values
-
-
-def reads_as_english(languages: Sequence[int]) -> Bools:
+def reads_as_english(languages: Ints) -> Bools:
     """English rules also serve for texts too short to have a language."""
-    return np.array([language in (ENGLISH, UNKNOWN) for language in languages], np.bool_)
+    is_english: Bools = (languages == ENGLISH) | (languages == UNKNOWN)
+    return is_english
 
 
 def marked_words(tokens: Tokens, is_english: Bools) -> Ints:
     """Every word of the texts, marked with its role. `is_english` has one flag a text."""
-    roles = _roles().values_of(tokens.keys)
-    roles[_IS_SYMBOL[tokens.text[tokens.starts]]] = FILLER
-    roles[is_glue(tokens.keys) & (roles != NEGATIVE)] = GLUE
-    if not is_english.all():
-        is_short = tokens.ends - tokens.starts <= _SHORT_WORD_BYTES
-        roles[is_short & ~np.repeat(is_english, np.diff(tokens.bounds))] = FILLER
-    return tokens.keys & ~ROLE_MASK | roles
+    words = tokens.text, tokens.bounds, tokens.keys, tokens.starts, tokens.ends
+    return _marked(*words, is_glue(tokens.keys), is_english, _roles())
+
+
+@kernel
+def _marked(
+    text: Bytes,
+    bounds: Ints,
+    keys: Ints,
+    starts: Ints,
+    ends: Ints,
+    glue: Bools,
+    is_english: Bools,
+    roles: Ints,
+) -> Ints:
+    marked = np.empty_like(keys)
+    for index, english in enumerate(is_english):
+        for word in range(bounds[index], bounds[index + 1]):
+            role = FILLER if _IS_SYMBOL[text[starts[word]]] else value_of(roles, keys[word])
+            if glue[word] and role != NEGATIVE:
+                role = GLUE
+            if not english and ends[word] - starts[word] <= _SHORT_WORD_BYTES:
+                role = FILLER
+            marked[word] = keys[word] & ~ROLE_MASK | role
+    return marked
 
 
 @cache
-def _roles() -> WordTable:
+def _roles() -> Ints:
     lists = {FILLER: _FILLER, GLUE: _GLUE, NEGATIVE: _NEGATIVE, PRACTICAL: _PRACTICAL}
     keys = {role: tokenise([words], [ENGLISH]).keys.tolist() for role, words in lists.items()}
-    return WordTable({key: role for role in keys for key in keys[role]}, SUBJECT)
+    return word_table({key: role for role in keys for key in keys[role]}, SUBJECT)

@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from timely_tips.model.arrays import Ints
+from timely_tips.model.arrays import Bytes, Ints, kernel
 from timely_tips.model.language.codes import ENGLISH
-from timely_tips.model.selection.words import WordTable
+from timely_tips.model.language.word_table import value_of, word_table
 from timely_tips.model.text.tokens import SENTENCE, Tokens, tokenise
 
 _NUMBER = 1  # stands for the key of any word that starts with a digit
-_IS_DIGIT = np.isin(np.arange(256), list(b"0123456789"))
+_ZERO, _NINE = b"09"
 _MIX = 0x2545F4914F6CDD1D
 
 
@@ -22,19 +22,30 @@ class Cues:
             is_pair, last = np.diff(tokens.bounds) == 2, tokens.bounds[1:] - 1
             for key in np.where(is_pair, _pairs(tokens)[last], tokens.keys[last]).tolist():
                 flags[key] = flags.get(key, 0) | flag
-        self._table = WordTable(flags, 0)
+        self._table = word_table(flags, 0)
 
     def flags_by_text(self, tokens: Tokens) -> Ints:
-        by_word = self._table.values_of(tokens.keys) | self._table.values_of(_pairs(tokens))
-        flags = np.zeros(len(tokens.bounds), np.int64)
-        if len(words := by_word.nonzero()[0]):
-            np.bitwise_or.at(flags, tokens.bounds.searchsorted(words, "right"), by_word[words])
-        return flags[1:]
+        return _flags(self._table, tokens.bounds, tokens.keys, _pairs(tokens))
 
 
 def _pairs(tokens: Tokens) -> Ints:
     """A key for each word together with the one before it in the same sentence."""
-    pairs = np.where(_IS_DIGIT[tokens.text[tokens.starts]], _NUMBER, tokens.keys)
-    pairs[1:] += pairs[:-1] * _MIX
-    pairs[tokens.breaks == SENTENCE] = 0
+    return _pair_keys(tokens.text, tokens.keys, tokens.starts, tokens.breaks)
+
+
+@kernel
+def _pair_keys(text: Bytes, keys: Ints, starts: Ints, breaks: Bytes) -> Ints:
+    pairs, before = np.empty_like(keys), 0
+    for word in range(len(keys)):
+        key = _NUMBER if _ZERO <= text[starts[word]] <= _NINE else keys[word]
+        pairs[word], before = 0 if breaks[word] == SENTENCE else key + before * _MIX, key
     return pairs
+
+
+@kernel
+def _flags(table: Ints, bounds: Ints, keys: Ints, pairs: Ints) -> Ints:
+    flags = np.zeros(len(bounds) - 1, np.int64)
+    for text in range(len(flags)):
+        for word in range(bounds[text], bounds[text + 1]):
+            flags[text] |= value_of(table, keys[word]) | value_of(table, pairs[word])
+    return flags
