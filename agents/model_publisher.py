@@ -5,10 +5,9 @@ from datetime import UTC, datetime
 
 import msgspec
 
-from timely_tips.model.counting.summary import Summary
 from timely_tips.state.formats import Record
 from timely_tips.state.model_log import COMMIT_KEY, Commit, Piece, decode_commit, new_piece
-from timely_tips.state.totals import Progress
+from timely_tips.state.totals import Progress, summary_of
 from timely_tips.streams.log import LogReader, LogWriter
 from timely_tips.streams.topics import Cluster
 
@@ -53,7 +52,7 @@ class ModelPublisher:
         commit = Commit(
             number=self._number,
             refreshed_at=datetime.now(UTC),
-            summary=sum((source.summary for source in progress.values()), Summary()),
+            summary=summary_of(progress),
             ends={name: source.end for name, source in progress.items()},
             pieces=self._pieces,
             first_offset=self._first_offset,

@@ -13,7 +13,7 @@ from timely_tips.state.folder import locked, read_commit, save_model
 from timely_tips.state.model_log import Commit
 from timely_tips.state.rocks import open_rocks
 from timely_tips.state.segments import SegmentStore
-from timely_tips.state.totals import Totals
+from timely_tips.state.totals import Totals, summary_of
 
 _LEAST_BLOB_BYTES = 1 << 17  # above the fingerprints of a block of rows, which stay for ever
 
@@ -50,7 +50,7 @@ def refresh_folder(
     commit = Commit(
         number=previous.number + 1 if previous else 1,
         refreshed_at=datetime.now(UTC),
-        summary=totals.summary(),
+        summary=summary_of(totals.progress()),
     )
     store.db.flush_wal(sync=True)  # the model must not outlive the counts that it came from
     save_model(folder, commit, snapshot)

@@ -25,7 +25,7 @@ from timely_tips.state.packing import pack, unpack
 
 _PAGE_NUMBERS = 4096
 _PIECE_NUMBERS = 1 << 18  # what is added up at a time fits the processor's cache
-_MOST_RUNS = 8
+_MOST_RUNS = 16
 _LENGTHS = range(MAX_WORDS + 1)
 _MENTIONS = len(_LENGTHS)  # the last column
 _ID_LIMIT = 1 << 63
@@ -70,7 +70,7 @@ class Pages:
             size = self.runs[-1].size
             while self.runs and self.runs[-1].size <= 2 * size:
                 absorbed.append(self.runs.pop())
-                size = sum(run.size for run in absorbed)
+                size = max(run.size for run in absorbed)
         columns, size = _columns_of(self._db, number), 0
         for rows in self._sweep(tallies, absorbed):
             records = [

@@ -1,10 +1,9 @@
 """The sum of every source's chain, kept up to date as segments arrive."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping
 
 import msgspec
-import numpy as np
 from rocksdict import Rdict
 
 from timely_tips.model.arrays import Ints
@@ -12,6 +11,7 @@ from timely_tips.model.counting.chain import BLOCK, SegmentId
 from timely_tips.model.counting.counts import Mentioned
 from timely_tips.model.counting.summary import Summary
 from timely_tips.model.counting.tally import Tally, pile, total
+from timely_tips.model.estimation.index import distinct
 from timely_tips.state.formats import is_topic
 from timely_tips.state.pages import Pages, Run
 from timely_tips.state.segments import SegmentStore
@@ -28,6 +28,10 @@ class RebuildNeededError(Exception):
 class Progress(msgspec.Struct, frozen=True):
     end: int = 0
     summary: Summary = Summary()
+
+
+def summary_of(sources: Mapping[str, Progress]) -> Summary:
+    return sum((source.summary for source in sources.values()), Summary())
 
 
 class Tail(msgspec.Struct):
@@ -83,9 +87,6 @@ class Totals:
     def progress(self) -> dict[str, Progress]:
         return {source: tail.progress for source, tail in self._tails.items()}
 
-    def summary(self) -> Summary:
-        return sum((tail.progress.summary for tail in self._tails.values()), Summary())
-
     def settled_end(self, source: str) -> int:
         return self._settled[source].end
 
@@ -96,7 +97,7 @@ class Totals:
     def take_touched(self) -> Ints | None:
         """The sorted ids whose counts have changed since the last call, or None if very many."""
         touched, self._touched = self._touched, []
-        return None if touched is None else _distinct(touched)
+        return None if touched is None else distinct(touched)
 
     def frequent(self, least: int) -> Mentioned:
         pieces = self._pages.mentioned(self._in_memory())
@@ -153,10 +154,5 @@ class Totals:
         if self._touched is not None:
             self._touched += (tally.ids for tally in tallies)
             if sum(map(len, self._touched)) > 4 * _MOST_TOUCHED:
-                ids = _distinct(self._touched)
+                ids = distinct(self._touched)
                 self._touched = [ids] if len(ids) <= _MOST_TOUCHED else None
-
-
-def _distinct(id_lists: Sequence[Ints]) -> Ints:
-    ids = np.sort(np.concatenate([np.empty(0, np.int64), *id_lists]))
-    return ids.compress(np.diff(ids, prepend=-1))

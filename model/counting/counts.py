@@ -8,6 +8,8 @@ import numpy as np
 from timely_tips.model.arrays import Ints
 from timely_tips.model.counting.tally import Tally
 
+_LONG_ROW = 4096  # numbers
+
 
 class Mentioned(NamedTuple):
     """Phrases, and how many shouts hold each."""
@@ -61,3 +63,22 @@ class CountsInMemory:
 
     def select(self, ids: Ints) -> Tally:
         return self._tally.select(ids)
+
+
+class CountsAtHand:
+    """Counts, with some rows kept in memory, since a store reads a whole page for each."""
+
+    def __init__(self, counts: Counts) -> None:
+        self._counts = counts
+        self._kept = Tally()
+
+    def keep(self, rows: Tally) -> None:
+        """Give each row only once. Long ones fill their pages, and are left to the store."""
+        self._kept += rows.take(np.flatnonzero(np.diff(rows.bounds) < _LONG_ROW))
+
+    def frequent(self, least: int) -> Mentioned:
+        return self._counts.frequent(least)
+
+    def select(self, ids: Ints) -> Tally:
+        kept = self._kept.select(ids)
+        return kept + self._counts.select(np.delete(ids, ids.searchsorted(kept.ids)))

@@ -10,6 +10,7 @@ from timely_tips.model.arrays import Ints, inlined, kernel, loop
 from timely_tips.model.counting.slots import COUNT_MASK, FIRST_SEASON_SLOT, SLOT_SHIFT
 
 HEADER = 2  # a row's id, then its number of cells and its spelling's length in bytes
+_STRIDE = 32  # rows that a search passes over at once
 
 
 class Tally:
@@ -76,15 +77,17 @@ class Tally:
 
     def select(self, ids: Ints) -> "Tally":
         """The rows of those of the sorted `ids` that are present."""
-        rows = self.ids.searchsorted(ids)
-        inside = rows < len(self)
-        return self.take(rows[inside][self.ids[rows[inside]] == ids[inside]])
+        rows = np.empty(len(ids), np.int64)
+        return self.take(rows[: _find(self.ids, ids, rows)])
 
     def take(self, rows: Ints) -> "Tally":
         """The rows with these numbers, which rise."""
         if len(rows) == len(self):
             return self
-        return Tally(self._gather(self.bounds[rows], self.bounds[rows + 1]))
+        starts, ends = self.bounds[rows], self.bounds[rows + 1]
+        taken = Tally(self._gather(starts, ends))
+        taken.bounds = np.append(0, (ends - starts).cumsum())
+        return taken
 
     def span(self, first_row: int, end_row: int) -> "Tally":
         """A run of rows, without copying."""
@@ -176,6 +179,20 @@ def _bounds(data: Ints) -> Ints:
         raise ValueError("a tally's rows do not fill it")
     bounds[rows] = at
     return bounds[: rows + 1].copy()
+
+
+@loop
+def _find(ids: Ints, wanted: Ints, rows: Ints) -> int:
+    """List the rows of the wanted ids, and return how many there are."""
+    row = found = 0
+    for phrase in wanted:
+        while row + _STRIDE < len(ids) and ids[row + _STRIDE] <= phrase:
+            row += _STRIDE
+        while row < len(ids) and ids[row] < phrase:
+            row += 1
+        rows[found] = row
+        found += row < len(ids) and ids[row] == phrase
+    return found
 
 
 @loop

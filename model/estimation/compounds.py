@@ -12,7 +12,7 @@ from timely_tips.model.counting.counts import Counts
 from timely_tips.model.counting.gate import ADMIT_AT
 from timely_tips.model.counting.slots import COUNT_MASK, SLOT_SHIFT
 from timely_tips.model.counting.tally import Tally
-from timely_tips.model.estimation.index import ABSENT, among, positions
+from timely_tips.model.estimation.index import ABSENT, among, distinct, positions
 from timely_tips.model.text.phrases import NO_PHRASE, languages_of, lengths_of, phrases_in
 from timely_tips.model.text.tokens import tokenise
 
@@ -44,7 +44,7 @@ class Compounds:
         listed = among(self._listed, rows.ids)
         likely = (lengths_of(rows.ids) > 1) & (mentions >= np.where(listed, 1, LEAST_TO_LEARN))
         likely &= ~among(self._ids, rows.ids)
-        candidates = rows.select(rows.ids[likely])
+        candidates = rows.take(np.flatnonzero(likely))
         if not len(candidates):
             return candidates
         parts = _parts_of(candidates)
@@ -59,7 +59,7 @@ class Compounds:
         ids = np.append(self._ids, candidates.ids[new])
         order = ids.argsort(kind="stable")
         self._ids, self._parts = ids[order], np.vstack((self._parts, parts[new]))[order]
-        return candidates.select(candidates.ids[new])
+        return candidates.take(np.flatnonzero(new))
 
     def separate(self, rows: Tally, counts: Counts) -> Tally:
         """Make "burrito" only the burritos that are in no compound."""
@@ -69,7 +69,7 @@ class Compounds:
         hosts, inner, signs = hosts[inner, part][signs != 0], inner[signs != 0], signs[signs != 0]
         if not len(hosts):
             return rows
-        compounds = counts.select(self._ids[np.unique(inner)])
+        compounds = counts.select(self._ids[distinct([inner])])
         inner = positions(compounds.ids, self._ids[inner])
 
         # A word that hardly occurs alone keeps all its counts: "pad" is as timely as "pad thai".

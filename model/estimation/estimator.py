@@ -6,12 +6,12 @@ from functools import partial
 import numpy as np
 
 from timely_tips.model.arrays import Ints
-from timely_tips.model.counting.counts import Counts
+from timely_tips.model.counting.counts import Counts, CountsAtHand
 from timely_tips.model.counting.tally import Tally
 from timely_tips.model.estimation import stored
 from timely_tips.model.estimation.blocklist import Blocklist
 from timely_tips.model.estimation.compounds import Compounds, MentionsOf
-from timely_tips.model.estimation.index import among, positions
+from timely_tips.model.estimation.index import ABSENT, among, distinct, positions
 from timely_tips.model.estimation.languages import Languages
 from timely_tips.model.estimation.menu import shipped_menu
 from timely_tips.model.estimation.priors import Lexicon, Priors
@@ -31,8 +31,10 @@ from timely_tips.model.seasons.estimator import SeasonEstimator
 from timely_tips.model.seasons.rows import SeasonRows
 from timely_tips.model.text.phrases import MAX_WORDS, lengths_of
 
-_BATCH = 4096  # phrases read at a time
 _COMMON = 200  # mentions
+# Phrases are read in batches of about equal weight. A phrase weighs its mentions, within limits.
+_BATCH_WEIGHT = 2_000_000
+_WEIGHTS = (100, 10_000)
 
 
 class Estimator:
@@ -51,13 +53,13 @@ class Estimator:
         self._common = ids[mentions >= _COMMON], mentions[mentions >= _COMMON]
         self._languages.refit(counts, ids, mentions)
         listed = self._lexicon.ids
-        chosen = np.union1d(self._quota.choose(ids, mentions), listed)
+        chosen = distinct([self._quota.choose(ids, mentions), listed])
 
         def rows(batch: Ints) -> Tally:
             counted = counts.select(batch[among(ids, batch)])
             return counted + self._lexicon.blanks.select(batch)
 
-        batches = map(rows, _batches(chosen))
+        batches = map(rows, self._batches(chosen))
         contents = self._estimate(counts, batches, partial(_look_up, ids, mentions))
         return stored.encode(stored.SNAPSHOT, contents)
 
@@ -71,10 +73,10 @@ class Estimator:
         def mentions_of(wanted: Ints) -> Ints:
             # Common words have long rows, and their shares have hardly moved since the snapshot.
             known = _look_up(*self._common, wanted)
-            counted = counts.select(np.unique(wanted[(wanted >= 0) & (known == 0)]))
+            counted = counts.select(distinct([wanted[(wanted >= 0) & (known == 0)]]))
             return known + _look_up(counted.ids, counted.mentions(), wanted)
 
-        contents = self._estimate(counts, map(rows, _batches(touched)), mentions_of)
+        contents = self._estimate(counts, map(rows, self._batches(touched)), mentions_of)
         return stored.encode(stored.DELTA, contents)
 
     def _start_afresh(self) -> None:
@@ -90,46 +92,51 @@ class Estimator:
         baselines = self._languages.update_baselines(counts)
         poster, alphas = self._settings.poster, self._languages.season_alphas
         seasons = SeasonEstimator(baselines, self._priors.seasons, poster, alphas)
+        compounds = CountsAtHand(counts)
         tables, season_rows = [], []
         for batch in batches:
             rows = self._blocklist.without_blocked(batch)
             self._priors.inherit(self._compounds.learn(rows, mentions_of))
             is_compound = self._compounds.holds(rows.ids)
             is_term = is_compound | (lengths_of(rows.ids) == 1)
-            terms = self._compounds.separate(rows.select(rows.ids[is_term]), counts)
+            # A listed compound that is too rare to publish comes as a blank, not as its counts.
+            compounds.keep(rows.take(np.flatnonzero(is_compound & (rows.mentions() > 0))))
+            terms = self._compounds.separate(rows.take(np.flatnonzero(is_term)), compounds)
 
             weeks = self._languages.weeks(terms, self._priors.meal_scores(terms.ids))
             curves = in_steps(weeks.curves)
-            has_curve = curves.any(axis=1)
+            has_curve = np.zeros(len(terms), np.bool_)
+            has_curve[weeks.rows] = is_shown = curves.any(axis=1)
             season_rows.append(seasons.estimate(terms))
-            has_season = np.isin(terms.ids, season_rows[-1].ids)
-            learned_season = has_season & ~self._priors.has_season(terms.ids)
+            has_season = among(season_rows[-1].ids, terms.ids)
+            from_shouts = has_season & ~self._priors.has_season(terms.ids) & ~has_curve
+            from_shouts[weeks.rows] |= weeks.from_shouts
 
             flags = (COMPOUND * is_compound).astype(np.uint8)
             flags[is_term] |= (
                 HAS_CURVE * has_curve
                 + HAS_SEASON * has_season
-                + FROM_SHOUTS * (weeks.from_shouts | learned_season & ~has_curve)
+                + FROM_SHOUTS * from_shouts
                 + ON_MENU * self._priors.on_menu(terms.ids)
             ).astype(np.uint8)
             records, sizes = pack(rows)
-            tables.append(
-                Table(rows.ids, rows.mentions(), flags, sizes, records, curves[has_curve])
-            )
+            tables.append(Table(rows.ids, rows.mentions(), flags, sizes, records, curves[is_shown]))
         return stored.Contents(
             Table.concatenate(tables),
             SeasonRows.concatenate(season_rows),
             self._languages.baselines,
         )
 
-
-def _batches(ids: Ints) -> Iterator[Ints]:
-    """Longer phrases come first, since their words are separated from them."""
-    for length in range(MAX_WORDS, 0, -1):
-        alike = ids[lengths_of(ids) == length]
-        for start in range(0, len(alike), _BATCH):
-            yield alike[start : start + _BATCH]
+    def _batches(self, ids: Ints) -> Iterator[Ints]:
+        """Longer phrases come first, since their words are separated from them."""
+        for length in range(MAX_WORDS, 0, -1):
+            alike = ids[lengths_of(ids) == length]
+            if weight := _look_up(*self._common, alike).clip(*_WEIGHTS).sum():
+                yield from np.array_split(alike, weight // _BATCH_WEIGHT + 1)
 
 
 def _look_up(ids: Ints, mentions: Ints, wanted: Ints) -> Ints:
-    return np.append(mentions, 0)[positions(ids, wanted)]
+    at = positions(ids, wanted)
+    found = np.zeros(wanted.shape, np.int64)
+    found[at != ABSENT] = mentions[at[at != ABSENT]]
+    return found

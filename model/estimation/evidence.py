@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from timely_tips.model.arrays import Bools, Floats, Ints, inlined, kernel
+from timely_tips.model.arrays import Bytes, Floats, Ints, inlined, loop
 from timely_tips.model.clock.buckets import HOURS
 from timely_tips.model.counting.slots import (
     AUTHOR_FOLDS,
@@ -21,9 +21,9 @@ HOUR_OF_DAY = np.arange(HOURS) % 24
 DAY = (np.arange(HOURS) - 4) % HOURS // 24  # Friday night lasts until 04:00
 
 # A fold is capped in each hour of the day, on each day, and overall.
-_VIEWS = np.array([HOUR_OF_DAY, DAY, np.zeros(HOURS, np.int64)])
+_VIEWS = np.array([HOUR_OF_DAY, DAY, np.zeros(HOURS)], np.uint8)
 # A few anonymous texts are believed, however often repeated, when there is little else.
-_BELIEVED_BELOW = (5, 5)  # signed mentions, and anonymous folds
+_FEW_TEXTS, _LITTLE_ELSE = 4, 5  # anonymous folds, and signed mentions
 _UNSEEN_HOUR = 0.05  # shouts
 
 
@@ -32,11 +32,30 @@ class Evidence(NamedTuple):
     by_author: Floats  # [phrase, author fold, 24 hours of the day and then 7 days]
 
 
-def capped_evidence(rows: Tally, which: Bools | slice = slice(None)) -> Evidence:
-    starts, ends = (bounds[which] for bounds in rows.cell_ranges)
+class _Cells(NamedTuple):
+    """Room for the hour cells of one row."""
+
+    hour: Bytes
+    fold: Bytes
+    count: Floats
+
+
+def capped_evidence(tally: Tally, rows: Ints) -> Evidence:
+    starts, ends = (bounds[rows] for bounds in tally.cell_ranges)
     hours = np.zeros((len(starts), HOURS), np.float32)
     by_author = np.zeros((len(starts), AUTHOR_FOLDS, 24 + 7), np.float32)
-    _cap(rows.data, starts, ends, _VIEWS, _BELIEVED_BELOW, hours, by_author)
+    most = HOURS * FOLDS
+    cells = _Cells(np.empty(most, np.uint8), np.empty(most, np.uint8), np.empty(most))
+    _cap(
+        tally.data,
+        starts,
+        ends,
+        cells,
+        np.zeros((FOLDS, 24)),
+        np.zeros((3, HOURS)),
+        hours,
+        by_author,
+    )
     return Evidence(hours, by_author)
 
 
@@ -50,7 +69,7 @@ def raw_hours(rows: Tally) -> Floats:
 
 def baseline_shares(baselines: Tally) -> Floats:
     """The share of each language's shouts that falls in each hour."""
-    hours = capped_evidence(baselines).hours
+    hours = capped_evidence(baselines, np.arange(len(baselines))).hours
     # One steady voice is a better baseline than a crowd that is silent for most of the week.
     cut = np.maximum(raw_hours(baselines) - hours, 0)
     steady = np.minimum(cut, np.median(cut, axis=1, keepdims=True))
@@ -59,88 +78,83 @@ def baseline_shares(baselines: Tally) -> Floats:
     return np.asarray(hours / hours.sum(axis=1, keepdims=True), np.float32)
 
 
-@kernel
+@loop
 def _cap(
     data: Ints,
     starts: Ints,
     ends: Ints,
-    views: Ints,
-    believed_below: tuple[int, int],
+    cells: _Cells,
+    sums: Floats,
+    scratch: Floats,
     hours: Floats,
     by_author: Floats,
 ) -> None:
-    hour, fold = np.empty(HOURS * FOLDS, np.int64), np.empty(HOURS * FOLDS, np.int64)
-    count, sums = np.empty(HOURS * FOLDS), np.zeros((HOURS, FOLDS))
-    largest, scratch = np.zeros(HOURS, np.int64), np.zeros(HOURS)
+    hour, fold, count = cells
     for row in range(len(starts)):
-        cells = signed = texts = 0
+        size = signed = texts = 0
         for cell in data[starts[row] : ends[row]]:
             slot = cell >> SLOT_SHIFT
             if slot >= FIRST_SEASON_SLOT:
                 break
-            if cell & COUNT_MASK:
-                hour[cells], fold[cells] = slot >> BUCKET_SHIFT, slot & FOLD_MASK
-                count[cells] = cell & COUNT_MASK
-                if fold[cells] < AUTHOR_FOLDS:
-                    signed += cell & COUNT_MASK
-                else:
-                    texts |= 1 << fold[cells]
-                cells += 1
-        for _ in range(believed_below[1] - 1):
+            mentions, is_signed = cell & COUNT_MASK, slot & FOLD_MASK < AUTHOR_FOLDS
+            hour[size], fold[size], count[size] = slot >> BUCKET_SHIFT, slot & FOLD_MASK, mentions
+            signed += mentions * is_signed
+            texts |= ((mentions > 0) & ~is_signed) << (slot & FOLD_MASK)
+            size += mentions > 0
+        for _ in range(_FEW_TEXTS):
             texts &= texts - 1  # clears one fold's bit
-        if texts or signed >= believed_below[0]:
-            _discount_repeats(hour, fold, count[:cells], scratch)
-            for view in range(len(views)):
-                _cut_largest(hour, fold, count[:cells], views[view], sums, largest, scratch)
+        if texts or signed >= _LITTLE_ELSE:
+            _discount_repeats(hour, fold, count[:size], scratch)
+            for view in range(len(_VIEWS)):
+                _cut_largest(hour, fold, count[:size], _VIEWS[view], sums, scratch[0])
 
-        for at in range(cells):
+        for at in range(size):
             hours[row, hour[at]] += count[at]
             if fold[at] < AUTHOR_FOLDS:
-                by_author[row, fold[at], views[0, hour[at]]] += count[at]
-                by_author[row, fold[at], 24 + views[1, hour[at]]] += count[at]
+                by_author[row, fold[at], _VIEWS[0, hour[at]]] += count[at]
+                by_author[row, fold[at], 24 + _VIEWS[1, hour[at]]] += count[at]
 
 
 @inlined
-def _discount_repeats(hour: Ints, fold: Ints, count: Floats, shares: Floats) -> None:
+def _discount_repeats(hour: Bytes, fold: Bytes, count: Floats, scratch: Floats) -> None:
     """Divide each fold by its design effect, so that ten copies of a shout count as one.
 
     That is how many of its own shouts each of its shouts shares an hour with, beyond what the
-    other folds' hours would predict. `shares` starts and ends as zeros.
+    other folds' hours would predict.
     """
-    sizes, excess = np.zeros(FOLDS), np.zeros(FOLDS)
-    others = -1
+    sizes, excess, shares = scratch[0, :FOLDS], scratch[1, :FOLDS], scratch[2]
+    sizes[:] = excess[:] = shares[:] = 0.0
     for at in range(len(count)):
-        others += sizes[fold[at]] == 0
         sizes[fold[at]] += count[at]
+    others = -1
+    for size in sizes:
+        others += size > 0
     for at in range(len(count)):
         shares[hour[at]] += count[at] / sizes[fold[at]]
+    per_other = 1 / max(others, 1)
     for at in range(len(count)):
-        size = sizes[fold[at]]
-        predicted = (size - 1) * (shares[hour[at]] - count[at] / size) / max(others, 1)
-        excess[fold[at]] += count[at] / size * (count[at] - 1 - predicted)
+        share = count[at] / sizes[fold[at]]
+        predicted = (sizes[fold[at]] - 1) * (shares[hour[at]] - share) * per_other
+        excess[fold[at]] += share * (count[at] - 1 - predicted)
     for at in range(len(count)):
         count[at] /= 1 + max(excess[fold[at]], 0.0)
-        shares[hour[at]] = 0.0
 
 
 @inlined
 def _cut_largest(
-    hour: Ints, fold: Ints, count: Floats, bins: Ints, sums: Floats, largest: Ints, second: Floats
+    hour: Bytes, fold: Bytes, count: Floats, bins: Bytes, sums: Floats, most: Floats
 ) -> None:
-    """In every bin, cut the largest fold to about the second. `sums` and `second` are zeros."""
+    """In every bin, cut the largest fold to about the second. `sums` starts and ends as zeros."""
+    for at in range(len(count)):
+        sums[fold[at], bins[hour[at]]] += count[at]
+    for place in range(bins[-1] + 1):
+        high = runner_up = 0.0
+        for each in range(FOLDS):
+            runner_up = max(runner_up, min(high, sums[each, place]))
+            high = max(high, sums[each, place])
+        most[place] = runner_up + np.sqrt(runner_up) + 1
     for at in range(len(count)):
         place = bins[hour[at]]
-        sums[place, fold[at]] += count[at]
-        if sums[place, fold[at]] > sums[place, largest[place]]:
-            largest[place] = fold[at]
+        count[at] *= min(1.0, most[place] / sums[fold[at], place])
     for at in range(len(count)):
-        place = bins[hour[at]]
-        if fold[at] != largest[place]:
-            second[place] = max(second[place], sums[place, fold[at]])
-    for at in range(len(count)):
-        place = bins[hour[at]]
-        if fold[at] == largest[place]:
-            most = second[place] + np.sqrt(second[place]) + 1
-            count[at] *= min(1.0, most / sums[place, fold[at]])
-    for at in range(len(count)):
-        sums[bins[hour[at]], fold[at]] = second[bins[hour[at]]] = 0.0
+        sums[fold[at], bins[hour[at]]] = 0.0

@@ -1,5 +1,6 @@
 """Find phrase ids quickly."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -50,6 +51,12 @@ def positions(sorted_ids: Ints, wanted: Ints) -> Ints:
         return np.full(wanted.shape, ABSENT)
     at = sorted_ids.searchsorted(wanted).clip(max=len(sorted_ids) - 1)
     return np.where(sorted_ids[at] == wanted, at, ABSENT)
+
+
+def distinct(id_lists: Sequence[Ints]) -> Ints:
+    """Like `np.unique` of them all, which is many times slower."""
+    ids = np.sort(np.concatenate([np.empty(0, np.int64), *id_lists]))
+    return ids.compress(np.diff(ids, prepend=-1))
 
 
 def among(sorted_ids: Ints, wanted: Ints) -> Bools:

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Mapping
+from functools import partial
 
 import numpy as np
 
@@ -22,6 +23,8 @@ from timely_tips.model.estimation.weeks import Weeks, estimate_weeks
 from timely_tips.model.language.codes import LANGUAGES
 from timely_tips.model.seasons.poster import fitted_season_alpha
 from timely_tips.model.text.phrases import languages_of, lengths_of
+
+_CHUNK = 2048  # phrases whose hours fit the processor's cache
 
 
 class Languages:
@@ -55,26 +58,22 @@ class Languages:
         names = counts.select(np.array(sorted(self._meal_names)))
         weeks = self.weeks(names, np.zeros((len(names), len(MEALS))))
         heard: dict[int, dict[str, tuple[Floats, float]]] = defaultdict(dict)
-        for row in np.flatnonzero(weeks.from_shouts):
-            meal = self._meal_names[names.ids[row]]
-            heard[languages_of(names.ids)[row]][meal] = weeks.curves[row], names.mentions()[row]
+        for row, curve, from_shouts in zip(*weeks, strict=True):
+            if from_shouts:
+                meal = self._meal_names[names.ids[row]]
+                heard[languages_of(names.ids)[row]][meal] = curve, names.mentions()[row]
         self._meal_times = {language: meal_times(meals) for language, meals in heard.items()}
 
-    def weeks(self, rows: Tally, meal_scores: Floats) -> Weeks:
+    def weeks(self, tally: Tally, meal_scores: Floats) -> Weeks:
         """The weeks of phrases in any languages."""
-        weeks = Weeks(np.zeros((len(rows), HOURS), np.float32), np.zeros(len(rows), np.bool_))
-        languages = languages_of(rows.ids)
-        for language in np.unique(languages).tolist():
-            mine = languages == language
-            arguments = (
-                rows if mine.all() else rows.select(rows.ids[mine]),
-                self.baselines.of(language),
-                meal_scores[mine],
-                self._meal_times.get(language, USUAL_MEAL_TIMES),
+        parts, languages = [], languages_of(tally.ids)
+        for language in np.flatnonzero(np.bincount(languages)).tolist():
+            estimate = (
+                partial(poster_weeks, self._alphas[language]) if self._poster else estimate_weeks
             )
-            weeks.curves[mine], weeks.from_shouts[mine] = (
-                poster_weeks(self._alphas[language], *arguments)
-                if self._poster
-                else estimate_weeks(*arguments)
-            )
-        return weeks
+            baseline = self.baselines.of(language)
+            times = self._meal_times.get(language, USUAL_MEAL_TIMES)
+            rows = np.flatnonzero(languages == language)
+            for chunk in np.array_split(rows, len(rows) // _CHUNK + 1):
+                parts.append(estimate(tally, chunk, baseline, meal_scores, times))
+        return Weeks.concatenate(parts)

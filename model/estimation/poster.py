@@ -38,16 +38,24 @@ def smoothed(counts: Floats, alpha: Floats) -> Floats:
 
 
 def poster_weeks(
-    alpha: Floats, rows: Tally, baseline: Floats, meal_scores: Floats, meal_times: Floats
+    alpha: Floats,
+    tally: Tally,
+    rows: Ints,
+    baseline: Floats,
+    meal_scores: Floats,
+    meal_times: Floats,
 ) -> Weeks:
     """`baseline` is smoothed by the same α."""
-    hours = raw_hours(rows)
+    hours = raw_hours(tally.take(rows))
     mentions, shares = hours.sum(axis=1), smoothed(hours, alpha)
     sensitive = (bhattacharyya(hours, baseline) < SENSITIVE_BELOW) & (mentions > 0)
 
     meals = baseline * (meal_times + _OUTSIDE_MEAL)
-    belongs = meal_scores >= _AT_MEAL
+    belongs = meal_scores[rows] >= _AT_MEAL
     sparse = belongs.any(axis=1) & (mentions < SUFFICIENT_MENTIONS)
     mixed = belongs[sparse] @ (meals / meals.sum(axis=1, keepdims=True))
     shares[sparse] = mixed / mixed.sum(axis=1, keepdims=True)
-    return Weeks(np.log(shares / baseline) * (sensitive | sparse)[:, None], sensitive & ~sparse)
+    shaped = sensitive | sparse
+    return Weeks(
+        rows[shaped], np.log(shares[shaped] / baseline).astype(np.float32), ~sparse[shaped]
+    )

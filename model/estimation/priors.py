@@ -1,11 +1,12 @@
 """The menus' entries by phrase id, and what learned compounds inherit from them."""
 
-from collections.abc import Container, Iterable
+from collections.abc import Iterable
 
 import numpy as np
 
 from timely_tips.model.arrays import Bools, Floats, Ints
 from timely_tips.model.counting.tally import Tally
+from timely_tips.model.estimation.index import among
 from timely_tips.model.estimation.meals import MEALS
 from timely_tips.model.estimation.menu import MenuEntry
 from timely_tips.model.estimation.terms import Vocabulary
@@ -61,9 +62,9 @@ class Priors:
     def meal_scores(self, ids: Ints) -> Floats:
         """Each phrase's timeliness at each meal; zeros if nothing is known."""
         scores = np.zeros((len(ids), len(MEALS)), np.float32)
-        for row, phrase in enumerate(ids.tolist()):
-            if phrase in self._scores:
-                scores[row] = self._scores[phrase]
+        known = _among(self._scores, ids)
+        for row, phrase in zip(np.flatnonzero(known).tolist(), ids[known].tolist(), strict=True):
+            scores[row] = self._scores[phrase]
         return scores
 
     def on_menu(self, ids: Ints) -> Bools:
@@ -73,8 +74,8 @@ class Priors:
         return _among(self.seasons, ids)
 
 
-def _among(known: Container[int], ids: Ints) -> Bools:
-    return np.fromiter(map(known.__contains__, ids.tolist()), np.bool_, len(ids))
+def _among(known: Iterable[int], ids: Ints) -> Bools:
+    return among(np.sort(np.fromiter(known, np.int64)), ids)
 
 
 def _blank_row(phrase: int, spelling: str) -> bytes:

@@ -56,6 +56,7 @@ def _pack(
     data: Ints, data_bytes: Bytes, bounds: Ints, first_cells: Ints, records: Bytes, sizes: Ints
 ) -> None:
     counts = np.zeros(HOURS + WEEKS, np.int64)
+    used = np.empty(HOURS + WEEKS, np.uint8)
     at = 0
     for row in range(len(sizes)):
         start = at
@@ -67,11 +68,15 @@ def _pack(
             bucket = cell >> SLOT_SHIFT + BUCKET_SHIFT
             if cell >> SLOT_SHIFT >= FIRST_SEASON_SLOT:
                 bucket = HOURS + (bucket & WEEK_MASK)
-            counts[bucket] += cell & COUNT_MASK
+            counts[np.uint8(bucket)] += cell & COUNT_MASK
+        buckets = 0
         for bucket in range(HOURS + WEEKS):
+            used[buckets] = bucket
+            buckets += counts[bucket] > 0
+        for bucket in used[:buckets]:
             count, counts[bucket] = counts[bucket], 0
             records[at] = bucket
-            at += count > 0
+            at += 1
             while count:
                 records[at] = count & _MORE - 1 | _MORE * (count >= _MORE)
                 at, count = at + 1, count >> 7

@@ -1,10 +1,11 @@
 """The default estimator of a phrase's week."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
 
-from timely_tips.model.arrays import Bools, Floats
+from timely_tips.model.arrays import Bools, Floats, Ints
 from timely_tips.model.clock.buckets import HOURS
 from timely_tips.model.counting.tally import Tally
 from timely_tips.model.estimation.blend import blended
@@ -14,25 +15,47 @@ from timely_tips.model.estimation.shrinkage import staged_curves
 
 
 class Weeks(NamedTuple):
-    curves: Floats  # [phrase, hour]: timeliness; all 0 unless the phrase is time-sensitive
+    """The few rows of a tally that may be time-sensitive."""
+
+    rows: Ints
+    curves: Floats  # [row, hour]: timeliness
     from_shouts: Bools  # they show a pattern, whether or not a menu gives one too
 
+    @classmethod
+    def concatenate(cls, parts: Iterable["Weeks"]) -> "Weeks":
+        """In order of row."""
+        empty = np.empty(0, np.int64), np.empty((0, HOURS), np.float32), np.empty(0, np.bool_)
+        rows, curves, from_shouts = map(np.concatenate, zip(empty, *parts, strict=True))
+        order = rows.argsort(kind="stable")
+        return cls(rows[order], curves[order], from_shouts[order])
 
-def estimate_weeks(rows: Tally, baseline: Floats, meal_scores: Floats, meal_times: Floats) -> Weeks:
-    curves, from_shouts = np.zeros((len(rows), HOURS), np.float32), np.zeros(len(rows), np.bool_)
-    known = np.asarray(meal_scores.any(axis=1))
-    curves[known] = meal_scores[known] @ meal_times
-    counted = rows.mentions() >= LEAST_EVIDENCE
-    if not counted.any():
-        return Weeks(curves, from_shouts)
 
-    evidence = capped_evidence(rows, counted)
+def estimate_weeks(
+    tally: Tally, rows: Ints, baseline: Floats, meal_scores: Floats, meal_times: Floats
+) -> Weeks:
+    """`meal_scores` go by the tally's rows."""
+    is_counted = tally.mentions()[rows] >= LEAST_EVIDENCE
+    unheard = rows[~is_counted]
+    known = unheard[meal_scores[unheard].any(axis=1)]
+    priors = (meal_scores[known] @ meal_times).astype(np.float32)
+    weeks = [Weeks(known, priors, np.zeros(len(known), np.bool_))]
+    if is_counted.any():
+        weeks.append(_from_evidence(tally, rows[is_counted], baseline, meal_scores, meal_times))
+    return Weeks.concatenate(weeks)
+
+
+def _from_evidence(
+    tally: Tally, rows: Ints, baseline: Floats, meal_scores: Floats, meal_times: Floats
+) -> Weeks:
+    evidence = capped_evidence(tally, rows)
     sensitive, *noise = sensitivity(evidence, baseline)
-    learned = np.zeros_like(evidence.hours)
-    learned[sensitive] = staged_curves(
-        evidence.hours[sensitive], baseline, *(each[sensitive] for each in noise)
-    )
-    both, mentions = known[counted], evidence.hours.sum(axis=1)
-    learned[both] = blended(curves[known & counted], learned[both], mentions[both], baseline)
-    curves[counted], from_shouts[counted] = learned, sensitive
-    return Weeks(curves, from_shouts)
+    known = np.asarray(meal_scores[rows].any(axis=1))
+    curves = np.zeros_like(evidence.hours)
+    if sensitive.any():
+        noise = [each[sensitive] for each in noise]
+        curves[sensitive] = staged_curves(evidence.hours[sensitive], baseline, *noise)
+    if known.any():
+        priors = (meal_scores[rows[known]] @ meal_times).astype(np.float32)
+        curves[known] = blended(priors, curves[known], evidence.hours[known].sum(axis=1), baseline)
+    shaped = sensitive | known
+    return Weeks(rows[shaped], curves[shaped], sensitive[shaped])

@@ -5,6 +5,7 @@ import numpy as np
 from timely_tips.model.arrays import Bools, Floats, Ints
 from timely_tips.model.clock.buckets import WEEKS
 from timely_tips.model.counting.tally import Tally
+from timely_tips.model.estimation.index import among
 from timely_tips.model.seasons.areas import Areas, Level
 from timely_tips.model.seasons.baseline import Baseline
 from timely_tips.model.seasons.learn import learn
@@ -27,23 +28,28 @@ def geo_fenced(
     """An area gets a row only if its shouts contradict the rows that it would fall back on."""
     areas, national = baseline.areas, priors.masks & COUNTRY != 0
     rows = priors.take(~national)
+    levels = areas.levels[sightings.areas]
     for level in Level:
         if level == Level.COUNTRY:
             rows = SeasonRows.concatenate([rows, priors.take(national)])
-        here = sightings.take(areas.levels[sightings.areas] == level)
-        here = here.take(here.recurs | np.isin(tally.ids[here.rows], rows.ids))
+        if level not in levels:
+            continue
+        here = sightings.take(levels == level)
+        here = here.take(here.recurs | among(rows.ids, tally.ids[here.rows]))
         if not len(here.rows):
             continue
         ids = tally.ids[here.rows]
         ratios = np.exp(rows.curves(ids, areas.addresses[here.areas]))
         kept = _revise(ratios, here, Tabulator(tally, baseline, areas.of_region[:, level].copy()))
-        has_prior = np.isin(ids, priors.ids)
+        has_prior = among(priors.ids, ids)
         if level in (Level.COUNTRY, Level.ZONE):
             # Inheriting is not always enough. Seattle would take London's fireworks from their
             # climate, and Brazil, which counts as tropical, would lose what São Paulo taught.
-            by_climate = np.isin(ids, rows.ids[rows.masks & CLIMATE != 0]) & ~has_prior
+            by_climate = among(rows.ids[rows.masks & CLIMATE != 0], ids) & ~has_prior
             two_belts = (np.bitwise_count(areas.belts[here.areas]) > 1) & (ratios != 1).any(axis=1)
             kept |= (by_climate | two_belts) & (here.mentions >= _AMPLE_MENTIONS)
+        if not kept.any():
+            continue
         # The busiest area comes last, so its holidays win wherever there are no shouts.
         order = np.flatnonzero(kept)[here.mentions[kept].argsort(kind="stable")]
         new = _rows(ids[order], ratios[order], has_prior[order], here.areas[order], areas)

@@ -4,18 +4,20 @@ The same test is put to folds, which stand for authors, and to years. Throughout
 the ratios that would be used without this evidence: a prior, a wider area's season, or ones.
 """
 
-from collections.abc import Iterator
-
 import numpy as np
 
-from timely_tips.model.arrays import Bools, Floats
+from timely_tips.model.arrays import Bools, Floats, inlined, kernel, loop
+from timely_tips.model.clock.buckets import WEEKS
 from timely_tips.model.seasons.tables import TINY, Table
-from timely_tips.model.seasons.year import INTO_MONTHS, MONTHS, neighbourhood
+from timely_tips.model.seasons.year import INTO_MONTHS, MONTHS
 
 NO_SEASON = 0  # the first candidate
 
-# From broad to sharp. Each stage corrects the one before, as far as its mentions allow.
-_STAGES = (neighbourhood(8), neighbourhood(2), neighbourhood(0))
+# How many weeks each stage reaches to either side, from broad to sharp. Each corrects the one
+# before, as far as its mentions allow.
+_REACHES = (8, 2, 0)
+_WIDEST = max(_REACHES)
+_CANDIDATES = 1 + len(_REACHES)
 _PSEUDO_MENTIONS = np.float32(8)
 
 
@@ -24,16 +26,11 @@ def weights_of(table: Table, assumed: Floats) -> Floats:
 
     However much a lone dissenter writes, it is left with the weight of about two mentions.
     """
-    observed, expected = (_times(part, INTO_MONTHS) for part in table)
-    guess = (assumed @ INTO_MONTHS / INTO_MONTHS.sum(axis=0))[:, None]
+    observed, expected = (_by_month(part) for part in table)
     totals = observed.sum(axis=2)
     runner_up = np.sort(totals, axis=1)[:, -2:-1]
     weights: Floats = np.minimum((runner_up + 1) / (totals + TINY), 1)
-    for _ in range(3):
-        mentions, chances = (_of_others(part * weights[..., None]) for part in (observed, expected))
-        predicted = expected * (mentions + guess) / (chances + 1)
-        misfit = (observed - predicted) ** 2 / (predicted + expected + TINY) * (chances > TINY)
-        weights = MONTHS / np.maximum(misfit.sum(axis=2), MONTHS)
+    _reweigh(observed, expected, assumed @ INTO_MONTHS / INTO_MONTHS.sum(axis=0), weights)
     return weights
 
 
@@ -47,15 +44,7 @@ def held_out_gains(table: Table, assumed: Floats) -> Floats:
     The gain is a Poisson log-likelihood ratio against `assumed`. The candidates are those of
     `fitted_ratios`, each fitted to the other witnesses.
     """
-    observed, expected = table
-    assumed = assumed[:, None]
-    others = Table(_of_others(observed), _of_others(expected))
-    gains = [
-        np.einsum("swk,swk->sw", observed, np.log(ratios / assumed))
-        - np.einsum("swk,swk->sw", expected, ratios - assumed)
-        for ratios in _candidates(table, others, others.expected > TINY, assumed)
-    ]
-    return np.stack(gains, axis=1)
+    return _held_out_gains(*table, assumed, _levels(table))
 
 
 def plain_gains(table: Table, ratios: Floats, assumed: Floats) -> Floats:
@@ -68,27 +57,126 @@ def plain_gains(table: Table, ratios: Floats, assumed: Floats) -> Floats:
 
 def fitted_ratios(table: Table, assumed: Floats) -> Floats:
     """By [sighting, candidate, week]: no season, then seasons from the broadest to the sharpest."""
-    pooled = Table(*(part.sum(axis=1, keepdims=True) for part in table))
-    seen_twice = (table.expected > TINY).sum(axis=1, keepdims=True) > 1
-    return np.concatenate(list(_candidates(table, pooled, seen_twice, assumed[:, None])), axis=1)
+    observed, expected = (part.sum(axis=1) for part in table)
+    seen_twice = (table.expected > TINY).sum(axis=1) > 1
+    return _fitted_ratios(observed, expected, seen_twice, assumed, _levels(table))
 
 
-def _candidates(table: Table, evidence: Table, seen: Bools, assumed: Floats) -> Iterator[Floats]:
-    mentions, chances = (part.sum(axis=(1, 2), keepdims=True) + TINY for part in table)
-    yield mentions / chances * np.ones_like(assumed)
-    ratios = assumed
-    for stage in _STAGES:
-        mentions, due = _times(evidence.observed, stage), _times(evidence.expected * ratios, stage)
-        pseudo = _PSEUDO_MENTIONS * np.minimum(ratios, 1)
-        ratios = ratios * (mentions + pseudo) / (due + pseudo)
-        yield np.where(seen, ratios, assumed)
+def _levels(table: Table) -> Floats:
+    """Each sighting's ratio if it has no season."""
+    mentions, chances = (part.sum(axis=(1, 2)) + TINY for part in table)
+    levels: Floats = mentions / chances
+    return levels
 
 
-def _of_others(part: Floats) -> Floats:
-    others: Floats = (1 - np.eye(part.shape[1], dtype=np.float32)) @ part
-    return others
-
-
-def _times(part: Floats, matrix: Floats) -> Floats:
+def _by_month(part: Floats) -> Floats:
     """As one large product, which is many times quicker than a stack of small ones."""
-    return (part.reshape(-1, len(matrix)) @ matrix).reshape(*part.shape[:2], matrix.shape[1])
+    return (part.reshape(-1, WEEKS) @ INTO_MONTHS).reshape(*part.shape[:2], MONTHS)
+
+
+@kernel
+def _reweigh(observed: Floats, expected: Floats, guesses: Floats, weights: Floats) -> None:
+    """Three times over, weigh each witness by how well the others predict its months."""
+    witnesses = range(weights.shape[1])
+    misfits = np.empty(weights.shape[1])
+    for sighting in range(len(weights)):
+        seen, due, weight = observed[sighting], expected[sighting], weights[sighting]
+        for _ in range(3):
+            misfits[:] = 0
+            for month in range(MONTHS):
+                all_seen = all_due = 0.0
+                for witness in witnesses:
+                    all_seen += seen[witness, month] * weight[witness]
+                    all_due += due[witness, month] * weight[witness]
+                for witness in witnesses:
+                    own_seen, own_due = seen[witness, month], due[witness, month]
+                    mentions = all_seen - own_seen * weight[witness]
+                    chances = all_due - own_due * weight[witness]
+                    predicted = own_due * (mentions + guesses[sighting, month]) / (chances + 1)
+                    misfit = (own_seen - predicted) ** 2 / (predicted + own_due + TINY)
+                    misfits[witness] += misfit * (chances > TINY)
+            for witness in witnesses:
+                weight[witness] = MONTHS / max(misfits[witness], MONTHS)
+
+
+@kernel
+def _held_out_gains(observed: Floats, expected: Floats, assumed: Floats, levels: Floats) -> Floats:
+    sightings, witnesses, _ = observed.shape
+    gains = np.zeros((sightings, _CANDIDATES, witnesses), np.float32)
+    ratios, room = np.empty((_CANDIDATES, WEEKS), np.float32), _room()
+    in_all, others = np.empty((2, WEEKS)), np.empty((2, WEEKS), np.float32)
+    has_others = np.empty(WEEKS, np.bool_)
+    for sighting in range(sightings):
+        usual = assumed[sighting]
+        in_all[:] = 0
+        for witness in range(witnesses):
+            for week in range(WEEKS):
+                in_all[0, week] += observed[sighting, witness, week]
+                in_all[1, week] += expected[sighting, witness, week]
+        for witness in range(witnesses):
+            seen, due = observed[sighting, witness], expected[sighting, witness]
+            if not (due.any() or seen.any()):
+                continue
+            for week in range(WEEKS):
+                others[0, week] = in_all[0, week] - seen[week]
+                others[1, week] = in_all[1, week] - due[week]
+                has_others[week] = others[1, week] > TINY
+            _fit(others[0], others[1], has_others, usual, levels[sighting], room, ratios)
+            for week in range(WEEKS):
+                for candidate in range(_CANDIDATES):
+                    ratio = ratios[candidate, week]
+                    gain = seen[week] * np.log(ratio / usual[week]) if seen[week] else np.float32(0)
+                    gains[sighting, candidate, witness] += gain - due[week] * (ratio - usual[week])
+    return gains
+
+
+@kernel
+def _fitted_ratios(
+    observed: Floats, expected: Floats, believed: Bools, assumed: Floats, levels: Floats
+) -> Floats:
+    ratios, room = np.empty((len(observed), _CANDIDATES, WEEKS), np.float32), _room()
+    for at in range(len(observed)):
+        _fit(observed[at], expected[at], believed[at], assumed[at], levels[at], room, ratios[at])
+    return ratios
+
+
+@inlined
+def _room() -> Floats:
+    return np.empty((4, WEEKS + 2 * _WIDEST), np.float32)
+
+
+@loop
+def _fit(
+    observed: Floats,
+    expected: Floats,
+    believed: Bools,
+    assumed: Floats,
+    level: float,
+    room: Floats,
+    candidates: Floats,
+) -> None:
+    """Fill in one sighting's candidates. Weeks that are not `believed` keep what was assumed."""
+    ratios, mentions, due, circle = room[0], room[1], room[2], room[3]
+    for week in range(WEEKS):
+        candidates[NO_SEASON, week], ratios[week] = level, assumed[week]
+    for stage, reach in enumerate(_REACHES, 1):
+        for week in range(WEEKS):
+            mentions[week], due[week] = observed[week], expected[week] * ratios[week]
+        _add_neighbours(mentions, reach, circle)
+        _add_neighbours(due, reach, circle)
+        for week in range(WEEKS):
+            pseudo = _PSEUDO_MENTIONS * min(ratios[week], np.float32(1))
+            ratios[week] = ratios[week] * (mentions[week] + pseudo) / (due[week] + pseudo)
+            candidates[stage, week] = ratios[week] if believed[week] else assumed[week]
+
+
+@inlined
+def _add_neighbours(weeks: Floats, reach: int, circle: Floats) -> None:
+    """Add to each week those around it, fading to nothing beyond `reach` weeks."""
+    for at in range(len(circle) if reach else 0):
+        circle[at] = weeks[(at - _WIDEST) % WEEKS]
+    for apart in range(1, reach + 1):
+        share = np.float32(1 - apart / (reach + 1))
+        before, after = circle[_WIDEST - apart :], circle[_WIDEST + apart :]
+        for week in range(WEEKS):
+            weeks[week] += share * (before[week] + after[week])

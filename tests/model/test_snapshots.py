@@ -92,7 +92,7 @@ def test_later_deltas_replace_earlier_rows_and_keep_the_rest():
 def test_batches_do_not_change_the_model(monkeypatch):
     planted = shouts("aa zorp bb, {}", 300, MORNING), shouts("zorp, {}", 300, EVENING)
     whole = learned(*planted)
-    monkeypatch.setattr(estimator_module, "_BATCH", 500)
+    monkeypatch.setattr(estimator_module, "_BATCH_WEIGHT", 50_000)
     pieces = learned(*planted)
     for text in ("zorp", "aa zorp", "aa zorp bb", "eggnog"):
         assert pieces.describe(text) == whole.describe(text)
