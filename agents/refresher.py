@@ -4,6 +4,7 @@ import logging
 import shutil
 from collections.abc import Callable
 from contextlib import ExitStack, closing
+from math import inf
 from time import monotonic
 
 from timely_tips.agents import metrics
@@ -13,13 +14,14 @@ from timely_tips.model.estimation.estimator import Estimator
 from timely_tips.state.mirror import Mirror
 from timely_tips.state.rocks import discard_if_damaged
 from timely_tips.state.snapshot_policy import LastSnapshot
-from timely_tips.state.totals import RebuildNeededError, Totals
+from timely_tips.state.totals import RebuildNeededError, Totals, summary_of
 from timely_tips.streams.log import LogReader
 
 log = logging.getLogger(__name__)
 
 # While there is a backlog, every refresh would be a full one, and soon out of date.
-_SLOWER_IN_A_BACKLOG = 6
+_SLOWER_IN_A_BACKLOG = 24
+_LONGEST_BACKLOG_PAUSE_SECONDS = 300  # well short of the alert for a stale model
 
 
 class Refresher:
@@ -30,6 +32,7 @@ class Refresher:
         self._folder = settings.data / "refresh"
         self._estimator = Estimator(settings.estimation)
         self._last: LastSnapshot | None = None
+        self._started_at, self._seconds_taken = -inf, 0.0  # of the last refresh
 
     def run(self) -> None:
         if complaint := discard_if_damaged(self._folder):
@@ -45,7 +48,7 @@ class Refresher:
 
     def _follow_changelog(self) -> None:
         cluster, interval = self._settings.cluster, self._settings.refresh_seconds
-        self._last = None
+        self._last, self._started_at = None, -inf
         with ExitStack() as stack:
             mirror = stack.enter_context(closing(Mirror(self._folder, self._settings.buffer_bytes)))
             reader = stack.enter_context(
@@ -64,24 +67,25 @@ class Refresher:
             mirror.start_following()
 
             publisher = stack.enter_context(closing(ModelPublisher(cluster)))
-            started = finished = monotonic() - interval * _SLOWER_IN_A_BACKLOG
             while self._carry_on():
                 fetched = reader.poll(min(interval, 0.1))
                 for partition, entries in fetched.items():
                     mirror.read(partition, entries)
-                # Refreshing takes at most half of the time, or reading would fall behind.
-                pause = max(interval, 2 * (finished - started))
-                if fetched or mirror.counters_are_catching_up():
-                    pause *= _SLOWER_IN_A_BACKLOG
-                if monotonic() - started >= pause:
-                    started = monotonic()
+                is_behind = bool(fetched) and reader.is_behind()
+                if self._is_due(is_behind or mirror.counters_are_catching_up()):
                     self._refresh(mirror.totals, publisher)
-                    finished = monotonic()
+
+    def _is_due(self, has_backlog: bool) -> bool:
+        # Refreshing takes at most half of the time.
+        pause = max(self._settings.refresh_seconds, 2 * self._seconds_taken)
+        if has_backlog:
+            pause = max(pause, min(pause * _SLOWER_IN_A_BACKLOG, _LONGEST_BACKLOG_PAUSE_SECONDS))
+        return monotonic() - self._started_at >= pause
 
     def _refresh(self, totals: Totals, publisher: ModelPublisher) -> None:
-        started = monotonic()
+        started = self._started_at = monotonic()
         touched, progress = totals.take_touched(), totals.progress()
-        shouts = sum(source.summary.shouts for source in progress.values())
+        shouts = summary_of(progress).shouts
         if (
             touched is None
             or not self._last
@@ -98,7 +102,8 @@ class Refresher:
         else:
             kind = "unchanged"
         commit = publisher.commit(progress)
-        metrics.REFRESH_SECONDS.labels(kind).observe(monotonic() - started)
+        self._seconds_taken = monotonic() - started
+        metrics.REFRESH_SECONDS.labels(kind).observe(self._seconds_taken)
         metrics.MODEL_BYTES.set(self._last.size + self._last.delta_size)
         if kind == "snapshot":
             log.info("Published model %d, of %s shouts", commit.number, f"{shouts:,}")

@@ -45,6 +45,13 @@ class LogReader:
             for partition, records in fetched.items()
         }
 
+    def is_behind(self) -> bool:
+        """Whether the broker's last answers told of more records than have been read."""
+        return any(
+            self._consumer.position(partition) < (self._consumer.highwater(partition) or 0)
+            for partition in self._consumer.assignment()
+        )
+
     def read_to(self, ends: Mapping[int, int]) -> Iterator[tuple[int, list[Entry]]]:
         """Read on until every partition has reached an offset."""
         heard_at = monotonic()
