@@ -1,11 +1,14 @@
 """Array types, and the decorator for loops that numba compiles."""
 
-from collections.abc import Callable
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable
+from itertools import count
 from typing import Any, TypeVar, cast
 
 import numba
 import numba.extending
 import numpy as np
+from llvmlite import ir
 from numba.core import cgutils
 from numpy.typing import NDArray
 
@@ -14,7 +17,15 @@ Bytes = NDArray[np.uint8]
 Floats = NDArray[np.floating[Any]]
 Ints = NDArray[np.int64]
 
+Item = TypeVar("Item", bound=Hashable)
 Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+def distinct(items: Iterable[Item]) -> tuple[list[Item], Ints]:
+    """Each item once, and where among those each of `items` is."""
+    numbers: dict[Item, int] = defaultdict(count().__next__)
+    which = np.fromiter(map(numbers.__getitem__, items), np.int64)
+    return list(numbers), which
 
 
 def kernel(function: Function) -> Function:
@@ -40,5 +51,20 @@ def _leading_zeros(_: Any, number: Any) -> Any:
     return number(number), emit
 
 
-# For kernels: of a number other than 0. It is one instruction, which numba has no name for.
+def _prefetch(_: Any, array: Any, _index: Any) -> Any:
+    def emit(context: Any, builder: Any, _signature: Any, arguments: Any) -> None:
+        data = context.make_array(array)(context, builder, arguments[0]).data
+        address = builder.bitcast(builder.gep(data, [arguments[1]]), cgutils.voidptr_t)
+        hints = [cgutils.int32_t(hint) for hint in (0, 3, 1)]  # read, keep close, data
+        kind = ir.FunctionType(ir.VoidType(), [address.type, *(hint.type for hint in hints)])
+        call = builder.module.declare_intrinsic("llvm.prefetch", [address.type], kind)
+        builder.call(call, [address, *hints])
+
+    return numba.void(array, numba.int64), emit
+
+
+# Two instructions for kernels, which numba has no names for.
+# The zero bits above the highest one of a number other than 0.
 leading_zeros: Callable[[int], int] = numba.extending.intrinsic(_leading_zeros)
+# Start to load an item of a flattened array, so that a later step need not wait for memory.
+prefetch: Callable[[NDArray[Any], int], None] = numba.extending.intrinsic(_prefetch)

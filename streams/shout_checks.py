@@ -4,10 +4,13 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from datetime import datetime, tzinfo
 from itertools import compress, repeat
+from operator import attrgetter
 from typing import Any, NamedTuple, TypeVar
 
 import msgspec
+import numpy as np
 
+from timely_tips.model.arrays import Ints, distinct
 from timely_tips.model.clock.local_time import instant, local_time
 from timely_tips.model.clock.place import place_of
 from timely_tips.model.counting.summary import Summary
@@ -23,6 +26,7 @@ _UNREADABLE = (msgspec.DecodeError, UnicodeDecodeError, RecursionError)
 # Holds a faulty record's place in the columns, until they are sifted at the end.
 _BLANK = Shout("", "2000-01-01")
 _NOWHERE, _NEVER = place_of(None, None, None, None), local_time(_BLANK.created_at)
+_PLACE_CLUES = attrgetter("country", "timezone", "lat", "lon")
 
 
 class ShoutRules(NamedTuple):
@@ -39,7 +43,7 @@ class Reject(NamedTuple):
 
 class Checked(NamedTuple):
     shouts: Sequence[Shout]
-    regions: Sequence[int]
+    regions: Ints
     moments: Sequence[datetime]  # in local time
     hours_known: Sequence[bool]
     summary: Summary  # with no languages
@@ -54,23 +58,14 @@ class _SkipError(Exception):
 def check_shouts(values: Sequence[bytes | None], rules: ShoutRules) -> Checked:
     faults: dict[int, Exception] = {}
     shouts, stated_zones = _decoded(values, faults)
-    places = _each(
-        place_of,
-        [shout.country for shout in shouts],
-        [shout.timezone for shout in shouts],
-        [shout.lat for shout in shouts],
-        [shout.lon for shout in shouts],
-        otherwise=_NOWHERE,
-        faults=faults,
-    )
-    zones = [place[1] for place in places]
+    regions, zones, zones_there = _places(shouts, faults)
     for position, zone in stated_zones.items():
         zones[position] = zone
     times = _each(
         local_time,
         [shout.created_at for shout in shouts],
         zones,
-        [place[2] for place in places],
+        zones_there,
         repeat(rules.timezone),
         otherwise=_NEVER,
         faults=faults,
@@ -82,8 +77,8 @@ def check_shouts(values: Sequence[bytes | None], rules: ShoutRules) -> Checked:
 
     if faults:
         sound = [position not in faults for position in range(len(values))]
-        shouts = list(compress(shouts, sound))
-        places, times = list(compress(places, sound)), list(compress(times, sound))
+        shouts, times = list(compress(shouts, sound)), list(compress(times, sound))
+        regions = regions[sound]
     hours_known = [time[1] for time in times]
     skips = {at: str(fault) for at, fault in faults.items() if isinstance(fault, _SkipError)}
     rejects = sorted(
@@ -97,8 +92,22 @@ def check_shouts(values: Sequence[bytes | None], rules: ShoutRules) -> Checked:
         skipped=dict(Counter(skips.values())),
         rejected=dict(Counter(reject.reason for reject in rejects)),
     )
-    regions, moments = [place[0] for place in places], [time[0] for time in times]
+    moments = [time[0] for time in times]
     return Checked(shouts, regions, moments, hours_known, summary, rejects, sorted(skips))
+
+
+def _places(
+    shouts: Sequence[Shout], faults: dict[int, Exception]
+) -> tuple[Ints, list[tzinfo | None], list[tzinfo | None]]:
+    """The three columns of `place_of`."""
+    clues, which = distinct(map(_PLACE_CLUES, shouts))
+    invalid: dict[int, Exception] = {}
+    places = _each(lambda given: place_of(*given), clues, otherwise=_NOWHERE, faults=invalid)
+    if invalid:
+        for position in np.flatnonzero(np.isin(which, list(invalid))).tolist():
+            faults.setdefault(position, invalid[which[position]])
+    regions, zones, zones_there = np.array(places, object).reshape(-1, 3).T
+    return regions.astype(np.int64)[which], zones[which].tolist(), zones_there[which].tolist()
 
 
 def _each(

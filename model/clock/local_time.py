@@ -40,8 +40,8 @@ def local_time(
     8
     """
     try:
-        moment = _from_iso(stamp)  # type: ignore[arg-type]
-    except (TypeError, ValueError):
+        moment = _from_iso(stamp) if type(stamp) is str else None
+    except ValueError:
         moment = None
     if moment is None or not FIRST_YEAR <= moment.year <= LAST_YEAR:
         # A Unix time in text, such as "1701011200000", can pass for ISO 8601 of an early year.

@@ -2,10 +2,11 @@
 
 import numpy as np
 
-from timely_tips.model.arrays import Bytes, Ints, inlined, kernel
-from timely_tips.model.text.phrases import MAX_WORDS, NO_PHRASE
+from timely_tips.model.arrays import Bytes, Ints, inlined, kernel, prefetch
+from timely_tips.model.text.phrases import LENGTH_SHIFT, NO_PHRASE
 
 ADMIT_AT = 3
+_AHEAD = 32
 
 
 class Gate:
@@ -21,7 +22,7 @@ class Gate:
         self._in_use = 0
 
     def thin_out(self, ids: Ints) -> None:
-        """Note the mentions in a table from `phrases_in`, and strike out what is not admitted."""
+        """Note these mentions of phrases, and strike out what is not admitted."""
         while self._in_use > len(self._counters) // 3:
             self._counters >>= 1
             self._in_use = int(np.count_nonzero(self._counters))
@@ -37,21 +38,25 @@ def _places(phrase: int, size: int) -> tuple[np.uint64, np.uint64]:
 @kernel
 def _thin_out(counters: Bytes, ids: Ints) -> int:
     # Gathered first: with no branch in the loops below, many reads of memory are under way at once.
-    table = ids.ravel()
-    cells = np.empty(len(table), np.int64)
+    longer = np.empty(len(ids), np.uint32)
     found = 0
-    for word in range(len(ids)):
-        for cell in range(word * MAX_WORDS + 1, (word + 1) * MAX_WORDS):
-            cells[found] = cell
-            found += table[cell] != NO_PHRASE
-    newly_used = 0
-    for cell in cells[:found]:
-        first, second = _places(table[cell], len(counters))
+    for at, phrase in enumerate(ids):
+        longer[np.uint64(found)] = at
+        found += phrase >> LENGTH_SHIFT & 3 > 1
+    newly_used = doubtful = 0
+    for turn in range(found):
+        prefetch(counters, ids[longer[min(turn + _AHEAD, found - 1)]] >> 16 & len(counters) - 1)
+        at = longer[turn]
+        first, second = _places(ids[at], len(counters))
         a, b = counters[first], counters[second]
         seen = min(min(a, b) + 1, 255)
         counters[first], counters[second] = max(a, seen), max(b, seen)
         newly_used += (a == 0) + (b == 0)
-    for cell in cells[:found]:
-        first, second = _places(table[cell], len(counters))
-        table[cell] |= NO_PHRASE * (min(counters[first], counters[second]) < ADMIT_AT)
+        longer[np.uint64(doubtful)] = at
+        doubtful += seen < ADMIT_AT
+    for turn in range(doubtful):
+        prefetch(counters, ids[longer[min(turn + _AHEAD, doubtful - 1)]] >> 16 & len(counters) - 1)
+        at = longer[turn]
+        first, second = _places(ids[at], len(counters))
+        ids[at] |= NO_PHRASE * (min(counters[first], counters[second]) < ADMIT_AT)
     return newly_used

@@ -24,7 +24,7 @@ class Blocklist:
     def __init__(self, phrases: Sequence[str]) -> None:
         # English drops accents and Turkish has its own capitals. As `und`, no word is glue.
         spellings = [
-            normalise(phrase, language).decode()
+            normalise(phrase, language)
             for phrase in phrases
             for language in (UNKNOWN, ENGLISH, TURKISH)
         ]

@@ -10,6 +10,7 @@ from icu4py.breakers import WordBreaker
 from timely_tips.model.arrays import Bytes, Ints, inlined, kernel, loop
 from timely_tips.model.language.codes import ENGLISH, TURKISH, language_code
 from timely_tips.model.text.characters import character_at
+from timely_tips.model.text.utf8 import Texts
 
 # Stands between the words of a script that is written without spaces.
 WORD_GAP = "\x1f"
@@ -44,35 +45,30 @@ _SPLIT_AFTER = {
 _WITH_OWN_RULES = tuple(_SPLIT_AFTER)
 _CAMEL_CASE_HASHTAG = re.compile(r"#[A-Z0-9]*[a-z]+[A-Z]\w*")
 _HUMP = re.compile("(?<=[a-z])(?=[A-Z])")
-_HASH, _HYPHEN, _SPACE = b"#- "
+_HASH, _HYPHEN = b"#-"
 _WITH = tuple(b" wi")
 _CAPITALS, _DASHES = tuple(b"AZ"), tuple(map(ord, "-–—"))
 _COMPANIONS = re.compile(r"[-–—] with (?![a-z]).*")
 
 
-def normalise_all(
-    texts: Sequence[str], languages: Sequence[int] | Ints
-) -> tuple[Bytes, Ints, Ints]:
+def normalise_all(texts: Texts, languages: Sequence[int] | Ints) -> tuple[Bytes, Ints, Ints]:
     """The texts in lower-case UTF-8, and where each starts and ends."""
-    try:
-        encoded = list(map(str.encode, texts))
-    except UnicodeEncodeError:  # a lone surrogate
-        encoded = [text.encode(errors="replace") for text in texts]
-    joined, starts, ends = _end_to_end(encoded, 0)
+    utf8, starts, ends = bytearray(texts.utf8), texts.starts, texts.ends
     languages = np.asarray(languages, np.int64)
-    changing = _may_change(np.frombuffer(joined, np.uint8), ends, languages)
+    changing = _may_change(np.frombuffer(utf8, np.uint8), starts, ends, languages)
     if len(changing):
-        some = map(texts.__getitem__, changing.tolist())
-        changed = list(map(normalise, some, languages[changing].tolist()))
-        more, starts[changing], ends[changing] = _end_to_end(changed, len(joined))
-        joined += more
-    text = np.frombuffer(joined, np.uint8)
+        some, their_languages = texts.strings(changing), languages[changing].tolist()
+        changed = Texts.of(list(map(normalise, some, their_languages)))
+        starts, ends = starts.copy(), ends.copy()
+        starts[changing], ends[changing] = changed.starts + len(utf8), changed.ends + len(utf8)
+        utf8 += changed.utf8
+    text = np.frombuffer(utf8, np.uint8)
     _fold_case(text)
     return text, starts, ends
 
 
-def normalise(text: str, language: int) -> bytes:
-    """UTF-8 in which only the case of ASCII letters is still to be folded."""
+def normalise(text: str, language: int) -> str:
+    """A text in which only the case of ASCII letters is still to be folded."""
     if " with " in text:
         text = _COMPANIONS.sub("", text)
     if "#" in text:
@@ -82,24 +78,18 @@ def normalise(text: str, language: int) -> bytes:
     if language in _SPLIT_AFTER:
         text = _SPLIT_AFTER[language].sub(rf"\g<0>{WORD_GAP}", text)
     if text.isascii():
-        return text.encode()
+        return text
     text = unicodedata.normalize("NFKC", _SPELLED_OUT.sub(" ", text)).lower()
     if _HAS_LETTERS_TO_FOLD.search(text):
         text = _FOLDABLE.sub(lambda found: _FOLDS[found[0]], text)
         if language == ENGLISH:
             text = _ACCENTED.sub(lambda letter: unicodedata.normalize("NFD", letter[0])[0], text)
-    return _UNSPACED.sub(_space_words, text).encode(errors="replace")
+    return _UNSPACED.sub(_space_words, text)
 
 
 def readable(spelling: str) -> str:
     """A stored spelling as people write it."""
     return " ".join(spelling.replace(WORD_GAP, "").split())
-
-
-def _end_to_end(encoded: list[bytes], start: int) -> tuple[bytearray, Ints, Ints]:
-    sizes = np.fromiter(map(len, encoded), np.int64, len(encoded))
-    ends = sizes.cumsum() + start
-    return bytearray().join(encoded), ends - sizes, ends
 
 
 @loop
@@ -110,31 +100,38 @@ def _fold_case(text: Bytes) -> None:
 
 
 @kernel
-def _may_change(text: Bytes, ends: Ints, languages: Ints) -> Ints:
+def _may_change(text: Bytes, starts: Ints, ends: Ints, languages: Ints) -> Ints:
     """The texts that are worth a call of `normalise`. Most are plain, and looking is quicker."""
     found = np.empty(len(ends), np.int64)
-    count = start = 0
+    count = 0
     for index, end in enumerate(ends):
         may_change = languages[index] in _WITH_OWN_RULES
-        for at in range(start, end):
-            byte = text[np.uint64(at)]
-            if byte >= 0xC0 or byte in (_HYPHEN, _HASH):
+        signs = False
+        for at in range(starts[index], end):  # with no branch, this takes many bytes at a time
+            signs |= _is_sign(text[np.uint64(at)])
+        for at in range(starts[index], end * signs):
+            if _is_sign(text[np.uint64(at)]):
                 may_change = may_change or _matters(text, at, end)
         found[count] = index
         count += may_change
-        start = end
     return found[:count]
+
+
+@inlined
+def _is_sign(byte: int) -> bool:
+    return (byte >= 0xC0) | (byte == _HYPHEN) | (byte == _HASH)
 
 
 @inlined
 def _matters(text: Bytes, at: int, end: int) -> bool:
     point, size = character_at(text, at)
     at += size
-    if point == _HASH:  # is there a capital after its first letter?
-        at += 1
-        while at < end and text[at] > _SPACE and not _CAPITALS[0] <= text[at] <= _CAPITALS[1]:
+    if point == _HASH:  # does a capital follow the first small letters?
+        while at < end and _HASH < text[at] <= _CAPITALS[1]:
             at += 1
-        return bool(at < end and text[at] > _SPACE)
+        while at < end and _CAPITALS[1] < text[at] < 0x80:
+            at += 1
+        return bool(at < end and _CAPITALS[0] <= text[at] <= _CAPITALS[1])
     if point in _DASHES:  # does " wi" follow?
         return bool(at + 2 < end and (text[at], text[at + 1], text[at + 2]) == _WITH)
     is_emoji = 0x1F300 <= point <= 0x1FAFF or 0x2600 <= point <= 0x27BF or point == 0xFE0F

@@ -10,6 +10,7 @@ from timely_tips.model.text import characters as kind
 from timely_tips.model.text.characters import character_at, character_kinds, kind_of
 from timely_tips.model.text.links import link_at
 from timely_tips.model.text.normalise import normalise_all, readable
+from timely_tips.model.text.utf8 import Texts
 from timely_tips.model.text.words import mix, word_key
 
 # Stored with all counts. Raise it whenever a text would give other phrases than before.
@@ -42,14 +43,14 @@ class Tokens(NamedTuple):
         return readable(span.tobytes().decode())
 
 
-def tokenise(texts: Sequence[str], languages: Sequence[int] | Ints) -> Tokens:
+def tokenise(texts: Sequence[str] | Texts, languages: Sequence[int] | Ints) -> Tokens:
     """Find the words of each text, given the code of its language.
 
     >>> tokens = tokenise(["Open 24/7, @sam! #LateNight"], [1])
     >>> [tokens.spelling(word) for word in range(len(tokens.keys))]
     ['open', '24/7', 'late', 'night']
     """
-    text, *spans = normalise_all(texts, languages)
+    text, *spans = normalise_all(texts if isinstance(texts, Texts) else Texts.of(texts), languages)
     # Room for a word at every byte. The pages that are never touched cost nothing.
     keys, starts, ends = (np.empty(len(text), np.int64) for _ in range(3))
     bounds, breaks = np.zeros(len(texts) + 1, np.int64), np.empty(len(text), np.uint8)

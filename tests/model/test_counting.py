@@ -9,10 +9,11 @@ from timely_tips.model.counting.count import count
 from timely_tips.model.counting.gate import ADMIT_AT, Gate
 from timely_tips.model.counting.merge import merged
 from timely_tips.model.counting.tally import Tally, joined, total
-from timely_tips.model.text.phrases import NO_PHRASE, phrase_ids
+from timely_tips.model.text.phrases import LENGTH_SHIFT, NO_PHRASE, phrase_ids
 from timely_tips.streams.shouts import ShoutRules, decode_shouts
 
 SHOUTS = simple_shouts(400)
+TWO_WORDS = 2 << LENGTH_SHIFT
 
 
 def counted(values, gate=None):
@@ -50,13 +51,13 @@ def test_on_a_trickle_a_phrase_loses_only_its_first_mentions():
 
 def test_a_full_gate_forgets_rare_phrases_and_keeps_common_ones():
     gate, rng = Gate(1 << 12), np.random.default_rng(0)
-    common, let_in = 12345 << 16, []
+    common, let_in = 12345 << 16 | TWO_WORDS, []
     for batch in range(200):
-        ids = rng.integers(1 << 62, size=(50, 3))
-        ids[: 1 if batch else ADMIT_AT, 1] = common
+        ids = rng.integers(1 << 62, size=100) | TWO_WORDS
+        ids[: 1 if batch else ADMIT_AT] = common
         gate.thin_out(ids)
-        assert ids[0, 1] == common
-        let_in += (ids[:, 2] != NO_PHRASE).tolist()
+        assert ids[0] == common
+        let_in += (ids[ADMIT_AT:] != NO_PHRASE).tolist()
     assert np.mean(let_in) < 0.05
 
 
@@ -78,5 +79,5 @@ def test_select_passes_over_absent_ids():
 
 
 def test_a_batch_of_long_shouts_is_counted_in_parts(monkeypatch):
-    monkeypatch.setattr("timely_tips.model.counting.count._MOST_CHARACTERS", 500)
+    monkeypatch.setattr("timely_tips.model.counting.count._MOST_BYTES", 500)
     assert word_counts(counted(SHOUTS)) == recount(SHOUTS)

@@ -22,6 +22,7 @@ from timely_tips.model.estimation.estimator import Estimator
 from timely_tips.model.estimation.model import Model
 from timely_tips.model.estimation.settings import EstimationSettings
 from timely_tips.model.language.codes import UNKNOWN
+from timely_tips.model.text.utf8 import Texts
 
 EVENING = daily(19, 20, 21)
 
@@ -44,7 +45,9 @@ def test_shouts_of_unknown_language_stand_in_for_any():
     texts = ["hello"] * (len(hours) - 105) + ["zorp"] * 105
     folds = np.arange(len(hours)) // 3 % 8
     slots = hour_slot(hours, folds), season_slot(2024, 0, 0 * folds, folds)
-    model = model_of(count(Shouts(texts, [UNKNOWN] * len(texts), *slots), Gate(1 << 10)))
+    model = model_of(
+        count(Shouts(Texts.of(texts), np.full(len(texts), UNKNOWN), *slots), Gate(1 << 10))
+    )
     assert verdict(model, "zorp", 20, "en") == "timely"
 
 
@@ -63,7 +66,7 @@ def test_at_most_one_patternless_word_in_a_hundred_is_time_sensitive(anonymous):
     folds = rng.integers(8, size=len(texts)) + 8 * anonymous
     hours, weeks = rng.choice(WAKING_HOURS, len(texts)), rng.integers(48, size=len(texts))
     slots = hour_slot(hours, folds), season_slot(2024, 0, weeks, folds)
-    model = model_of(count(Shouts(texts, [1] * len(texts), *slots), Gate(1 << 10)))
+    model = model_of(count(Shouts(Texts.of(texts), np.full(len(texts), 1), *slots), Gate(1 << 10)))
     assert sum(model.describe(word).time_sensitive for word in words) <= 10
 
 

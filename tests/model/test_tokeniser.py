@@ -9,6 +9,7 @@ from timely_tips.model.text import phrases
 from timely_tips.model.text.normalise import normalise, normalise_all
 from timely_tips.model.text.phrases import NO_PHRASE, is_glue, phrase_ids, phrases_in
 from timely_tips.model.text.tokens import SENTENCE, tokenise
+from timely_tips.model.text.utf8 import Texts
 
 AWKWARD = st.text(
     st.sampled_from("aeiosyh S'’.@:/#&-_24,\n\0é\u0301İ花火のก้🍕🏽\u200d\ufe0f🇺\ud800")
@@ -113,5 +114,17 @@ def test_a_batch_gives_what_its_texts_give_alone(texts, tag):
 @given(st.lists(st.sampled_from([*"#aZ9 -–—’“🍕…é_I", " with ", "Al"])).map("".join) | AWKWARD)
 def test_passing_over_plain_texts_changes_nothing(text):
     for language in (ENGLISH, language_code("tr")):
-        joined, (start,), (end,) = normalise_all([text], [language])
-        assert joined[start:end].tobytes() == normalise(text, language).lower()
+        joined, (start,), (end,) = normalise_all(Texts.of([text]), [language])
+        assert (
+            joined[start:end].tobytes()
+            == normalise(*Texts.of([text]).strings(), language).encode().lower()
+        )
+
+
+@pytest.mark.parametrize("number", [0, 15, 16, 65_535, 65_536])
+def test_texts_of_any_size_and_number_come_back_from_their_buffer(number):
+    sizes = [0, 31, 32, 255, 256, 65_535, 65_536]
+    texts = [*("x" * size for size in sizes), *["é"] * number][:number]
+    joined = Texts.joined([Texts.of(texts), Texts.of(["last"])])
+    assert joined.strings() == [*texts, "last"]
+    assert joined[3:9].strings() == [*texts, "last"][3:9]

@@ -73,6 +73,15 @@ def test_a_bad_record_is_rejected_and_costs_no_other(record, reason):
     assert (batch.summary.shouts, batch.summary.rejected) == (2, {reason: 1})
 
 
+def test_faults_keep_their_positions_in_a_long_batch():
+    records = [GOOD] * 5000
+    records[7] = records[4100] = GOOD | {"timezone": "Mars/Olympus"}
+    records[4999] = {"createdAt": 1}
+    batch = decoded(*records)
+    assert ([reject.position for reject in batch.rejects], batch.skips) == ([7, 4100], [4999])
+    assert batch.summary.languages == {"en": len(batch.shouts.texts)} == {"en": 4997}
+
+
 def test_silent_and_private_check_ins_are_skipped():
     batch = decoded(
         {"createdAt": 1}, CHECK_IN | {"private": True}, CHECK_IN | {"visibility": "private"}
@@ -89,7 +98,7 @@ def test_silent_and_private_check_ins_are_skipped():
     ],
 )
 def test_companions_are_removed(fields):
-    (text,) = decoded(CHECK_IN | fields).shouts.texts
+    (text,) = decoded(CHECK_IN | fields).shouts.texts.strings()
     assert "Ana" not in text
     assert "with syrup" in text
 

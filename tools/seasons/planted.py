@@ -10,6 +10,7 @@ from timely_tips.model.counting.slots import AUTHOR_FOLDS, NO_SLOT, season_slot
 from timely_tips.model.counting.tally import Tally
 from timely_tips.model.language.codes import ENGLISH
 from timely_tips.model.text.phrases import phrase_ids
+from timely_tips.model.text.utf8 import Texts
 
 SHOUTS = 20_000
 WORDS = {"patternless": 1000, "history": 600, "one author": 200, "seasonal": 200}
@@ -29,7 +30,9 @@ def planted() -> tuple[Tally, dict[str, Ints]]:
             for shout in np.flatnonzero(random.random(SHOUTS) < chances / chances.sum() * mentions):
                 texts[shout] += f"{name}. "
     slots = season_slot(2021 + weeks // WEEKS, np.zeros_like(weeks), weeks % WEEKS, folds)
-    return count(Shouts(texts, [ENGLISH] * SHOUTS, np.full(SHOUTS, NO_SLOT), slots), Gate()), ids
+    return count(
+        Shouts(Texts.of(texts), np.full(SHOUTS, ENGLISH), np.full(SHOUTS, NO_SLOT), slots), Gate()
+    ), ids
 
 
 def _chances(kind: str, weeks: Ints, folds: Ints, random: np.random.Generator) -> Floats:
