@@ -3,9 +3,9 @@
 import asyncio
 import logging
 from collections.abc import Iterator, Mapping, Sequence
-from operator import attrgetter
 from time import monotonic, time
 
+import numpy as np
 from aiokafka.errors import KafkaError
 from faust.exceptions import ProducerSendError
 from faust.types import TP
@@ -17,6 +17,7 @@ from timely_tips.agents.role import Role
 from timely_tips.agents.settings import WorkerSettings
 from timely_tips.agents.topic_watch import TopicChangedError
 from timely_tips.agents.transport import Fetch, PartitionedTable
+from timely_tips.model.arrays import Ints
 from timely_tips.model.counting.chain import BLOCK, aligned_ranges
 from timely_tips.model.counting.gate import Gate
 from timely_tips.model.errors import HaltError
@@ -33,7 +34,6 @@ log = logging.getLogger(__name__)
 
 _LONGEST_WAIT_SECONDS = 2
 _MERGE_SECONDS_A_TICK = 0.25
-_OFFSET, _VALUE = attrgetter("offset"), attrgetter("value")
 
 
 class Count(Role):
@@ -86,10 +86,9 @@ class Count(Role):
             if not self.app.consumer.is_current(fetch):
                 return
             tp, buffer = fetch.partition, self._buffers[fetch.partition]
-            await self._check_nothing_is_missing(fetch, buffer.end)
-            has_gaps = len(fetch.records) < fetch.end - fetch.start
-            offsets = map(_OFFSET, fetch.records) if has_gaps else range(fetch.start, fetch.end)
-            buffer.add(offsets, list(map(_VALUE, fetch.records)), fetch.end)
+            offsets, values = _columns(fetch)
+            await self._check_nothing_is_missing(fetch, offsets, buffer.end)
+            buffer.add(offsets, values, fetch.end)
             if (edge := buffer.end - buffer.end % BLOCK) > buffer.start:
                 await self._checkpoint({tp: edge})
             if sum(held.size for held in self._buffers.values()) > self.settings.buffer_bytes // 2:
@@ -118,8 +117,8 @@ class Count(Role):
             await self.app.consumer.commit_offsets(ends)
             self._buffers, self._merges = {}, {}
 
-    async def _check_nothing_is_missing(self, fetch: Fetch, expected: int) -> None:
-        tp, reached = fetch.partition, fetch.records[0].offset if fetch.records else fetch.end
+    async def _check_nothing_is_missing(self, fetch: Fetch, offsets: Ints, expected: int) -> None:
+        tp, reached = fetch.partition, int(offsets[0]) if len(offsets) else fetch.end
         if fetch.start != expected or reached < expected:
             raise ConnectionError(f"Reading of {tp} jumped from offset {expected} to {reached}")
         # Mostly the markers of transactions, but a consumer also skips deleted records silently.
@@ -170,7 +169,10 @@ class Count(Role):
         await self._send(
             self.topics.rejected,
             None,
-            [rejected_record(r, *tp, offsets[r.position], values[r.position]) for r in rejects],
+            [
+                rejected_record(r, *tp, int(offsets[r.position]), values[r.position])
+                for r in rejects
+            ],
         )
         segment = buffer.ledger.seal(start, end, shouts, summary, self._is_catching_up())
         await self._write(tp, buffer.ledger.store, segment)
@@ -198,3 +200,11 @@ class Count(Role):
             return [(await acknowledged).offset for acknowledged in sent]
         except (KafkaError, ProducerSendError) as error:
             raise ConnectionError(f"Kafka did not take a write to {topic}: {error!r}") from error
+
+
+def _columns(fetch: Fetch) -> tuple[Ints, list[bytes | None]]:
+    records = fetch.unpack()
+    values = [record.value for record in records]
+    if len(records) == fetch.end - fetch.start:
+        return np.arange(fetch.start, fetch.end), values
+    return np.array([record.offset for record in records], np.int64), values

@@ -49,15 +49,15 @@ class Score(Role):
         return dict(self._answered)
 
     async def take(self, fetch: Fetch) -> None:
-        now, expired, replies = time(), [], []
-        for request in fetch.records:
+        now, requests, expired, replies = time(), fetch.unpack(), [], []
+        for request in requests:
             if self.scorer.answerer.expired(request.value, now, request.timestamp / 1000):
                 expired.append(request)
             else:
                 replies.append(self.spawn(self._reply(request)))
         if expired:
             replies.append(self.spawn(self._reply_slowly(expired)))
-        size = sum(len(request.value or b"") + 200 for request in fetch.records)
+        size = sum(len(request.value or b"") + 200 for request in requests)
         self._underway[fetch.partition].append(Underway(fetch.end, size, replies))
         self._size_underway += size
         while self._size_underway > self.settings.buffer_bytes:

@@ -6,9 +6,9 @@ fails if one of them moves.
 
 import asyncio
 from bisect import bisect_left
-from collections.abc import Coroutine, Iterator, Mapping
+from collections.abc import Coroutine, Iterable, Iterator, Mapping
 from contextlib import suppress
-from itertools import chain, count
+from itertools import count
 from operator import attrgetter
 from time import time
 from types import SimpleNamespace
@@ -46,6 +46,21 @@ class Reading:
         self.to_seek = set(positions)
 
 
+class _Unread(NamedTuple):
+    """A record batch as it came, and the first offset that is wanted of it."""
+
+    batch: Any
+    start: int
+
+
+def _records_of(batches: Iterable[_Unread]) -> list[KafkaRecord]:
+    records: list[KafkaRecord] = []
+    for batch, start in batches:
+        whole = list(batch)
+        records += whole[bisect_left(whole, start, key=attrgetter("offset")) :]
+    return records
+
+
 class Fetch(NamedTuple):
     """The committed records from one offset up to another. Offsets can have gaps."""
 
@@ -53,7 +68,11 @@ class Fetch(NamedTuple):
     partition: TP
     start: int
     end: int
-    records: list[KafkaRecord]
+    batches: list[_Unread]
+
+    def unpack(self) -> list[KafkaRecord]:
+        """Call it once. Records that are made only now are still in the cache when they are used."""
+        return _records_of(self.batches)
 
 
 class FetchSchema(faust.Schema[None, Fetch]):
@@ -79,7 +98,7 @@ class _WholeBatch:
 
 
 class _BareRecords(fetcher.PartitionRecords):  # type: ignore[misc]
-    """Gives the parser's records as they are. Handling each costs more than decoding it."""
+    """Gives batches as they are. Handling each record costs more than decoding it."""
 
     def __init__(self, tp: TP, records: Any, *others: Any) -> None:
         batches = SimpleNamespace(
@@ -87,9 +106,8 @@ class _BareRecords(fetcher.PartitionRecords):  # type: ignore[misc]
         )
         super().__init__(tp, batches, *others)
 
-    def _consumer_record(self, tp: TP, whole: _WholeBatch) -> list[KafkaRecord]:
-        records = list(whole.batch)
-        return records[bisect_left(records, self.next_fetch_offset, key=attrgetter("offset")) :]
+    def _consumer_record(self, tp: TP, whole: _WholeBatch) -> _Unread:
+        return _Unread(whole.batch, self.next_fetch_offset)
 
 
 class _Thread(driver.AIOKafkaConsumerThread):
@@ -135,11 +153,13 @@ class _Thread(driver.AIOKafkaConsumerThread):
             kafka.seek(TopicPartition(*tp), reading.positions[tp])
             reading.to_seek.remove(tp)
         batches = await kafka._fetcher.fetched_records(wanted) if wanted else {}
-        fetched = {tp: list(chain.from_iterable(batches[tp])) for tp in batches}
+        fetched: dict[TP, list[Any]] = {
+            tp: _records_of(batches[tp]) for tp in batches.keys() - sources
+        }
         for tp in sources:
-            records, state = fetched.pop(tp, []), self._state(tp)
+            unread, state = batches.get(tp, []), self._state(tp)
             if state.has_valid_position and state.position != reading.positions[tp]:
-                fetched[tp] = [Fetch(reading, tp, reading.positions[tp], state.position, records)]
+                fetched[tp] = [Fetch(reading, tp, reading.positions[tp], state.position, unread)]
                 reading.positions[tp] = state.position
         return fetched
 

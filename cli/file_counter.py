@@ -3,6 +3,8 @@
 from collections.abc import Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 
+import numpy as np
+
 from timely_tips.cli.file_report import BadRows
 from timely_tips.model.counting.chain import BLOCK, aligned_ranges
 from timely_tips.model.counting.count import Shouts
@@ -50,7 +52,7 @@ class FileCounter:
             if progress and (new := progress.new_rows(batch.values)):
                 ledger = Ledger(self._store, self._fingerprints.source_of(new.source), self._gate)
                 buffer = buffer or RecordBuffer(ledger, new.start, new.start)
-                buffer.add(range(new.start, new.end), new.values, new.end)
+                buffer.add(np.arange(new.start, new.end), new.values, new.end)
                 lines += map(batch.lines.__getitem__, new.positions)
                 is_full = buffer.size > _MOST_BYTES_HELD
                 self._seal(buffer, new.end if is_full else new.end - new.end % BLOCK, place, lines)
