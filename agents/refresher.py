@@ -13,15 +13,13 @@ from timely_tips.agents.settings import WorkerSettings
 from timely_tips.model.estimation.estimator import Estimator
 from timely_tips.state.mirror import Mirror
 from timely_tips.state.rocks import discard_if_damaged
-from timely_tips.state.snapshot_policy import LastSnapshot
+from timely_tips.state.snapshot_policy import LastSnapshot, refresh_pause
 from timely_tips.state.totals import RebuildNeededError, Totals, summary_of
 from timely_tips.streams.log import LogReader
 
 log = logging.getLogger(__name__)
 
-# While there is a backlog, every refresh would be a full one, and soon out of date.
-_SLOWER_IN_A_BACKLOG = 24
-_LONGEST_BACKLOG_PAUSE_SECONDS = 300  # well short of the alert for a stale model
+_LONGEST_POLL_SECONDS = 0.5
 
 
 class Refresher:
@@ -67,20 +65,19 @@ class Refresher:
             mirror.start_following()
 
             publisher = stack.enter_context(closing(ModelPublisher(cluster)))
+            wait = 0.0
             while self._carry_on():
-                fetched = reader.poll(min(interval, 0.1))
+                fetched = reader.poll(min(wait, interval, _LONGEST_POLL_SECONDS))
                 for partition, entries in fetched.items():
                     mirror.read(partition, entries)
                 is_behind = bool(fetched) and reader.is_behind()
-                if self._is_due(is_behind or mirror.counters_are_catching_up()):
+                wait = self._seconds_until_due(is_behind or mirror.counters_are_catching_up())
+                if not wait:
                     self._refresh(mirror.totals, publisher)
 
-    def _is_due(self, has_backlog: bool) -> bool:
-        # Refreshing takes at most half of the time.
-        pause = max(self._settings.refresh_seconds, 2 * self._seconds_taken)
-        if has_backlog:
-            pause = max(pause, min(pause * _SLOWER_IN_A_BACKLOG, _LONGEST_BACKLOG_PAUSE_SECONDS))
-        return monotonic() - self._started_at >= pause
+    def _seconds_until_due(self, has_backlog: bool) -> float:
+        pause = refresh_pause(self._settings.refresh_seconds, self._seconds_taken, has_backlog)
+        return max(self._started_at + pause - monotonic(), 0)
 
     def _refresh(self, totals: Totals, publisher: ModelPublisher) -> None:
         started = self._started_at = monotonic()

@@ -11,7 +11,10 @@ from timely_tips.state.formats import MANIFEST, SEGMENT_PREFIX, Record, decode_m
 from timely_tips.state.segments import SegmentStore
 from timely_tips.state.totals import Totals
 
+# After a backlog's last word, the counters still have its odd ends to write. A stream that fell
+# behind for a moment is waited for less.
 _BACKLOG_MEMORY_SECONDS = 2
+_LONGEST_BACKLOG_MEMORY_SECONDS = 4
 
 
 class Mirror:
@@ -28,7 +31,7 @@ class Mirror:
         except BaseException:
             self._db.close()
             raise
-        self._backlog_seen_at = -inf
+        self._backlog_began = self._backlog_over_at = -inf
 
     def start_following(self) -> None:
         self._is_following = True
@@ -40,7 +43,7 @@ class Mirror:
         return int(self._db.get(_position_key(partition)) or 0)
 
     def counters_are_catching_up(self) -> bool:
-        return monotonic() - self._backlog_seen_at < _BACKLOG_MEMORY_SECONDS
+        return monotonic() < self._backlog_over_at
 
     def read(self, partition: int, records: Iterable[tuple[int, bytes, bytes | None]]) -> None:
         """Take in records of the changelog, each with its offset."""
@@ -58,12 +61,19 @@ class Mirror:
                     kept = []
                     self._follow(segment.source)
                     if decode_manifest(value).catching_up:
-                        self._backlog_seen_at = monotonic()
+                        self._note_backlog()
         if position:
             self._store.apply([*kept, position])
 
     def close(self) -> None:
         self._db.close()
+
+    def _note_backlog(self) -> None:
+        now = monotonic()
+        if now >= self._backlog_over_at:
+            self._backlog_began = now
+        memory = _BACKLOG_MEMORY_SECONDS + now - self._backlog_began
+        self._backlog_over_at = now + min(memory, _LONGEST_BACKLOG_MEMORY_SECONDS)
 
     def _matters(self, segment: SegmentId, value: bytes | None) -> bool:
         if segment.end > self.totals.settled_end(segment.source):

@@ -1,4 +1,4 @@
-"""When a refresh is a whole snapshot, which refits priors and compounds, and when a delta."""
+"""When to refresh, and when with a whole snapshot, which refits priors and compounds."""
 
 from dataclasses import dataclass
 
@@ -6,6 +6,21 @@ _GROWTH = 1.25
 _SHARE_OF_TIME = 1 / 300
 _LONGEST_SECONDS = 3600
 _MOST_DELTAS = 200
+_SLOWER_IN_A_BACKLOG = 24
+_LONGEST_BACKLOG_SECONDS = 300  # well short of the alert for a stale model
+
+
+def refresh_pause(interval: float, last_took: float, has_backlog: bool) -> float:
+    """Seconds from the start of one refresh to the next. Refreshing takes at most half of the time.
+
+    In a backlog, every refresh would be a snapshot, and soon out of date.
+
+    >>> refresh_pause(5, 1, False), refresh_pause(5, 4, False), refresh_pause(5, 1, True)
+    (5, 8, 120)
+    """
+    pause = max(interval, 2 * last_took)
+    slower = min(pause * _SLOWER_IN_A_BACKLOG, _LONGEST_BACKLOG_SECONDS)
+    return max(pause, slower) if has_backlog else pause
 
 
 @dataclass

@@ -1,0 +1,28 @@
+"""How long the refresher waits for counters that say they are behind."""
+
+from contextlib import closing
+from itertools import count
+
+import pytest
+
+from timely_tips.model.counting.chain import SegmentId
+from timely_tips.model.counting.summary import Summary
+from timely_tips.state import mirror as mirror_module
+from timely_tips.state.formats import segment_records
+from timely_tips.state.mirror import Mirror
+
+
+@pytest.mark.parametrize(
+    ("behind_at", "over_at"), [([], 0), ([0], 2), (range(60), 59 + 4), ([0, 1, 2, 30], 30 + 2)]
+)
+def test_a_backlog_is_waited_for_longer_than_a_stumble(tmp_path, monkeypatch, behind_at, over_at):
+    now, offsets = 0, count()
+    monkeypatch.setattr(mirror_module, "monotonic", lambda: now)
+    with closing(Mirror(tmp_path, 1 << 20)) as mirror:
+        mirror.start_following()
+        for now in range(over_at + 1):
+            segment = SegmentId("shouts@id/0", now, now + 1, "writer")
+            records = segment_records(segment, [], Summary(), catching_up=now in behind_at)
+            mirror.read(0, [(next(offsets), *record) for record in records])
+            if now >= max(behind_at, default=0):
+                assert mirror.counters_are_catching_up() == (now < over_at)
