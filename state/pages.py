@@ -8,7 +8,7 @@ mentions. A column is cut into pages in order of id.
     index   the first id of each page
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple, cast
 
@@ -29,6 +29,7 @@ _MOST_RUNS = 16
 _LENGTHS = range(MAX_WORDS + 1)
 _MENTIONS = len(_LENGTHS)  # the last column
 _ID_LIMIT = 1 << 63
+_INDEX = b"index"
 
 
 class Run(NamedTuple):
@@ -41,7 +42,10 @@ class Pages:
         """Whoever stores `runs` makes a change permanent, and then calls `drop_unused`."""
         self._db = db
         self.runs = list(runs)
-        self._columns = {run.number: _columns_of(db, run.number) for run in runs}
+        self._columns = {
+            run.number: [_Column.stored(db, prefix) for prefix in _column_prefixes(run.number)]
+            for run in runs
+        }
         self.drop_unused()
 
     def select(self, ids: Ints) -> Iterator[Tally]:
@@ -71,13 +75,10 @@ class Pages:
             while self.runs and self.runs[-1].size <= 2 * size:
                 absorbed.append(self.runs.pop())
                 size = max(run.size for run in absorbed)
-        columns, size = _columns_of(self._db, number), 0
+        columns = [_Column(self._db, prefix) for prefix in _column_prefixes(number)]
+        size = 0
         for rows in self._sweep(tallies, absorbed):
-            records = [
-                columns[column].next_page(first_id, page)
-                for column, first_id, page in _paginated(rows)
-            ]
-            rocks.write(self._db, records, logged=False)
+            rocks.write(self._db, _paginated(rows, columns), logged=False)
             size += len(rows.data)
         rocks.write(self._db, [column.index() for column in columns], logged=False)
         self._db.flush()
@@ -102,9 +103,13 @@ class Pages:
 
 
 class _Column:
-    def __init__(self, db: Rdict, prefix: bytes) -> None:
+    def __init__(self, db: Rdict, prefix: bytes, index: bytes = b"") -> None:
         self._db, self._prefix = db, prefix
-        self._first_ids = np.frombuffer(db.get(prefix + b"index") or b"", "<i8")
+        self._first_ids = np.frombuffer(index, "<i8")
+
+    @classmethod
+    def stored(cls, db: Rdict, prefix: bytes) -> "_Column":
+        return cls(db, prefix, cast(bytes, db[prefix + _INDEX]))
 
     def __len__(self) -> int:
         return len(self._first_ids)
@@ -119,12 +124,14 @@ class _Column:
         first, end = self._first_ids.searchsorted([first_id, last_id], "right").tolist()
         return self._read(range(max(first - 1, 0), end))
 
-    def next_page(self, first_id: int, page: bytes) -> Record:
-        self._first_ids = np.append(self._first_ids, first_id)
-        return self._key(len(self) - 1), page
+    def extend(self, first_ids: Ints, pages: Iterable[bytes]) -> list[Record]:
+        """The records of some more pages."""
+        records: list[Record] = [(self._key(n), page) for n, page in enumerate(pages, len(self))]
+        self._first_ids = np.append(self._first_ids, first_ids)
+        return records
 
     def index(self) -> Record:
-        return self._prefix + b"index", self._first_ids.astype("<i8").tobytes()
+        return self._prefix + _INDEX, self._first_ids.astype("<i8").tobytes()
 
     def _read(self, pages: Sequence[int]) -> bytes:
         return b"".join(cast(bytes, self._db[self._key(page)]) for page in pages)
@@ -137,8 +144,8 @@ def _prefix(run: int) -> bytes:
     return b"page %08x" % run
 
 
-def _columns_of(db: Rdict, run: int) -> list[_Column]:
-    return [_Column(db, b"%s %d " % (_prefix(run), column)) for column in (*_LENGTHS, _MENTIONS)]
+def _column_prefixes(run: int) -> list[bytes]:
+    return [b"%s %d " % (_prefix(run), column) for column in (*_LENGTHS, _MENTIONS)]
 
 
 def _id_ranges(numbers: int) -> list[tuple[int, int]]:
@@ -148,14 +155,13 @@ def _id_ranges(numbers: int) -> list[tuple[int, int]]:
     return [(first, end - 1) for first, end in pairwise(edges)]
 
 
-def _paginated(rows: Tally) -> Iterator[tuple[int, int, bytes]]:
-    """The column, first id and bytes of each page."""
+def _paginated(rows: Tally, columns: Sequence[_Column]) -> Iterator[Record]:
     lengths = lengths_of(rows.ids)
     for length in _LENGTHS:
         alike = rows.take(np.flatnonzero(lengths == length))
         firsts = np.flatnonzero(np.diff(alike.bounds[:-1] // _PAGE_NUMBERS, prepend=-1))
-        for first, end in pairwise([*firsts.tolist(), len(alike)]):
-            yield length, alike.ids[first], pack(alike.span(first, end))
-    pairs = np.column_stack(Mentioned.of(rows)).astype("<i8", copy=False)
-    for first in range(0, len(pairs), _PAGE_NUMBERS // 2):
-        yield _MENTIONS, rows.ids[first], pairs[first : first + _PAGE_NUMBERS // 2].tobytes()
+        pages = (alike.span(*ends) for ends in pairwise([*firsts.tolist(), len(alike)]))
+        yield from columns[length].extend(alike.ids[firsts], map(pack, pages))
+    pairs, step = np.column_stack(Mentioned.of(rows)).astype("<i8", copy=False), _PAGE_NUMBERS // 2
+    cuts = (pairs[first : first + step].tobytes() for first in range(0, len(pairs), step))
+    yield from columns[_MENTIONS].extend(rows.ids[::step], cuts)

@@ -37,7 +37,7 @@ class _Cells(NamedTuple):
 
     hour: Bytes
     fold: Bytes
-    count: Floats
+    mentions: Floats
 
 
 def capped_evidence(tally: Tally, rows: Ints) -> Evidence:

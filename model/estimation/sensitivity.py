@@ -19,8 +19,17 @@ class Sensitivity(NamedTuple):
 
 
 def sensitivity(evidence: Evidence, baseline: Floats) -> Sensitivity:
-    """Two chi-squared tests, of two-hour spans and of days, each against its own noise."""
+    """The noises are given only for the sensitive phrases."""
     hours, by_author = evidence
+    # Authors only add noise, so most phrases can be cleared without looking at them.
+    sensitive = _judge(hours, by_author[:, :0], baseline).sensitive
+    confirmed, *noises = _judge(hours[sensitive], by_author[sensitive], baseline)
+    sensitive[np.flatnonzero(sensitive)] = confirmed
+    return Sensitivity(sensitive, *(noise[confirmed] for noise in noises))
+
+
+def _judge(hours: Floats, by_author: Floats, baseline: Floats) -> Sensitivity:
+    """Two chi-squared tests, of two-hour spans and of days, each against its own noise."""
     spans = by_author[..., 0:24:2] + by_author[..., 1:24:2]
     hourly_z, hourly_noise = _test(hours, spans, baseline, HOUR_OF_DAY // 2)
     daily_z, daily_noise = _test(hours, by_author[..., 24:], baseline, DAY)

@@ -52,7 +52,6 @@ def _from_evidence(
     known = np.asarray(meal_scores[rows].any(axis=1))
     curves = np.zeros_like(evidence.hours)
     if sensitive.any():
-        noise = [each[sensitive] for each in noise]
         curves[sensitive] = staged_curves(evidence.hours[sensitive], baseline, *noise)
     if known.any():
         priors = (meal_scores[rows[known]] @ meal_times).astype(np.float32)

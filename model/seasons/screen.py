@@ -126,8 +126,10 @@ def _count_pairs(
                 for column in range(6):
                     found[size, column] = sums[area, column]
                 size += 1
-            sums[area] = 0
-            earlier[area] = 0
+            for column in range(6):
+                sums[area, column] = 0
+            for column in range(_BINS + 1):
+                earlier[area, column] = 0
     return size
 
 
