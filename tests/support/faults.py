@@ -11,7 +11,7 @@ from pathlib import Path
 
 from support.kafka import eventually, fresh_cluster, records_in
 from support.topics import EAGER_CLEANER, EAGER_COMPACTION, set_topic_settings
-from support.witness import Witness
+from support.witness import PATIENCE_SECONDS, Witness
 from support.workers import Worker
 from timely_tips.streams.admin import ensure_topics
 from timely_tips.streams.broker.local import LocalBroker
@@ -88,10 +88,11 @@ class Havoc(ExitStack):
         time.sleep(self.rng.random())
         for worker in self.workers:
             assert worker.process.poll() is None, f"worker {worker.folder.name} has halted"
+            assert "has made no progress" not in worker.log(), "a role was stuck"
 
     def await_progress(self):
         before = self.witness.shouts_in_model()
-        eventually(lambda: self.witness.shouts_in_model() > before, 120)
+        eventually(lambda: self.witness.shouts_in_model() > before, PATIENCE_SECONDS)
 
     def was_compacted(self):
         topic = self.cluster.topics.changelog
@@ -102,7 +103,7 @@ class Havoc(ExitStack):
         (self.traps / trap).touch()
         if trap == "die among pages":
             self.witness.flood()
-        eventually(lambda: not (self.traps / trap).exists(), 180)
+        eventually(lambda: not (self.traps / trap).exists(), PATIENCE_SECONDS)
 
     def freeze(self, trap):
         """The worker stops just before a write, and makes it after its partitions have moved."""

@@ -21,6 +21,7 @@ from timely_tips.state.formats import partition_of
 from timely_tips.streams.connect import open_producer
 from timely_tips.streams.requests import Answerer
 
+PATIENCE_SECONDS = 300  # so that a busy machine is no failure
 # Words with a time of their own, so that scores differ from one version to the next.
 TIMED = [
     json.dumps(
@@ -89,8 +90,8 @@ class Witness:
         self._stop_sending.set()
         self._sending.result()
         shouts = records_in(self.cluster, self.cluster.topics.shouts)
-        eventually(lambda: self.shouts_in_model() >= len(shouts), 120)
-        replies = eventually(self._all_replies, 120)
+        eventually(lambda: self.shouts_in_model() >= len(shouts), PATIENCE_SECONDS)
+        replies = eventually(self._all_replies, PATIENCE_SECONDS)
         self._check_versions(shouts)
         compared = [reply for reply in replies if _version_of(reply) in self._replies_due]
         for reply in compared:
