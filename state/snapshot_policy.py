@@ -11,14 +11,14 @@ _LONGEST_BACKLOG_SECONDS = 300  # well short of the alert for a stale model
 
 
 def refresh_pause(interval: float, last_took: float, has_backlog: bool) -> float:
-    """Seconds from the start of one refresh to the next. Refreshing takes at most half of the time.
+    """Seconds from the start of one refresh to that of the next.
 
-    In a backlog, every refresh would be a snapshot, and soon out of date.
+    A third of the time is left for reading. In a backlog, a refresh would soon be out of date.
 
     >>> refresh_pause(5, 1, False), refresh_pause(5, 4, False), refresh_pause(5, 1, True)
-    (5, 8, 120)
+    (5, 6.0, 120)
     """
-    pause = max(interval, 2 * last_took)
+    pause = max(interval, 1.5 * last_took)
     slower = min(pause * _SLOWER_IN_A_BACKLOG, _LONGEST_BACKLOG_SECONDS)
     return max(pause, slower) if has_backlog else pause
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from timely_tips.model.arrays import Floats, Ints, inlined, kernel
 from timely_tips.model.clock.buckets import WEEKS
-from timely_tips.model.seasons.tables import Table
+from timely_tips.model.seasons.tables import Table, over_witnesses
 from timely_tips.model.seasons.year import neighbourhood
 
 _SPIKE = 2  # times what other years allow for
@@ -29,7 +29,7 @@ def without_history(table: Table, ratios: Floats) -> Table:
 
 def quietest_weeks(table: Table) -> Ints:
     """Where each phrase's year should start, so that no burst falls in two years."""
-    observed, expected = (part.sum(axis=1) @ _SEASON for part in table)
+    observed, expected = (over_witnesses(part) @ _SEASON for part in table)
     weeks: Ints = ((observed + 1) / (expected + 1)).argmin(axis=1)
     return weeks
 

@@ -5,7 +5,7 @@ import numpy as np
 from timely_tips.model.arrays import Bools, Floats, Ints
 from timely_tips.model.counting.slots import AUTHOR_FOLDS
 from timely_tips.model.seasons.history import quietest_weeks, split_years, without_history
-from timely_tips.model.seasons.tables import TINY, Table, Tabulator
+from timely_tips.model.seasons.tables import TINY, Table, Tabulator, over_weeks, over_witnesses
 from timely_tips.model.seasons.witnesses import (
     NO_SEASON,
     fitted_ratios,
@@ -49,7 +49,7 @@ def learn(tabulator: Tabulator, rows: Ints, areas: Ints, assumed: Floats) -> tup
 
 def _misfits(table: Table, assumed: Floats) -> Bools:
     """Pearson's test, by week and by month. Most sightings end here."""
-    observed, expected = table.observed.sum(axis=1), table.expected.sum(axis=1) * assumed
+    observed, expected = over_witnesses(table.observed), over_witnesses(table.expected) * assumed
     expected *= observed.sum(axis=1, keepdims=True) / (expected.sum(axis=1, keepdims=True) + TINY)
     misfits = np.zeros(len(observed), np.bool_)
     for seen, due in ((observed, expected), (observed @ INTO_MONTHS, expected @ INTO_MONTHS)):
@@ -61,13 +61,13 @@ def _misfits(table: Table, assumed: Floats) -> Bools:
 
 def _ask_folds(table: Table, assumed: Floats) -> tuple[Bools, Floats]:
     """Whether the authors agree on a change, and the weight that each fold deserves."""
-    table = _scaled(table, assumed, axes=(2,))
+    table = _scaled(table, assumed, each_witness=True)
     weights = weights_of(table, assumed)
     gains = held_out_gains(weighted(table, weights), assumed)
     total = gains.sum(axis=2)
     convincing = (total > _MIN_FOLDS_GAIN) & (total - gains.max(axis=2) > _MIN_SECOND_GAIN)
 
-    signed, anonymous = np.hsplit(table.observed.sum(axis=2), [AUTHOR_FOLDS])
+    signed, anonymous = np.hsplit(over_weeks(table.observed), [AUTHOR_FOLDS])
     all_there_is = (signed.sum(axis=1) < _LITTLE_ELSE) & ((anonymous > 0).sum(axis=1) <= _FEW_TEXTS)
     weights[all_there_is] = 1
     return convincing.any(axis=1) | all_there_is, weights
@@ -77,9 +77,9 @@ def _ask_years(raw: Table, assumed: Floats) -> tuple[Bools, Floats]:
     """Whether the years agree on a change, and the ratios that predict them best."""
     smooth = without_history(raw, assumed)
     observed, trend, exposure = split_years([*smooth, raw.expected], quietest_weeks(smooth))
-    table = _scaled(Table(observed, trend), assumed, axes=(1, 2))
+    table = _scaled(Table(observed, trend), assumed)
     weights = weights_of(table, assumed)
-    table = _scaled(weighted(table, weights), assumed, axes=(1, 2))
+    table = _scaled(weighted(table, weights), assumed)
     gains = held_out_gains(table, assumed).sum(axis=2)
     choice = gains.argmax(axis=1)
     ratios = normalised(fitted_ratios(table, assumed)[np.arange(len(gains)), choice])
@@ -93,11 +93,12 @@ def _ask_years(raw: Table, assumed: Floats) -> tuple[Bools, Floats]:
     return agreed, ratios
 
 
-def _scaled(table: Table, assumed: Floats, axes: tuple[int, ...]) -> Table:
-    """Make the assumed season account for as many mentions as there are, over some axes."""
-    mentions = table.observed.sum(axis=axes, keepdims=True)
-    due = (table.expected * assumed[:, None]).sum(axis=axes, keepdims=True)
-    return Table(table.observed, table.expected * (mentions / (due + TINY)))
+def _scaled(table: Table, assumed: Floats, each_witness: bool = False) -> Table:
+    """Make the assumed season account for as many mentions as there are."""
+    mentions, due = over_weeks(table.observed), np.einsum("swk,sk->sw", table.expected, assumed)
+    if not each_witness:
+        mentions, due = mentions.sum(axis=1, keepdims=True), due.sum(axis=1, keepdims=True)
+    return Table(table.observed, table.expected * (mentions / (due + TINY))[..., None])
 
 
 def _distance(ratios: Floats, others: Floats) -> Floats:

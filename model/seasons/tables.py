@@ -36,6 +36,15 @@ class Table(NamedTuple):
         return Table(self.observed[which], self.expected[which])
 
 
+def over_weeks(part: Floats) -> Floats:
+    """Along axes as short as a table's, `sum` is several times slower."""
+    return np.asarray(np.einsum("swk->sw", part))
+
+
+def over_witnesses(part: Floats) -> Floats:
+    return np.asarray(np.einsum("swk->sk", part))
+
+
 class Tabulator(NamedTuple):
     """Makes tables for sorted rows of a tally, each in an area. The areas must not overlap."""
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from timely_tips.model.arrays import Bools, Floats, inlined, kernel, loop
 from timely_tips.model.clock.buckets import WEEKS
-from timely_tips.model.seasons.tables import TINY, Table
+from timely_tips.model.seasons.tables import TINY, Table, over_weeks, over_witnesses
 from timely_tips.model.seasons.year import INTO_MONTHS, MONTHS
 
 NO_SEASON = 0  # the first candidate
@@ -27,7 +27,7 @@ def weights_of(table: Table, assumed: Floats) -> Floats:
     However much a lone dissenter writes, it is left with the weight of about two mentions.
     """
     observed, expected = (_by_month(part) for part in table)
-    totals = observed.sum(axis=2)
+    totals = over_weeks(observed)
     runner_up = np.sort(totals, axis=1)[:, -2:-1]
     weights: Floats = np.minimum((runner_up + 1) / (totals + TINY), 1)
     _reweigh(observed, expected, assumed @ INTO_MONTHS / INTO_MONTHS.sum(axis=0), weights)
@@ -51,13 +51,13 @@ def plain_gains(table: Table, ratios: Floats, assumed: Floats) -> Floats:
     """By [sighting, witness], the multinomial log-likelihood ratio of one season to another."""
     due, assumed_due = (table.expected @ season[..., None] + TINY for season in (ratios, assumed))
     gains: Floats = (table.observed @ np.log(ratios / assumed)[..., None])[..., 0]
-    gains -= table.observed.sum(axis=2) * np.log(due / assumed_due)[..., 0]
+    gains -= over_weeks(table.observed) * np.log(due / assumed_due)[..., 0]
     return gains
 
 
 def fitted_ratios(table: Table, assumed: Floats) -> Floats:
     """By [sighting, candidate, week]: no season, then seasons from the broadest to the sharpest."""
-    observed, expected = (part.sum(axis=1) for part in table)
+    observed, expected = map(over_witnesses, table)
     seen_twice = (table.expected > TINY).sum(axis=1) > 1
     return _fitted_ratios(observed, expected, seen_twice, assumed, _levels(table))
 
@@ -77,26 +77,24 @@ def _by_month(part: Floats) -> Floats:
 @kernel
 def _reweigh(observed: Floats, expected: Floats, guesses: Floats, weights: Floats) -> None:
     """Three times over, weigh each witness by how well the others predict its months."""
-    witnesses = range(weights.shape[1])
-    misfits = np.empty(weights.shape[1])
+    all_seen, all_due, misfits = np.empty(MONTHS), np.empty(MONTHS), np.empty(MONTHS)
     for sighting in range(len(weights)):
-        seen, due, weight = observed[sighting], expected[sighting], weights[sighting]
+        seen, due, guess = observed[sighting], expected[sighting], guesses[sighting]
         for _ in range(3):
-            misfits[:] = 0
-            for month in range(MONTHS):
-                all_seen = all_due = 0.0
-                for witness in witnesses:
-                    all_seen += seen[witness, month] * weight[witness]
-                    all_due += due[witness, month] * weight[witness]
-                for witness in witnesses:
+            all_seen[:] = all_due[:] = 0
+            for witness, weight in enumerate(weights[sighting]):
+                for month in range(len(guess)):
+                    all_seen[month] += seen[witness, month] * weight
+                    all_due[month] += due[witness, month] * weight
+            for witness, weight in enumerate(weights[sighting]):
+                for month in range(len(guess)):
                     own_seen, own_due = seen[witness, month], due[witness, month]
-                    mentions = all_seen - own_seen * weight[witness]
-                    chances = all_due - own_due * weight[witness]
-                    predicted = own_due * (mentions + guesses[sighting, month]) / (chances + 1)
+                    mentions = np.float32(all_seen[month] - own_seen * weight)
+                    chances = np.float32(all_due[month] - own_due * weight)
+                    predicted = own_due * (mentions + guess[month]) / (chances + np.float32(1))
                     misfit = (own_seen - predicted) ** 2 / (predicted + own_due + TINY)
-                    misfits[witness] += misfit * (chances > TINY)
-            for witness in witnesses:
-                weight[witness] = MONTHS / max(misfits[witness], MONTHS)
+                    misfits[month] = misfit if chances > TINY else 0
+                weights[sighting, witness] = MONTHS / max(misfits.sum(), MONTHS)
 
 
 @kernel
@@ -122,12 +120,19 @@ def _held_out_gains(observed: Floats, expected: Floats, assumed: Floats, levels:
                 others[1, week] = in_all[1, week] - due[week]
                 has_others[week] = others[1, week] > TINY
             _fit(others[0], others[1], has_others, usual, levels[sighting], room, ratios)
-            for week in range(WEEKS):
-                for candidate in range(_CANDIDATES):
-                    ratio = ratios[candidate, week]
-                    gain = seen[week] * np.log(ratio / usual[week]) if seen[week] else np.float32(0)
-                    gains[sighting, candidate, witness] += gain - due[week] * (ratio - usual[week])
+            for candidate in range(_CANDIDATES):
+                gains[sighting, candidate, witness] = _gain(seen, due, ratios[candidate], usual)
     return gains
+
+
+@inlined
+def _gain(observed: Floats, expected: Floats, ratios: Floats, assumed: Floats) -> float:
+    gain = 0.0
+    for week in range(WEEKS):
+        gain -= expected[week] * (ratios[week] - assumed[week])
+        if observed[week]:
+            gain += observed[week] * np.log(ratios[week] / assumed[week])
+    return gain
 
 
 @kernel
