@@ -71,7 +71,7 @@ class Fetch(NamedTuple):
     batches: list[_Unread]
 
     def unpack(self) -> list[KafkaRecord]:
-        """Call it once. Records that are made only now are still in the cache when they are used."""
+        """Call it once. Records that are made only now are used while still in the cache."""
         return _records_of(self.batches)
 
 

@@ -42,7 +42,7 @@ class FileSender:
                 if publisher:
                     unsent = {*checked.skips, *(reject.position for reject in checked.rejects)}
                     sound = [value for row, value in enumerate(batch.values) if row not in unsent]
-                    self._send_new(publisher, sound, checked.hours_known)
+                    self._send_new(publisher, sound, checked.hours_known.tolist())
                 yield batch
         if not is_usable:
             raise TimelyTipsError(f"{name} has no usable row")

@@ -1,7 +1,7 @@
 """Array types, and the decorator for loops that numba compiles."""
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from itertools import count
 from typing import Any, TypeVar, cast
 
@@ -26,6 +26,11 @@ def distinct(items: Iterable[Item]) -> tuple[list[Item], Ints]:
     numbers: dict[Item, int] = defaultdict(count().__next__)
     which = np.fromiter(map(numbers.__getitem__, items), np.int64)
     return list(numbers), which
+
+
+def small_numbers(numbers: Sequence[int]) -> Ints:
+    """A column of numbers under 256, which numpy takes fastest as bytes."""
+    return np.frombuffer(bytes(numbers), np.uint8).astype(np.int64)
 
 
 def kernel(function: Function) -> Function:

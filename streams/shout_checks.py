@@ -1,31 +1,31 @@
 """Sort records into sound shouts, rejects and skips. A bad record costs no other."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Sequence
 from datetime import datetime, tzinfo
-from itertools import compress, repeat
+from itertools import compress, starmap
 from operator import attrgetter
-from typing import Any, NamedTuple, TypeVar
+from typing import NamedTuple
 
 import msgspec
 import numpy as np
 
-from timely_tips.model.arrays import Ints, distinct
-from timely_tips.model.clock.local_time import instant, local_time
+from timely_tips.model.arrays import Bools, Ints, distinct
+from timely_tips.model.clock.local_time import instant
+from timely_tips.model.clock.local_times import Zones, local_times
 from timely_tips.model.clock.place import place_of
 from timely_tips.model.counting.summary import Summary
 from timely_tips.model.errors import InvalidInputError
+from timely_tips.model.faults import Faults, gathered
 from timely_tips.streams.checkins import CheckIn, as_shout, reason_to_skip
 from timely_tips.streams.shout_message import MAX_SHOUT_BYTES, Shout
-
-Result = TypeVar("Result")
 
 _decode_shout = msgspec.json.Decoder(Shout, strict=False).decode
 _decode_check_in = msgspec.json.Decoder(CheckIn, strict=False).decode
 _UNREADABLE = (msgspec.DecodeError, UnicodeDecodeError, RecursionError)
 # Holds a faulty record's place in the columns, until they are sifted at the end.
 _BLANK = Shout("", "2000-01-01")
-_NOWHERE, _NEVER = place_of(None, None, None, None), local_time(_BLANK.created_at)
+_NOWHERE = place_of(None, None, None, None)
 _PLACE_CLUES = attrgetter("country", "timezone", "lat", "lon")
 
 
@@ -45,7 +45,8 @@ class Checked(NamedTuple):
     shouts: Sequence[Shout]
     regions: Ints
     moments: Sequence[datetime]  # in local time
-    hours_known: Sequence[bool]
+    days: Ints  # their ordinals
+    hours_known: Bools
     summary: Summary  # with no languages
     rejects: list[Reject]
     skips: list[int]  # positions among the values
@@ -56,30 +57,26 @@ class _SkipError(Exception):
 
 
 def check_shouts(values: Sequence[bytes | None], rules: ShoutRules) -> Checked:
-    faults: dict[int, Exception] = {}
-    shouts, stated_zones = _decoded(values, faults)
-    regions, zones, zones_there = _places(shouts, faults)
+    shouts, stated_zones, faults = _decoded(values)
+    regions, zones, zones_there, place_faults = _places(shouts)
     for position, zone in stated_zones.items():
         zones[position] = zone
-    times = _each(
-        local_time,
-        [shout.created_at for shout in shouts],
-        zones,
-        zones_there,
-        repeat(rules.timezone),
-        otherwise=_NEVER,
-        faults=faults,
+    stamps = [shout.created_at for shout in shouts]
+    moments, days, hours_known, time_faults = local_times(
+        stamps, zones, zones_there, rules.timezone
     )
+    faults = time_faults | place_faults | faults  # of a record's faults, the first found wins
     if rules.since or rules.until:
-        for position, (moment, _) in enumerate(times):
+        for position, moment in enumerate(moments):
             if not _is_in_window(instant(moment), rules):
                 faults.setdefault(position, _SkipError("outside_window"))
 
     if faults:
-        sound = [position not in faults for position in range(len(values))]
-        shouts, times = list(compress(shouts, sound)), list(compress(times, sound))
-        regions = regions[sound]
-    hours_known = [time[1] for time in times]
+        sound = np.ones(len(values), np.bool_)
+        sound[list(faults)] = False
+        kept = sound.tolist()
+        shouts, moments = list(compress(shouts, kept)), list(compress(moments, kept))
+        regions, days, hours_known = regions[sound], days[sound], hours_known[sound]
     skips = {at: str(fault) for at, fault in faults.items() if isinstance(fault, _SkipError)}
     rejects = sorted(
         Reject(position, fault.reason, str(fault))
@@ -88,60 +85,37 @@ def check_shouts(values: Sequence[bytes | None], rules: ShoutRules) -> Checked:
     )
     summary = Summary(
         shouts=len(shouts),
-        without_hour=hours_known.count(False),
+        without_hour=int(np.count_nonzero(~hours_known)),
         skipped=dict(Counter(skips.values())),
         rejected=dict(Counter(reject.reason for reject in rejects)),
     )
-    moments = [time[0] for time in times]
-    return Checked(shouts, regions, moments, hours_known, summary, rejects, sorted(skips))
-
-
-def _places(
-    shouts: Sequence[Shout], faults: dict[int, Exception]
-) -> tuple[Ints, list[tzinfo | None], list[tzinfo | None]]:
-    """The three columns of `place_of`."""
-    clues, which = distinct(map(_PLACE_CLUES, shouts))
-    invalid: dict[int, Exception] = {}
-    places = _each(lambda given: place_of(*given), clues, otherwise=_NOWHERE, faults=invalid)
-    if invalid:
-        for position in np.flatnonzero(np.isin(which, list(invalid))).tolist():
-            faults.setdefault(position, invalid[which[position]])
-    regions, zones, zones_there = np.array(places, object).reshape(-1, 3).T
-    return regions.astype(np.int64)[which], zones[which].tolist(), zones_there[which].tolist()
-
-
-def _each(
-    function: Callable[..., Result],
-    *columns: Iterable[Any],
-    otherwise: Result,
-    faults: dict[int, Exception],
-) -> list[Result]:
-    """Map at the speed of `map`, but note each failure and go on."""
-    results: list[Result] = []
-    calls = map(function, *columns)
-    while True:
-        try:
-            results.extend(calls)
-            return results
-        except (InvalidInputError, *_UNREADABLE) as error:
-            faults.setdefault(len(results), error.with_traceback(None))
-            results.append(otherwise)
+    return Checked(shouts, regions, moments, days, hours_known, summary, rejects, sorted(skips))
 
 
 def _decoded(
-    values: Sequence[bytes | None], faults: dict[int, Exception]
-) -> tuple[list[Shout], dict[int, tzinfo | None]]:
+    values: Sequence[bytes | None],
+) -> tuple[list[Shout], dict[int, tzinfo | None], Faults]:
     """The shouts, and the zones that check-ins among them state."""
     fitting = [value if value and len(value) <= MAX_SHOUT_BYTES else b"" for value in values]
-    not_shouts: dict[int, Exception] = {}
-    shouts = _each(_decode_shout, fitting, otherwise=_BLANK, faults=not_shouts)
+    shouts, not_shouts = gathered(map(_decode_shout, fitting), _UNREADABLE, _BLANK)
     stated_zones = {}
+    faults: Faults = {}
     for position, error in not_shouts.items():
         try:
             shouts[position], stated_zones[position] = _as_check_in(values[position], error)
         except (InvalidInputError, _SkipError) as fault:
             faults[position] = fault.with_traceback(None)
-    return shouts, stated_zones
+    return shouts, stated_zones, faults
+
+
+def _places(shouts: Sequence[Shout]) -> tuple[Ints, Zones, Zones, Faults]:
+    """The three columns of `place_of`."""
+    clues, which = distinct(map(_PLACE_CLUES, shouts))
+    places, invalid = gathered(starmap(place_of, clues), (InvalidInputError,), _NOWHERE)
+    faulty = np.flatnonzero(np.isin(which, list(invalid))).tolist() if invalid else []
+    regions, zones, zones_there = np.array(places, object).reshape(-1, 3).T
+    faults = {position: invalid[which[position]] for position in faulty}
+    return regions.astype(np.int64)[which], zones[which], zones_there[which], faults
 
 
 def _as_check_in(value: bytes | None, error: Exception) -> tuple[Shout, tzinfo | None]:

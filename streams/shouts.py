@@ -4,13 +4,13 @@ The result depends on the records and the rules alone, never on the wall clock o
 """
 
 from collections.abc import Sequence
-from datetime import date, datetime
+from datetime import datetime
 from typing import NamedTuple
 
 import numpy as np
 from xxhash import xxh3_64_intdigest
 
-from timely_tips.model.arrays import Ints, distinct
+from timely_tips.model.arrays import Ints, distinct, small_numbers
 from timely_tips.model.clock.buckets import calendar_of
 from timely_tips.model.clock.local_time import instant
 from timely_tips.model.counting.count import Shouts
@@ -25,7 +25,6 @@ from timely_tips.streams.shout_message import Shout
 
 __all__ = ["Decoded", "ShoutRules", "decode_shouts"]
 
-_AT_A_TIME = 2048  # records; their objects then stay in the processor's cache
 _UNTAGGED = -1
 _LAST_FOLD = AUTHOR_FOLDS - 1
 
@@ -39,21 +38,15 @@ class Decoded(NamedTuple):
 
 
 def decode_shouts(values: Sequence[bytes | None], rules: ShoutRules) -> Decoded:
-    texts, columns, summary, latest = [], [], Summary(), None
-    rejects: list[Reject] = []
-    skips: list[int] = []
-    for start in range(0, max(len(values), 1), _AT_A_TIME):
-        checked = check_shouts(values[start : start + _AT_A_TIME], rules)
-        texts.append(Texts.of([shout.text for shout in checked.shouts]))
-        columns.append((_languages(checked), *_slots(checked)))
-        rejects += (each._replace(position=start + each.position) for each in checked.rejects)
-        skips += (start + position for position in checked.skips)
-        summary += checked.summary
-        latest = instant(checked.moments[-1]) if checked.moments else latest
-    shouts = Shouts(Texts.joined(texts), *map(np.concatenate, zip(*columns, strict=True)))
-    by_language = enumerate(np.bincount(shouts.languages).tolist())
-    languages = Summary(languages={LANGUAGES[code]: n for code, n in by_language if n})
-    return Decoded(shouts, summary + languages, rejects, skips, latest)
+    checked = check_shouts(values, rules)
+    texts, languages = Texts.of([shout.text for shout in checked.shouts]), _languages(checked)
+    by_language = enumerate(np.bincount(languages).tolist())
+    summary = checked.summary + Summary(
+        languages={LANGUAGES[code]: n for code, n in by_language if n}
+    )
+    latest = instant(checked.moments[-1]) if checked.moments else None
+    shouts = Shouts(texts, languages, *_slots(checked))
+    return Decoded(shouts, summary, checked.rejects, checked.skips, latest)
 
 
 def _languages(checked: Checked) -> Ints:
@@ -69,17 +62,16 @@ def _languages(checked: Checked) -> Ints:
 
 def _slots(checked: Checked) -> tuple[Ints, Ints]:
     folds = _folds(checked.shouts)
-    hours = _small([moment.hour for moment in checked.moments])
-    days = np.fromiter(map(date.toordinal, checked.moments), np.int64, len(hours))
-    years, weeks, weekdays = calendar_of(days)
+    hours = small_numbers([moment.hour for moment in checked.moments])
+    years, weeks, weekdays = calendar_of(checked.days)
     return (
-        np.where(_small(checked.hours_known), hour_slot(weekdays * 24 + hours, folds), NO_SLOT),
+        np.where(checked.hours_known, hour_slot(weekdays * 24 + hours, folds), NO_SLOT),
         season_slot(years, checked.regions, weeks, folds),
     )
 
 
 def _folds(shouts: Sequence[Shout]) -> Ints:
-    return _small(
+    return small_numbers(
         [
             xxh3_64_intdigest(f"{shout.user_id}".encode()) & _LAST_FOLD
             if shout.user_id or shout.user_id == 0
@@ -87,8 +79,3 @@ def _folds(shouts: Sequence[Shout]) -> Ints:
             for shout in shouts
         ]
     )
-
-
-def _small(numbers: Sequence[int]) -> Ints:
-    """A column of numbers under 256, which numpy takes fastest as bytes."""
-    return np.frombuffer(bytes(numbers), np.uint8).astype(np.int64)

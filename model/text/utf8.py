@@ -25,16 +25,6 @@ class Texts:
             return cls.of([text.encode(errors="replace").decode() for text in texts])
         return cls(utf8, *_spans(np.frombuffer(utf8, np.uint8), len(texts)))
 
-    @classmethod
-    def joined(cls, parts: Sequence["Texts"]) -> "Texts":
-        sizes = np.array([len(part.utf8) for part in parts])
-        shifts = (sizes.cumsum() - sizes).repeat(list(map(len, parts)))
-        return cls(
-            b"".join(part.utf8 for part in parts),
-            np.concatenate([part.starts for part in parts]) + shifts,
-            np.concatenate([part.ends for part in parts]) + shifts,
-        )
-
     def __len__(self) -> int:
         return len(self.starts)
 

@@ -1,6 +1,7 @@
 from collections import Counter
 from datetime import UTC, date, datetime, timedelta
 
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -8,6 +9,7 @@ from hypothesis import strategies as st
 from support.properties import seeded
 from timely_tips.model.clock.buckets import WEEKS, hour_of_week, week_of_year
 from timely_tips.model.clock.local_time import local_time, zone_named
+from timely_tips.model.clock.local_times import local_times
 from timely_tips.model.errors import InvalidInputError
 
 NEW_YORK, TOKYO, PARIS = map(zone_named, ["America/New_York", "Asia/Tokyo", "Europe/Paris"])
@@ -78,3 +80,30 @@ def test_every_form_of_an_instant_gives_the_same_local_time(seconds, name):
         (expected.isoformat(), []),
     ]:
         assert local_time(stamp, *zones)[0].timetuple()[:6] == expected.timetuple()[:6]
+
+
+STAMPS = st.builds(
+    "{}-{}{}".format,
+    st.sampled_from([1989, 1990, 2026, 2099, 2100]),
+    st.sampled_from(["01-01T00:10", "12-31 23:50:00.5", "02-30T12:00", "03-06", "W10-5T08"]),
+    st.sampled_from(["", "Z", "+00:00", "-00:00", "-05:00", "+0530"]),
+) | st.sampled_from([1772802720.0, "1701011200000", "soon"])
+ZONES = st.sampled_from([None, TOKYO, UTC])
+
+
+@seeded(200)
+@given(st.lists(st.tuples(STAMPS, ZONES, ZONES), min_size=1), ZONES)
+def test_a_column_of_stamps_is_read_as_each_would_be(rows, default):
+    stamps, *zones = zip(*rows, strict=True)
+    times = local_times(stamps, *map(np.array, zones), default)
+    for position, row in enumerate(rows):
+        if position in times.faults:
+            with pytest.raises(InvalidInputError):
+                local_time(*row, default)
+        else:
+            moment, known = local_time(*row, default)
+            assert times.moments[position].isoformat() == moment.isoformat()
+            assert (times.days[position], times.hours_known[position]) == (
+                moment.toordinal(),
+                known,
+            )

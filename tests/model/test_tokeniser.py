@@ -125,6 +125,5 @@ def test_passing_over_plain_texts_changes_nothing(text):
 def test_texts_of_any_size_and_number_come_back_from_their_buffer(number):
     sizes = [0, 31, 32, 255, 256, 65_535, 65_536]
     texts = [*("x" * size for size in sizes), *["é"] * number][:number]
-    joined = Texts.joined([Texts.of(texts), Texts.of(["last"])])
-    assert joined.strings() == [*texts, "last"]
-    assert joined[3:9].strings() == [*texts, "last"][3:9]
+    assert Texts.of(texts).strings() == texts
+    assert Texts.of(texts)[3:9].strings() == texts[3:9]

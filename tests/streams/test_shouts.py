@@ -73,13 +73,13 @@ def test_a_bad_record_is_rejected_and_costs_no_other(record, reason):
     assert (batch.summary.shouts, batch.summary.rejected) == (2, {reason: 1})
 
 
-def test_faults_keep_their_positions_in_a_long_batch():
-    records = [GOOD] * 5000
-    records[7] = records[4100] = GOOD | {"timezone": "Mars/Olympus"}
-    records[4999] = {"createdAt": 1}
+def test_faults_keep_their_positions_among_shouts_of_one_place():
+    records = [GOOD] * 50
+    records[7] = records[41] = GOOD | {"timezone": "Mars/Olympus"}
+    records[49] = {"createdAt": 1}
     batch = decoded(*records)
-    assert ([reject.position for reject in batch.rejects], batch.skips) == ([7, 4100], [4999])
-    assert batch.summary.languages == {"en": len(batch.shouts.texts)} == {"en": 4997}
+    assert ([reject.position for reject in batch.rejects], batch.skips) == ([7, 41], [49])
+    assert batch.summary.languages == {"en": len(batch.shouts.texts)} == {"en": 47}
 
 
 def test_silent_and_private_check_ins_are_skipped():
