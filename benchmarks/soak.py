@@ -16,6 +16,7 @@ from counting import await_all
 from stage import SHOUTS, Stage, clock_of, lines_of, processes_of, report, rows_of, since
 from support.kafka import eventually
 from support.workers import Worker, await_shouts
+from timely_tips.model.arrays import distinct
 from timely_tips.model.counting.gate import Gate
 from timely_tips.state.ledger import Ledger
 from timely_tips.state.rocks import open_rocks
@@ -32,34 +33,30 @@ def endless_shouts() -> Iterator[bytes]:
     """
     rng, rows = np.random.default_rng(0), rows_of(SHOUTS)
     texts = [row["text"].split() or ["."] for row in rows]
-    words = np.array([word for text in texts for word in text], object)
-    numbers: dict[str, int] = {}
-    ids = np.array(
-        [numbers.setdefault(word.lower().strip('.,!?:"()'), len(numbers)) for word in words]
-    )
+    written, spellings = distinct(word for text in texts for word in text)
+    ids = distinct(word.lower().strip('.,!?:"()') for word in written)[1][spellings]
+    spelled = np.array(written, object)
     by_word, uses = ids.argsort(), np.bincount(ids)
     first_use = uses.cumsum() - uses
     lengths = np.array(list(map(len, texts)))
     while True:
         chosen = rng.integers(len(rows), size=100_000)
-        places = [(lengths.cumsum() - lengths)[chosen]]
-        for _ in range(min(lengths.max(), 40) - 1):
-            word = ids[places[-1]]
+        sizes = lengths[chosen].clip(max=40)
+        starts = sizes.cumsum() - sizes
+        walk = np.empty(sizes.sum(), np.int64)  # places in the real text, shout after shout
+        walk[starts] = (lengths.cumsum() - lengths)[chosen]
+        for step in range(1, sizes.max()):
+            at = starts[sizes > step] + step
+            word = ids[walk[at - 1]]
             same_word = by_word[first_use[word] + (rng.random(len(word)) * uses[word]).astype(int)]
-            places.append((same_word + 1) % len(words))
-        walk = np.array(places).T
-        said = words[walk]
-        is_new = (uses[ids[walk]] == 1) & (rng.random(walk.shape) < 0.5)
+            walk[at] = (same_word + 1) % len(ids)
+        said = spelled[spellings[walk]]
+        is_new = (uses[ids[walk]] == 1) & (rng.random(len(walk)) < 0.5)
         said[is_new] = [f"w{number:x}q" for number in rng.integers(1 << 32, size=is_new.sum())]
-        for row, text, user in zip(
-            chosen.tolist(),
-            said.tolist(),
-            rng.integers(MILLION, size=len(chosen)).tolist(),
-            strict=True,
-        ):
-            yield msgspec.json.encode(
-                rows[row] | {"text": " ".join(text[: lengths[row]]), "user_id": user}
-            )
+        users = rng.integers(MILLION, size=len(chosen))
+        for row, start, size, user in np.column_stack((chosen, starts, sizes, users)).tolist():
+            text = " ".join(said[start : start + size].tolist())
+            yield msgspec.json.encode(rows[row] | {"text": text, "user_id": user})
 
 
 def ten_million(stage: Stage) -> None:
