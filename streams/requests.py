@@ -6,7 +6,7 @@ from typing import NamedTuple
 import msgspec
 
 from timely_tips.model.errors import InvalidInputError
-from timely_tips.model.selection.ranker import Ranker
+from timely_tips.model.selection.ranker import Ranker, Ranking
 from timely_tips.model.selection.reply import Error, ErrorCode, ErrorReply, ModelInfo, Reply
 from timely_tips.model.selection.request import DEFAULT_TIMEOUT_MS, BadTip, Request, Venue
 from timely_tips.model.selection.settings import ScoringSettings
@@ -62,15 +62,15 @@ class Answerer:
             if not _may_reply_to(request.reply_to, replies_topic):
                 message = f"`reply_to` must be {replies_topic} or {replies_topic}.*"
                 raise InvalidInputError("invalid_request", message)
-            reply = self.reply(request, bad_tips, version, now)
+            reply, ranking = self._ranked(request, bad_tips, version, now)
             return Answer(
                 request.id,
                 _encode(reply),
                 request.reply_to or None,
                 request.reply_partition,
                 None,
-                _counted([tip.verdict for tip in reply.tips + reply.dropped]),
-                _counted([tip.reason for tip in reply.dropped if tip.reason]),
+                ranking.verdicts,
+                ranking.drops,
             )
         except InvalidInputError as error:
             code = _CODES.get(error.reason, "invalid_request")
@@ -84,11 +84,16 @@ class Answerer:
         self, request: Request, bad_tips: list[BadTip], version: ModelVersion, now: float
     ) -> Reply:
         """Rank a decoded request. Raises `InvalidInputError` if its time or place is unusable."""
+        return self._ranked(request, bad_tips, version, now)[0]
+
+    def _ranked(
+        self, request: Request, bad_tips: list[BadTip], version: ModelVersion, now: float
+    ) -> tuple[Reply, Ranking]:
         visit = visit_at(request.at, now, request.venue or _NOWHERE, self._timezone)
-        tips, dropped = self._ranker.rank(request, version.model, visit, bad_tips)
+        ranking = self._ranker.rank(request, version.model, visit, bad_tips)
         model = ModelInfo(version.number, version.refreshed_at, version.summary.shouts)
         warning = NO_LOCAL_TIME if request.at is None and visit.hour is None else None
-        return Reply(request.id, model, tips, dropped, warning)
+        return Reply(request.id, model, ranking.tips, ranking.dropped, warning), ranking
 
     def expired(self, payload: bytes | None, now: float, sent_at: float | None) -> bool:
         """Whether the caller has stopped waiting. It builds no tips, so backlogs clear fast."""
@@ -109,10 +114,6 @@ def _refusal(envelope: Envelope, replies_topic: str | None, code: ErrorCode, why
     return Answer(
         request_id, error_reply(request_id, code, why), topic or None, partition, code, {}, {}
     )
-
-
-def _counted(names: list[str]) -> dict[str, int]:
-    return {name: names.count(name) for name in set(names)}
 
 
 def _may_reply_to(topic: str | None, replies_topic: str | None) -> bool:

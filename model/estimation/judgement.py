@@ -1,11 +1,10 @@
 """Score tips' terms at one time and place, and give each tip its verdict."""
 
-from typing import NamedTuple
-
 import numpy as np
+from msgspec import Struct
 from numpy.typing import NDArray
 
-from timely_tips.model.arrays import Bools, Bytes, Floats, Ints, kernel
+from timely_tips.model.arrays import Bools, Bytes, Floats, Ints, inlined, kernel, loop
 from timely_tips.model.estimation.index import ABSENT, Index, fallback, find
 from timely_tips.model.estimation.profile import Profile
 from timely_tips.model.estimation.table import FROM_SHOUTS, HAS_CURVE, HAS_SEASON, STEPS_PER_NAT
@@ -22,36 +21,39 @@ _SHOUTS, _MENU = 1, 2
 LEADING_SHARE = 0.5
 
 _NO_HOUR = -1
+_TERM, _TIER, _ID, _SOURCE, _SEASONAL = range(5)  # one array holds these: each costs to return
 
 
-class Judgement(NamedTuple):
-    """The first six columns are by tip, and the rest by term."""
+class Found(Struct):
+    """The terms that the model has scores for, as columns."""
+
+    terms: Ints  # their positions among those wanted
+    tiers: Ints  # 0 or 1
+    ids: Ints  # as the model knows them: see `fallback`
+    sources: Ints  # index SOURCES
+    timeliness: Floats
+    seasonal: tuple[Ints, Ints]  # by tier, the rows of those with a season somewhere
+
+
+class Judgement(Struct):
+    """Columns by tip, and then the terms that add up to them."""
 
     timeliness: Floats
     seasonality: Floats
-    verdicts: Bytes  # index VERDICTS
-    out_of_season: Bools
     highest: Floats  # the timeliness of its most timely term, or 0
     lowest: Floats
-    term_timeliness: Floats
-    term_seasonality: Floats
-    term_sources: Bytes  # index SOURCES
-
-
-class Found(NamedTuple):
-    """Where the model has scores for some terms."""
-
-    tiers: Ints  # 0 or 1, or ABSENT
-    ids: Ints  # as the model knows them: see `fallback`
-    timeliness: Floats
-    sources: Bytes
-    seasonal: tuple[Ints, Ints]  # by tier, the positions of those with a season somewhere
+    verdicts: Bytes  # index VERDICTS
+    out_of_season: Bools
+    found: Found
+    found_seasonality: Floats
 
 
 def look_up(tiers: tuple[Tier, Tier], ids: Ints, hour: int | None) -> Found:
     base, recent = tiers
     hour = _NO_HOUR if hour is None else hour
-    return Found(*_look_up(ids, hour, *base.arrays, *recent.arrays))
+    table, scores, older, newer = _look_up(ids, hour, *base.arrays, *recent.arrays)
+    seasonal = table[_SEASONAL, :older], table[_SEASONAL + 1, :newer]
+    return Found(table[_TERM], table[_TIER], table[_ID], table[_SOURCE], scores, seasonal)
 
 
 def judge(
@@ -63,13 +65,17 @@ def judge(
     profile: Profile,
 ) -> Judgement:
     found = look_up(tiers, terms.ids, hour)
-    seasonality = np.zeros(len(terms.ids))
+    seasonality = np.zeros(len(found.ids))
     for tier, seasonal in zip(tiers, found.seasonal, strict=True):
         if len(seasonal):
             seasonality[seasonal] = tier.seasons.at(found.ids[seasonal], week, region)
-    thresholds = (*profile.thresholds(hour or 0), profile.out_of_season)
-    by_tip = _sum_up(terms.bounds, found.timeliness, seasonality, *map(float, thresholds))
-    return Judgement(*by_tip, found.timeliness, seasonality, found.sources)
+    tips = len(terms.bounds) - 1
+    sums, verdicts, out = np.zeros((4, tips)), np.zeros(tips, np.uint8), np.zeros(tips, np.bool_)
+    thresholds = (*profile.thresholds(hour or 0), float(profile.out_of_season))
+    _sum_up(
+        terms.bounds, found.terms, found.timeliness, seasonality, *thresholds, sums, verdicts, out
+    )
+    return Judgement(sums[0], sums[1], sums[2], sums[3], verdicts, out, found, seasonality)
 
 
 @kernel
@@ -86,57 +92,83 @@ def _look_up(
     recent_bins: Ints,
     recent_shift: int,
     recent_curves: NDArray[np.int8],
-) -> tuple[Ints, Ints, Floats, Bytes, tuple[Ints, Ints]]:
+) -> tuple[Ints, Floats, int, int]:
+    """The integer columns of `Found`, the timeliness, and how many of each tier are seasonal."""
     base = Index(ids, values, bins, shift)
     recent = Index(recent_ids, recent_values, recent_bins, recent_shift)
-    tiers, known = np.full(len(wanted), ABSENT, np.int64), np.empty(len(wanted), np.int64)
-    scores, sources = np.zeros(len(wanted)), np.zeros(len(wanted), np.uint8)
-    seasonal, seasonals = np.empty((2, len(wanted)), np.int64), np.zeros(2, np.int64)
-    for term in range(len(wanted)):
+    # Most terms are in neither tier. Sifting them out with no branch lets the reads overlap.
+    likely, count = np.empty(len(wanted), np.int32), 0
+    for term, phrase in enumerate(wanted):
+        likely[count] = term
+        count += _may_hold(bins, shift, phrase) | _may_hold(recent_bins, recent_shift, phrase)
+    table = np.empty((_SEASONAL + 2, count), np.int64)
+    found = _find_all(base, recent, wanted, likely[:count], table)
+    table, scores, seasonals = table[:, :found].copy(), np.zeros(found), np.zeros(2, np.int64)
+    for row in range(found):
+        tier, value = table[_TIER, row], table[_SOURCE, row]
+        table[_SOURCE, row] = _SHOUTS if value & FROM_SHOUTS else _MENU
+        if value & HAS_CURVE and hour != _NO_HOUR:
+            curve = value >> CURVE_SHIFT
+            scores[row] = (
+                recent_curves[curve, hour] if tier else curves[curve, hour]
+            ) / STEPS_PER_NAT
+        table[_SEASONAL + tier, seasonals[tier]] = row
+        seasonals[tier] += value & HAS_SEASON != 0
+    return table, scores, seasonals[0], seasonals[1]
+
+
+@loop
+def _find_all(
+    base: Index, recent: Index, wanted: Ints, likely: NDArray[np.int32], table: Ints
+) -> int:
+    """Fill in each scored term's position, tier, id and value, and return how many there are."""
+    found = 0
+    for term in likely:
         for phrase in (wanted[term], fallback(wanted[term])):
             tier, value = 1, find(recent, phrase)
             if value == ABSENT:
                 tier, value = 0, find(base, phrase)
-            if value == ABSENT or not value & (HAS_CURVE | HAS_SEASON):
-                continue
-            tiers[term], known[term] = tier, phrase
-            sources[term] = _SHOUTS if value & FROM_SHOUTS else _MENU
-            if value & HAS_CURVE and hour != _NO_HOUR:
-                curve = value >> CURVE_SHIFT
-                steps = recent_curves[curve, hour] if tier else curves[curve, hour]
-                scores[term] = steps / STEPS_PER_NAT
-            if value & HAS_SEASON:
-                seasonal[tier, seasonals[tier]] = term
-                seasonals[tier] += 1
-            break
-    return tiers, known, scores, sources, (seasonal[0, : seasonals[0]], seasonal[1, : seasonals[1]])
+            if value != ABSENT and value & (HAS_CURVE | HAS_SEASON):
+                table[_TERM, found], table[_TIER, found] = term, tier
+                table[_ID, found], table[_SOURCE, found] = phrase, value
+                found += 1
+                break
+    return found
 
 
-@kernel
+@inlined
+def _may_hold(bins: Ints, shift: int, phrase: int) -> bool:
+    """Whether an index has anything in the bin that a phrase and its fallback share."""
+    return bool(bins[np.uint64(phrase >> shift)] != bins[np.uint64((phrase >> shift) + 1)])
+
+
+@loop
 def _sum_up(
     bounds: Ints,
+    terms: Ints,
     hourly: Floats,
     seasonal: Floats,
     timely: float,
     untimely: float,
     unseasonal: float,
-) -> tuple[Floats, Floats, Bytes, Bools, Floats, Floats]:
-    tips = len(bounds) - 1
-    timeliness, seasonality = np.zeros(tips), np.zeros(tips)
-    highest, lowest = np.zeros(tips), np.zeros(tips)
-    verdicts, out_of_season = np.zeros(tips, np.uint8), np.zeros(tips, np.bool_)
-    for tip in range(tips):
+    sums: Floats,
+    verdicts: Bytes,
+    out_of_season: Bools,
+) -> None:
+    timeliness, seasonality, highest, lowest = sums[0], sums[1], sums[2], sums[3]
+    row = 0
+    for tip in range(len(verdicts)):
         least_seasonal = 0.0
-        for term in range(bounds[tip], bounds[tip + 1]):
-            timeliness[tip] += hourly[term]
-            seasonality[tip] += seasonal[term]
-            highest[tip] = max(highest[tip], hourly[term])
-            lowest[tip] = min(lowest[tip], hourly[term])
-            least_seasonal = min(least_seasonal, seasonal[term])
+        while row < len(terms) and terms[row] < bounds[tip + 1]:
+            timeliness[tip] += hourly[row]
+            seasonality[tip] += seasonal[row]
+            highest[tip] = max(highest[tip], hourly[row])
+            lowest[tip] = min(lowest[tip], hourly[row])
+            least_seasonal = min(least_seasonal, seasonal[row])
+            row += 1
         if timeliness[tip] >= timely and highest[tip] >= LEADING_SHARE * timely:
             verdicts[tip] = TIMELY
         elif timeliness[tip] <= untimely and lowest[tip] <= LEADING_SHARE * untimely:
             verdicts[tip] = UNTIMELY
         leads = least_seasonal <= max(OUT_OF_SEASON_TERM, unseasonal)
         out_of_season[tip] = seasonality[tip] <= unseasonal and leads
-    return timeliness, seasonality, verdicts, out_of_season, highest, lowest

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from timely_tips.model.arrays import Bools, Floats, Ints
+from timely_tips.model.arrays import Bools, Floats, Ints, loop
 from timely_tips.model.language.codes import UNKNOWN
 from timely_tips.model.language.evidence import Evidence, leader, weigh
 from timely_tips.model.language.expectations import column_codes, columns_of, expected
@@ -57,9 +57,19 @@ def tip_languages(
     """
     priors, prior_of = expected(country, tuple(reader))[None], np.zeros(len(texts), np.int64)
     scores, best, lead, script_share, _ = _decide(texts, priors, prior_of, _ENOUGH_TO_DROP)
-    if reader and (lead < _ENOUGH_TO_DROP).any() and (read := columns_of(tuple(reader))).size:
-        lead = np.maximum(lead, scores.max(axis=1) - scores[:, read].max(axis=1))
+    if reader and (read := columns_of(tuple(reader))).size:
+        _lead_over(read, scores, best, lead)
     return Guesses(column_codes()[best], (lead >= _ENOUGH_TO_DROP) & (script_share >= _ONE_SCRIPT))
+
+
+@loop
+def _lead_over(columns: Ints, scores: Floats, best: Ints, lead: Floats) -> None:
+    """Raise each lead to that over the best of some columns."""
+    for text in range(len(lead)):
+        rival = scores[text, columns[0]]
+        for column in columns:
+            rival = max(rival, scores[text, column])
+        lead[text] = max(lead[text], scores[text, best[text]] - rival)
 
 
 def _decide(texts: Sequence[str], priors: Floats, prior_of: Ints, enough: float) -> Evidence:

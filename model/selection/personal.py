@@ -7,12 +7,11 @@ from sys import getsizeof
 
 import numpy as np
 
-from timely_tips.model.arrays import Ints
 from timely_tips.model.selection.cache import Cache
 from timely_tips.model.selection.columns import split_bytes
 from timely_tips.model.selection.reading import Readings
 from timely_tips.model.selection.request import Tip, User
-from timely_tips.model.selection.stance import recommends
+from timely_tips.model.selection.stance import Mention, recommendations
 from timely_tips.model.selection.words import WORD_BYTES, marked_words, reads_as_english
 from timely_tips.model.text.tokens import tokenise
 
@@ -22,7 +21,6 @@ MAX_MATCHES = 4  # tastes, or dislikes, looked into for one tip
 _ENTRY_BYTES = 250
 
 _Text = tuple[str, int]  # with the code of its language
-_Mention = tuple[str, str, int]  # a text, a thing that it names, and its language
 
 
 class Personaliser:
@@ -30,7 +28,7 @@ class Personaliser:
         self._patterns = Cache[_Text, bytes](
             cache_bytes // 4, lambda text, words: _ENTRY_BYTES + getsizeof(text[0]) + len(words)
         )
-        self._stances = Cache[_Mention, bool](
+        self._stances = Cache[Mention, bool](
             cache_bytes * 3 // 4,
             lambda mention, _: _ENTRY_BYTES + getsizeof(mention[0]) + getsizeof(mention[1]),
         )
@@ -38,36 +36,39 @@ class Personaliser:
     def rate(self, readings: Readings, tips: Sequence[Tip], user: User) -> list[float]:
         """A first taste adds 0.5, a second 0.25 and so on; dislikes take as much away."""
         personal = _closeness(tips, user)
-        if not (user.tastes or user.dislikes):
-            return personal
-        words, languages = readings.words.tobytes(), readings.languages.tolist()
-        for things, worth in ((user.tastes, TASTE), (user.dislikes, -TASTE)):
-            if things and (named := self._naming(words, readings.word_bounds, languages, things)):
-                mentions = [(readings.texts[tip], thing, languages[tip]) for tip, thing in named]
-                worths: dict[int, float] = {}
-                for tip, _ in compress(named, self._stances.get_all(mentions, _stances)):
-                    personal[tip] += worths.setdefault(tip, worth)
-                    worths[tip] /= 2
+        named = self._naming(readings, user) if user.tastes or user.dislikes else None
+        if named:
+            texts, languages = readings.texts, readings.languages
+            mentions = [(texts[tip], thing, languages.item(tip)) for tip, _, thing in named]
+            latest: dict[tuple[int, float], float] = {}
+            for tip, worth, _ in compress(named, self._stances.get_all(mentions, recommendations)):
+                latest[tip, worth] = latest.get((tip, worth), 2 * worth) / 2
+                personal[tip] += latest[tip, worth]
         return personal
 
-    def _naming(
-        self, words: bytes, bounds: Ints, languages: list[int], things: Sequence[str]
-    ) -> list[tuple[int, str]]:
-        """Each tip and thing such that the tip holds the thing's words."""
-        wanted = list(product(things, set(languages)))
-        patterns = dict(zip(self._patterns.get_all(wanted, _patterns), wanted, strict=True))
-        named: dict[int, list[str]] = {}
+    def _naming(self, readings: Readings, user: User) -> list[tuple[int, float, str]]:
+        """Each tip that holds the words of a thing, with that thing's worth and name."""
+        tastes, languages = user.tastes or [], set(readings.languages.tolist())
+        wanted = list(product(tastes + (user.dislikes or []), languages))
+        liked = len(tastes) * len(languages)
+        things = {
+            (pattern, TASTE if at < liked else -TASTE): wanted[at][0]
+            for at, pattern in enumerate(self._patterns.get_all(wanted, _patterns))
+            if pattern
+        }
+        words = readings.words.tobytes()
+        named: dict[tuple[int, float], list[str]] = {}
         starts: list[int] = []
-        for pattern, (thing, _) in patterns.items():
-            at = words.find(pattern) if pattern else -1
+        for (pattern, worth), thing in things.items():
+            at = words.find(pattern)
             while at >= 0:
-                starts = starts or bounds.tolist()
+                starts = starts or readings.word_bounds.tolist()
                 tip = bisect_right(starts, at // WORD_BYTES) - 1
-                found = named.setdefault(tip, [])
+                found = named.setdefault((tip, worth), [])
                 if len(found) < MAX_MATCHES and thing not in found:
                     found.append(thing)
                 at = words.find(pattern, starts[tip + 1] * WORD_BYTES)
-        return [(tip, thing) for tip, found in named.items() for thing in found]
+        return [(tip, worth, thing) for (tip, worth), found in named.items() for thing in found]
 
 
 def _closeness(tips: Sequence[Tip], user: User) -> list[float]:
@@ -83,7 +84,3 @@ def _patterns(things: list[_Text]) -> list[bytes]:
     languages = np.array([language for _, language in things])
     tokens = tokenise([thing for thing, _ in things], languages)
     return split_bytes(marked_words(tokens, reads_as_english(languages)), tokens.bounds)
-
-
-def _stances(mentions: list[_Mention]) -> list[bool]:
-    return [recommends(*mention) for mention in mentions]

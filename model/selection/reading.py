@@ -3,14 +3,14 @@
 import re
 from collections.abc import Sequence
 from functools import lru_cache
-from itertools import compress, count, repeat
-from operator import add
+from itertools import count
 from sys import getsizeof
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
+from msgspec import Struct
 
-from timely_tips.model.arrays import Floats, Ints
+from timely_tips.model.arrays import Bools, Floats, Ints
 from timely_tips.model.estimation.terms import Terms, Vocabulary
 from timely_tips.model.language.codes import LANGUAGES, language_code
 from timely_tips.model.language.identify import tip_languages
@@ -23,10 +23,10 @@ from timely_tips.model.selection.words import marked_words, reads_as_english
 from timely_tips.model.text.tokens import tokenise
 
 _NOWHERE = np.empty(0, np.int64)
-_UNDECLARED = "?"
 _TAG = re.compile(r"(?!und|zxx|mul)([a-z]{2,3})(?:[-_]|$)")
-_ENTRY_BYTES, _STATEMENT_BYTES = 200, 600  # of the objects around the key and record
-_FACTS = 4
+_ENTRY_BYTES, _STATEMENT_BYTES = 150, 900  # of the objects around the key and record
+_TAGS = np.array(LANGUAGES, object)
+_FACTS = _LANGUAGE, _IS_SURE, _FLAW, _QUALITY, _STATES, _VOCABULARY = range(6)
 
 
 class Audience(NamedTuple):
@@ -36,7 +36,7 @@ class Audience(NamedTuple):
     languages: tuple[int, ...]  # those that the user reads
 
 
-class Readings(NamedTuple):
+class Readings(Struct):
     """The tips of one request, as columns."""
 
     texts: Sequence[str]
@@ -51,8 +51,10 @@ class Readings(NamedTuple):
     terms: Terms  # without their positions, which only an explanation needs
 
 
-# A tip's record (see `pack`), tag and statement, and the number of the vocabulary of its terms.
-_Row = tuple[bytes, str, Statement | None, int]
+class _Stating(bytes):
+    """The record of a tip that makes a statement."""
+
+    statement: Statement
 
 
 class Reader:
@@ -60,7 +62,7 @@ class Reader:
 
     def __init__(self, quality: QualityModel, cache_bytes: int) -> None:
         self._quality = quality
-        self._cache = Cache[str, _Row](cache_bytes, _size)
+        self._cache = Cache[str, bytes](cache_bytes, _size)
         self._numbers = count()
         self._latest: tuple[Vocabulary | None, int] = (None, 0)
 
@@ -74,43 +76,67 @@ class Reader:
         latest, number = self._latest
         if vocabulary is not latest:
             _, number = self._latest = vocabulary, next(self._numbers)
-        keys = _keys(texts, langs, audience)
-        rows = self._cache.get_all(keys, lambda new: self._rows(new, audience, vocabulary, number))
-        records, tags, statements, numbers = zip(*rows, strict=True)
-        columns = unpack(records, _FACTS)
-        facts = columns.facts
-        languages, are_sure, flaws, quality = facts[0], facts[1], facts[2], facts[3]
-        if numbers.count(number) < len(rows):
+        # A key is a text under a heading: its declared language, or else the audience.
+        hints = _heading_for(audience)
+        keys = [
+            ((lang and _heading_of(lang)) or hints) + text
+            for text, lang in zip(texts, langs, strict=True)
+        ]
+
+        def read_new(new: list[str]) -> list[bytes]:
+            if len(new) == len(keys):
+                return self._read(texts, langs, audience, vocabulary, number)
+            tips = dict(zip(keys, zip(texts, langs, strict=True), strict=True))
+            new_texts, new_langs = zip(*map(tips.__getitem__, new), strict=True)
+            return self._read(new_texts, new_langs, audience, vocabulary, number)
+
+        records = self._cache.get_all(keys, read_new)
+        columns = unpack(records, len(_FACTS))
+        facts, languages = columns.facts, columns.facts[_LANGUAGE]
+        stating = facts[_STATES].nonzero()[0].tolist()
+        statements = {tip: cast(_Stating, records[tip]).statement for tip in stating}
+        if facts[_VOCABULARY].tolist().count(number) < len(keys):
             terms = vocabulary.match(tokenise(texts, languages), languages)
             columns = columns._replace(term_bounds=terms.bounds, terms=terms.ids)
-            renewed = zip(pack(columns), tags, statements, repeat(number))
-            self._cache.keep(dict(zip(keys, renewed, strict=True)))
+            facts[_VOCABULARY] = number
+            self._cache.keep(dict(zip(keys, _records(columns, statements), strict=True)))
+        tags = _TAGS.take(languages).tolist()
+        if any(langs):  # a declared language need not be one that has a code
+            tags = [(lang and tag_of(lang)) or tag for lang, tag in zip(langs, tags, strict=True)]
         return Readings(
             texts,
             tags,
-            dict(compress(enumerate(statements), statements)),
+            statements,
             languages,
-            are_sure,
-            flaws,
-            quality.view(np.float64),
+            facts[_IS_SURE],
+            facts[_FLAW],
+            facts[_QUALITY].view(np.float64),
             columns.word_bounds,
             columns.words,
             Terms(columns.term_bounds, columns.terms, _NOWHERE),
         )
 
-    def _rows(
-        self, keys: list[str], audience: Audience, vocabulary: Vocabulary, number: int
-    ) -> list[_Row]:
-        headings, _, texts = zip(*[key.partition("\n") for key in keys], strict=True)
-        languages, tags, are_sure = _languages(texts, headings, audience)
-        tokens = tokenise(texts, languages)
+    def _read(
+        self,
+        texts: Sequence[str],
+        langs: Sequence[str | None],
+        audience: Audience,
+        vocabulary: Vocabulary,
+        number: int,
+    ) -> list[bytes]:
+        facts = np.zeros((len(_FACTS), len(texts)), np.int64)
+        languages, facts[_IS_SURE] = _languages(texts, langs, audience)
+        tokens, is_english = tokenise(texts, languages), reads_as_english(languages)
         quality, is_spam, is_low = self._quality.assess(texts, tokens, languages)
-        flaws = is_spam * SPAM + is_low * LOW_QUALITY
-        facts = np.array([languages, are_sure, flaws, quality.view(np.int64)])
-        is_english = reads_as_english(languages)
+        statements = statements_in(texts, tokens, is_english)
+        facts[_LANGUAGE], facts[_VOCABULARY] = languages, number
+        facts[_QUALITY], facts[_FLAW] = (
+            quality.view(np.int64),
+            is_spam * SPAM + is_low * LOW_QUALITY,
+        )
+        facts[_STATES, list(statements)] = True
         words, terms = marked_words(tokens, is_english), vocabulary.match(tokens, languages)
-        records = pack(Columns(facts, tokens.bounds, words, terms.bounds, terms.ids))
-        return list(zip(records, tags, statements_in(texts, tokens, is_english), repeat(number)))
+        return _records(Columns(facts, tokens.bounds, words, terms.bounds, terms.ids), statements)
 
 
 def languages_named(langs: Sequence[str]) -> tuple[int, ...]:
@@ -126,28 +152,41 @@ def tag_of(lang: str) -> str | None:
     return found[1] if found else None
 
 
-def _keys(texts: Sequence[str], langs: Sequence[str | None], audience: Audience) -> list[str]:
-    """Each text under a heading: its declared language, or else the audience."""
-    hints = f"{_UNDECLARED}{audience.country}{audience.languages}"
-    headings = {lang: f"{(lang and tag_of(lang)) or hints}\n" for lang in set(langs)}
-    return list(map(add, map(headings.__getitem__, langs), texts))
+@lru_cache(maxsize=1024)
+def _heading_of(lang: str) -> str | None:
+    return (tag := tag_of(lang)) and f"{tag}\n"
+
+
+@lru_cache(maxsize=1024)
+def _heading_for(audience: Audience) -> str:
+    return f"?{audience.country}{audience.languages}\n"
 
 
 def _languages(
-    texts: Sequence[str], headings: Sequence[str], audience: Audience
-) -> tuple[Ints, list[str], Ints]:
-    """Each tip's language, its tag, and whether it is sure."""
-    tags = ["" if heading[0] == _UNDECLARED else heading for heading in headings]
+    texts: Sequence[str], langs: Sequence[str | None], audience: Audience
+) -> tuple[Ints, Bools]:
+    """Each tip's language, and whether it is sure."""
+    if not any(langs):
+        return tip_languages(texts, *audience)
+    tags = [(lang and tag_of(lang)) or "" for lang in langs]
     languages = np.fromiter(map(language_code, tags), np.int64, len(tags))
-    are_sure = np.ones_like(languages)
+    are_sure = np.ones(len(tags), np.bool_)
     if undeclared := [index for index, tag in enumerate(tags) if not tag]:
         guessed = np.array(undeclared)
         guesses = tip_languages([texts[index] for index in undeclared], *audience)
         languages[guessed], are_sure[guessed] = guesses
-        tags = [tag or LANGUAGES[code] for tag, code in zip(tags, languages.tolist(), strict=True)]
-    return languages, tags, are_sure
+    return languages, are_sure
 
 
-def _size(key: str, row: _Row) -> int:
-    record, _, statement, _ = row
-    return _ENTRY_BYTES + getsizeof(key) + len(record) + (_STATEMENT_BYTES if statement else 0)
+def _records(columns: Columns, statements: dict[int, Statement]) -> list[bytes]:
+    records = pack(columns)
+    for tip, statement in statements.items():
+        record = records[tip] = _Stating(records[tip])
+        record.statement = statement
+    return records
+
+
+def _size(key: str, record: bytes) -> int:
+    return (
+        _ENTRY_BYTES + getsizeof(key) + len(record) + _STATEMENT_BYTES * (type(record) is _Stating)
+    )

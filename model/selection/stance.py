@@ -1,11 +1,13 @@
 """Whether a tip recommends a thing that it names, or warns against it."""
 
 import re
+from collections.abc import Sequence
 
-import numpy as np
+from timely_tips.model.text.tokens import JOINED, SENTENCE, Tokens, tokenise
 
-from timely_tips.model.text.tokens import JOINED, SENTENCE, tokenise
+Mention = tuple[str, str, int]  # a text, a thing, and the code of their language
 
+_MARKS = {JOINED: " ", SENTENCE: " . "}
 _REACH = 8  # words each side
 _MAX_PLACES = 3
 
@@ -43,30 +45,38 @@ _WARNS_AFTER = re.compile(
 )
 
 
-def recommends(text: str, thing: str, language: int) -> bool:
-    """Whether the text names the thing as a phrase, and not only to warn against it.
+def recommendations(mentions: Sequence[Mention]) -> list[bool]:
+    """Whether each text names its thing as a phrase, and not only to warn against it.
 
-    >>> [recommends(tip, "ramen", 1) for tip in ("Skip the ramen", "Don't skip the ramen")]
+    >>> recommendations([("Skip the ramen", "ramen", 1), ("Don't skip the ramen", "ramen", 1)])
     [False, True]
     """
-    tokens = tokenise([text, thing], [language, language])
-    length = tokens.bounds[1]
-    keys, breaks = tokens.keys.tolist(), tokens.breaks.tolist()
+    texts = [text for mention in mentions for text in mention[:2]]
+    tokens = tokenise(texts, [language for _, _, language in mentions for _ in range(2)])
+    bounds = tokens.bounds.tolist()
+    return [_recommends(tokens, *bounds[at : at + 3]) for at in range(0, len(texts), 2)]
+
+
+def _recommends(tokens: Tokens, first: int, middle: int, last: int) -> bool:
+    """The text has the words from `first`, and the thing those from `middle` up to `last`."""
+    length = middle - first
+    keys, breaks = tokens.keys[first:last].tolist(), tokens.breaks[first:last].tolist()
     wanted = keys[length:]
     if not 0 < len(wanted) <= length:
         return False
 
     def written(start: int, end: int) -> str:
-        marks = {JOINED: " ", SENTENCE: " . "}
         words = range(max(start, 0), min(end, length))
-        spelled = "".join(marks.get(breaks[at], " , ") + tokens.spelling(at) for at in words)
+        spelled = "".join(
+            _MARKS.get(breaks[at], " , ") + tokens.spelling(first + at) for at in words
+        )
         return _PRAISE.sub("love", spelled.replace("’", "'"))
 
-    starts = np.flatnonzero(tokens.keys[: length - len(wanted) + 1] == wanted[0]).tolist()
     places = [
         (start, end)
-        for start in starts
-        if keys[start : (end := start + len(wanted))] == wanted
+        for start in range(length - len(wanted) + 1)
+        if keys[start] == wanted[0]
+        and keys[start : (end := start + len(wanted))] == wanted
         and breaks[start + 1 : end] == breaks[length + 1 :]
     ]
     for start, end in places[:_MAX_PLACES]:

@@ -1,8 +1,7 @@
 """How well tips suit a time: the model's view of their phrases, then what they state outright."""
 
-from typing import NamedTuple, cast
-
 import numpy as np
+from msgspec import Struct
 
 from timely_tips.model.arrays import Bools, Bytes, Floats
 from timely_tips.model.estimation.judgement import SOURCES, VERDICTS, Judgement
@@ -17,10 +16,10 @@ from timely_tips.model.text.tokens import tokenise
 
 STATED = "stated"  # the source of a term that a statement adds
 _LEAST_PRINTED = 0.5 / 10**DECIMALS
-_VERDICTS = cast(tuple[Verdict, ...], VERDICTS)
+_VERDICTS = np.array(VERDICTS, object)
 
 
-class Timing(NamedTuple):
+class Timing(Struct):
     timeliness: Floats
     seasonality: Floats
     verdict_codes: Bytes  # index VERDICTS
@@ -30,7 +29,8 @@ class Timing(NamedTuple):
 
     @property
     def verdicts(self) -> list[Verdict]:
-        return [_VERDICTS[code] for code in self.verdict_codes.tolist()]
+        verdicts: list[Verdict] = _VERDICTS.take(self.verdict_codes).tolist()
+        return verdicts
 
 
 def timing_of(readings: Readings, model: Model, visit: Visit, profile: Profile) -> Timing:
@@ -46,15 +46,14 @@ def phrases_of(readings: Readings, model: Model, timing: Timing) -> list[list[Ph
     """Each tip's terms, which add up to its timeliness and its seasonality."""
     tokens = tokenise(readings.texts, readings.languages)
     terms = model.match(tokens, readings.languages)
-    judged = timing.judgement
-    listed = np.flatnonzero(judged.term_sources)
+    found = timing.judgement.found
     columns = (
-        terms.bounds.searchsorted(listed, "right") - 1,
-        terms.words[listed],
-        lengths_of(terms.ids[listed]),
-        judged.term_timeliness[listed].round(DECIMALS),
-        judged.term_seasonality[listed].round(DECIMALS),
-        judged.term_sources[listed],
+        terms.bounds.searchsorted(found.terms, "right") - 1,
+        terms.words[found.terms],
+        lengths_of(terms.ids[found.terms]),
+        found.timeliness.round(DECIMALS),
+        timing.judgement.found_seasonality.round(DECIMALS),
+        found.sources,
     )
     phrases: list[list[Phrase]] = [[] for _ in readings.texts]
     rows = zip(*(column.tolist() for column in columns), strict=True)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from msgspec import structs
 
-from timely_tips.model.arrays import Floats, Ints, kernel
+from timely_tips.model.arrays import Floats, Ints, loop
 from timely_tips.model.selection.request import WeightChanges
 
 _TIME_CEILING = 2.0  # a pile of timely phrases must not outweigh everything else
@@ -30,14 +30,15 @@ class Weights(NamedTuple):
         return self._replace(**{name: weight for name, weight in given if weight is not None})
 
 
-@kernel
-def weigh(signals: Floats, word_bounds: Ints, today: float, weights: Floats) -> Floats:
-    """Turn raw signals into the parts of a score, in place, and return each tip's total.
+@loop
+def weigh(
+    signals: Floats, word_bounds: Ints, today: float, weights: tuple[float, ...], totals: Floats
+) -> None:
+    """Turn raw signals into the parts of a score, in place, and fill in each tip's total.
 
     `signals` has a column for each tip, and rows for timeliness, seasonality, quality, personal,
-    likes and the day written. The last two may be NaN.
+    likes and the day written. The last may be NaN.
     """
-    totals = np.zeros(signals.shape[1])
     for tip in range(len(totals)):
         focus = min(1.0, np.sqrt(_FOCUSED_WORDS / (word_bounds[tip + 1] - word_bounds[tip] + 1)))
         for row in range(2):
@@ -47,7 +48,7 @@ def weigh(signals: Floats, word_bounds: Ints, today: float, weights: Floats) -> 
         age = today - signals[5, tip] if signals[5, tip] < today else 0.0
         signals[4, tip] = liked / (liked + _HALF_LIKES)
         signals[5, tip] = -age / (age + _HALF_AGE_DAYS)
+        totals[tip] = 0
         for row in range(len(signals)):
             signals[row, tip] *= weights[row]
             totals[tip] += signals[row, tip]
-    return totals

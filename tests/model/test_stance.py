@@ -1,7 +1,11 @@
 import pytest
 
 from timely_tips.model.language.codes import ENGLISH
-from timely_tips.model.selection.stance import recommends
+from timely_tips.model.selection.stance import recommendations
+
+
+def recommends(*mention):
+    return recommendations([mention])[0]
 
 
 @pytest.mark.parametrize(
@@ -46,6 +50,12 @@ def test_praise(text):
 )
 def test_warnings_and_silence(text):
     assert not recommends(text, "ramen", ENGLISH)
+
+
+def test_each_mention_is_judged_alone():
+    texts = ["Skip the", "ramen", "is overrated", "", "Avoid the ramen"]
+    found = recommendations([(text, "ramen", ENGLISH) for text in texts])
+    assert found == [False, True, False, False, False]
 
 
 def test_a_taste_is_a_whole_phrase():

@@ -13,7 +13,7 @@ DAYS = ["Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun"]
 
 
 def statement(text):
-    return statements_in([text], tokenise([text], [ENGLISH]), np.array([True]))[0]
+    return statements_in([text], tokenise([text], [ENGLISH]), np.array([True])).get(0)
 
 
 def verdict(text, when, words="neutral"):

@@ -62,11 +62,10 @@ def judged(model, text, hour, lang="en", week=0):
     tokens = tokenise([text], languages)
     terms = model.match(tokens, languages)
     judgement = model.judge(terms, hour, week, 0, Profile())
-    columns = terms.words, lengths_of(terms.ids), judgement.term_timeliness, judgement.term_sources
+    found = judgement.found
+    columns = terms.words[found.terms], lengths_of(terms.ids[found.terms]), found.timeliness
     return judgement, {
-        tokens.spelling(word, length): score
-        for word, length, score, source in zip(*columns, strict=True)
-        if source
+        tokens.spelling(word, length): score for word, length, score in zip(*columns, strict=True)
     }
 
 

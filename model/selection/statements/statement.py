@@ -51,13 +51,11 @@ class Statement(NamedTuple):
     all_year: str | None  # the words that say so
 
 
-def statements_in(texts: Sequence[str], tokens: Tokens, english: Bools) -> list[Statement | None]:
-    """What each English text says about when it holds, if anything."""
+def statements_in(texts: Sequence[str], tokens: Tokens, english: Bools) -> dict[int, Statement]:
+    """By position, what some of the English texts say about when they hold."""
     cues = _cues().flags_by_text(tokens) * english
-    return [
-        _statement(text, flags) if flags else None
-        for text, flags in zip(texts, cues.tolist(), strict=True)
-    ]
+    cued = cues.nonzero()[0].tolist()
+    return {at: found for at in cued if (found := _statement(texts[at], cues.item(at)))}
 
 
 @cache
