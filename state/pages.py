@@ -5,7 +5,7 @@ each length, which is the order in which a refresh asks for them, and one of eve
 mentions. A column is cut into pages in order of id.
 
     key     page <run> <column> <page number, or "index">
-    index   the first id of each page
+    index   the last id of each page
 """
 
 from collections.abc import Iterable, Iterator, Sequence
@@ -18,6 +18,7 @@ from rocksdict import Rdict
 from timely_tips.model.arrays import Ints
 from timely_tips.model.counting.counts import Mentioned
 from timely_tips.model.counting.tally import Tally, total
+from timely_tips.model.estimation.index import distinct
 from timely_tips.model.text.phrases import MAX_WORDS, lengths_of
 from timely_tips.state import rocks
 from timely_tips.state.formats import Record
@@ -25,6 +26,7 @@ from timely_tips.state.packing import pack, unpack
 
 _PAGE_NUMBERS = 4096
 _PIECE_NUMBERS = 1 << 18  # what is added up at a time fits the processor's cache
+_PAGES_A_READ = 6  # or more, since a page on the edge of two pieces is read twice
 _MOST_RUNS = 16
 _LENGTHS = range(MAX_WORDS + 1)
 _MENTIONS = len(_LENGTHS)  # the last column
@@ -61,7 +63,7 @@ class Pages:
         columns = [self._columns[run.number][_MENTIONS] for run in self.runs]
         in_memory = [Mentioned.of(tally) for tally in others]
         size = _PAGE_NUMBERS * sum(map(len, columns)) + 2 * sum(map(len, others))
-        for id_range in _id_ranges(size):
+        for id_range in _id_ranges(size, len(columns)):
             pairs = (np.frombuffer(column.covering(*id_range), "<i8") for column in columns)
             stored = [Mentioned(each[::2], each[1::2]) for each in pairs]
             yield Mentioned.total([part.between(*id_range) for part in (*stored, *in_memory)])
@@ -97,7 +99,7 @@ class Pages:
         """The sum of tallies and runs, a range of ids at a time."""
         size = sum(len(tally.data) for tally in tallies) + sum(run.size for run in runs)
         columns = [self._columns[run.number][length] for length in _LENGTHS for run in runs]
-        for id_range in _id_ranges(size):
+        for id_range in _id_ranges(size, len(columns)):
             stored = (unpack(column.covering(*id_range)) for column in columns)
             yield total(tally.between(*id_range) for tally in (*stored, *tallies))
 
@@ -105,33 +107,33 @@ class Pages:
 class _Column:
     def __init__(self, db: Rdict, prefix: bytes, index: bytes = b"") -> None:
         self._db, self._prefix = db, prefix
-        self._first_ids = np.frombuffer(index, "<i8")
+        self._last_ids = np.frombuffer(index, "<i8")
 
     @classmethod
     def stored(cls, db: Rdict, prefix: bytes) -> "_Column":
         return cls(db, prefix, cast(bytes, db[prefix + _INDEX]))
 
     def __len__(self) -> int:
-        return len(self._first_ids)
+        return len(self._last_ids)
 
     def holding(self, ids: Ints) -> bytes:
         """The pages on which the sorted `ids` would be, end to end."""
-        pages = self._first_ids.searchsorted(ids, "right") - 1
-        return self._read(pages[np.diff(pages, prepend=-1) > 0].tolist())
+        pages = distinct([self._last_ids.searchsorted(ids)])
+        return self._read(pages[pages < len(self)].tolist())
 
     def covering(self, first_id: int, last_id: int) -> bytes:
         """The pages on which a range of ids would be, end to end."""
-        first, end = self._first_ids.searchsorted([first_id, last_id], "right").tolist()
-        return self._read(range(max(first - 1, 0), end))
+        first, last = self._last_ids.searchsorted([first_id, last_id]).tolist()
+        return self._read(range(len(self))[first : last + 1])
 
-    def extend(self, first_ids: Ints, pages: Iterable[bytes]) -> list[Record]:
+    def extend(self, last_ids: Ints, pages: Iterable[bytes]) -> list[Record]:
         """The records of some more pages."""
         records: list[Record] = [(self._key(n), page) for n, page in enumerate(pages, len(self))]
-        self._first_ids = np.append(self._first_ids, first_ids)
+        self._last_ids = np.append(self._last_ids, last_ids)
         return records
 
     def index(self) -> Record:
-        return self._prefix + _INDEX, self._first_ids.astype("<i8").tobytes()
+        return self._prefix + _INDEX, self._last_ids.astype("<i8").tobytes()
 
     def _read(self, pages: Sequence[int]) -> bytes:
         return b"".join(cast(bytes, self._db[self._key(page)]) for page in pages)
@@ -148,9 +150,9 @@ def _column_prefixes(run: int) -> list[bytes]:
     return [b"%s %d " % (_prefix(run), column) for column in (*_LENGTHS, _MENTIONS)]
 
 
-def _id_ranges(numbers: int) -> list[tuple[int, int]]:
+def _id_ranges(numbers: int, columns: int) -> list[tuple[int, int]]:
     """First and last ids that cut so many numbers into pieces. Ids are hashes, so evenly spread."""
-    pieces = numbers // _PIECE_NUMBERS + 1
+    pieces = numbers // max(_PIECE_NUMBERS, columns * _PAGES_A_READ * _PAGE_NUMBERS) + 1
     edges = (_ID_LIMIT * piece // pieces for piece in range(pieces + 1))
     return [(first, end - 1) for first, end in pairwise(edges)]
 
@@ -159,9 +161,16 @@ def _paginated(rows: Tally, columns: Sequence[_Column]) -> Iterator[Record]:
     lengths = lengths_of(rows.ids)
     for length in _LENGTHS:
         alike = rows.take(np.flatnonzero(lengths == length))
-        firsts = np.flatnonzero(np.diff(alike.bounds[:-1] // _PAGE_NUMBERS, prepend=-1))
-        pages = (alike.span(*ends) for ends in pairwise([*firsts.tolist(), len(alike)]))
-        yield from columns[length].extend(alike.ids[firsts], map(pack, pages))
-    pairs, step = np.column_stack(Mentioned.of(rows)).astype("<i8", copy=False), _PAGE_NUMBERS // 2
-    cuts = (pairs[first : first + step].tobytes() for first in range(0, len(pairs), step))
-    yield from columns[_MENTIONS].extend(rows.ids[::step], cuts)
+        edges = _page_edges(alike.bounds[:-1])
+        pages = (pack(alike.span(*ends)) for ends in pairwise(edges))
+        yield from columns[length].extend(alike.ids[edges[1:] - 1], pages)
+    pairs = np.column_stack(Mentioned.of(rows)).astype("<i8", copy=False)
+    edges = _page_edges(np.arange(0, pairs.size, 2))
+    pages = (pairs[first:end].tobytes() for first, end in pairwise(edges))
+    yield from columns[_MENTIONS].extend(rows.ids[edges[1:] - 1], pages)
+
+
+def _page_edges(row_starts: Ints) -> Ints:
+    """The first row of each page, and then the number of rows."""
+    firsts = np.flatnonzero(np.diff(row_starts // _PAGE_NUMBERS, prepend=-1))
+    return np.append(firsts, len(row_starts))
