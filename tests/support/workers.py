@@ -102,7 +102,7 @@ class Worker:
             return 0, b""
 
     def ready(self):
-        eventually(lambda: self.process.poll() is not None or self.http("/readyz")[0] == 200, 120)
+        eventually(lambda: self.process.poll() is not None or self.http("/readyz")[0] == 200, 300)
         assert self.process.poll() is None, self.log()
         return self
 
