@@ -21,7 +21,8 @@ _SHOUTS, _MENU = 1, 2
 LEADING_SHARE = 0.5
 
 _NO_HOUR = -1
-_TERM, _TIER, _ID, _SOURCE, _SEASONAL = range(5)  # one array holds these: each costs to return
+# Returning an array from a kernel is slow, so one table holds all these columns.
+_TERM, _TIER, _ID, _VALUE, _SOURCE, _SEASONAL = range(6)
 
 
 class Found(Struct):
@@ -70,12 +71,11 @@ def judge(
         if len(seasonal):
             seasonality[seasonal] = tier.seasons.at(found.ids[seasonal], week, region)
     tips = len(terms.bounds) - 1
-    sums, verdicts, out = np.zeros((4, tips)), np.zeros(tips, np.uint8), np.zeros(tips, np.bool_)
+    sums = np.zeros((4, tips))
+    rulings = np.zeros(tips, np.uint8), np.zeros(tips, np.bool_)
     thresholds = (*profile.thresholds(hour or 0), float(profile.out_of_season))
-    _sum_up(
-        terms.bounds, found.terms, found.timeliness, seasonality, *thresholds, sums, verdicts, out
-    )
-    return Judgement(sums[0], sums[1], sums[2], sums[3], verdicts, out, found, seasonality)
+    _sum_up(terms.bounds, found.terms, found.timeliness, seasonality, *thresholds, sums, *rulings)
+    return Judgement(sums[0], sums[1], sums[2], sums[3], *rulings, found, seasonality)
 
 
 @kernel
@@ -105,13 +105,12 @@ def _look_up(
     found = _find_all(base, recent, wanted, likely[:count], table)
     table, scores, seasonals = table[:, :found].copy(), np.zeros(found), np.zeros(2, np.int64)
     for row in range(found):
-        tier, value = table[_TIER, row], table[_SOURCE, row]
+        tier, value = table[_TIER, row], table[_VALUE, row]
         table[_SOURCE, row] = _SHOUTS if value & FROM_SHOUTS else _MENU
         if value & HAS_CURVE and hour != _NO_HOUR:
             curve = value >> CURVE_SHIFT
-            scores[row] = (
-                recent_curves[curve, hour] if tier else curves[curve, hour]
-            ) / STEPS_PER_NAT
+            steps = recent_curves[curve, hour] if tier else curves[curve, hour]
+            scores[row] = steps / STEPS_PER_NAT
         table[_SEASONAL + tier, seasonals[tier]] = row
         seasonals[tier] += value & HAS_SEASON != 0
     return table, scores, seasonals[0], seasonals[1]
@@ -130,7 +129,7 @@ def _find_all(
                 tier, value = 0, find(base, phrase)
             if value != ABSENT and value & (HAS_CURVE | HAS_SEASON):
                 table[_TERM, found], table[_TIER, found] = term, tier
-                table[_ID, found], table[_SOURCE, found] = phrase, value
+                table[_ID, found], table[_VALUE, found] = phrase, value
                 found += 1
                 break
     return found

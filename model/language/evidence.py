@@ -18,6 +18,7 @@ from numpy.typing import NDArray
 from timely_tips.model.arrays import Bools, Bytes, Floats, Ints, inlined, kernel, loop
 from timely_tips.model.text.characters import character_at
 from timely_tips.model.text.links import link_at
+from timely_tips.model.text.utf8 import Texts
 from timely_tips.model.text.words import mix
 
 TABLES_FILE = Path(__file__).with_name("evidence.npz")
@@ -40,7 +41,7 @@ _WORD_SEED, _NGRAM_SEED = 0x1F3D5B79, 0x2C9277B5
 
 # `start` and `end` are in a text's folded letters, and take in a space on each side.
 _WORD = np.dtype(
-    [(field, np.int64) for field in ("script", "start", "end", "row")]
+    [(field, np.int64) for field in ("script", "start", "end", "key", "row")]
     + [("weight", np.float32), ("vote", np.float32)]
 )
 _Words = NDArray[Any]
@@ -69,13 +70,11 @@ def weigh(texts: Sequence[str], priors: Floats, prior_of: Ints, enough: float) -
     Unknown words are slow to spell out, so they are left out if the lead is `enough` whatever
     they say.
     """
-    encoded = [
-        unicodedata.normalize("NFC", text[:_MAX_CHARACTERS]).encode("utf-8", "replace")
-        for text in texts
-    ]
-    sizes = np.fromiter(map(len, encoded), np.int64, len(encoded))
-    joined = np.frombuffer(bytearray().join(encoded), np.uint8)
-    return Evidence(*_weigh(joined, sizes, priors, prior_of, enough, *_tables()))
+    composed = Texts.of([unicodedata.normalize("NFC", text[:_MAX_CHARACTERS]) for text in texts])
+    text = np.frombuffer(composed.utf8, np.uint8)
+    return Evidence(
+        *_weigh(text, composed.starts, composed.ends, priors, prior_of, enough, *_tables())
+    )
 
 
 @cache
@@ -158,7 +157,8 @@ def leader(scores: Floats) -> tuple[int, float]:
 @kernel
 def _weigh(
     text: Bytes,
-    sizes: Ints,
+    starts: Ints,
+    ends: Ints,
     priors: Floats,
     prior_of: Ints,
     enough: float,
@@ -169,18 +169,17 @@ def _weigh(
     slots: Ints,
     rows: NDArray[np.int8],
 ) -> tuple[Floats, Ints, Floats, Floats, Ints]:
-    texts, columns = len(sizes), rows.shape[1]
+    texts, columns = len(starts), rows.shape[1]
     scores = np.empty((texts, columns), np.float32)
     best, counts = np.empty(texts, np.int64), np.empty(texts, np.int64)
     leads, shares = np.empty(texts, np.float32), np.empty(texts, np.float32)
-    most = sizes.max() + 1 if texts else 0
+    most = (ends - starts).max() + 1 if texts else 0
     words, letters = np.empty(most, _WORD), np.empty(8 * most, np.uint8)
     polls, row = np.empty(len(writes), np.float32), np.empty(columns, np.float32)
-    end = 0
-    for index, size in enumerate(sizes):
-        start, end = end, end + size
-        count, scale = _read_words(text[start:end], scripts, folded, votes, slots, letters, words)
-        counts[index], score = count, scores[index]
+    for index in range(texts):
+        start, end = starts[index], ends[index]
+        count = _read_words(text[start:end], scripts, folded, votes, slots, letters, words)
+        counts[index], score, scale = count, scores[index], _look_up(words[:count], slots)
         main, shares[index] = _main_script(words[:count], polls)
         for spell in (False, True):
             doubt = _add_up(words[:count], main, letters, slots, rows, spell, row, score)
@@ -254,10 +253,10 @@ def _read_words(
     slots: Ints,
     letters: Bytes,
     words: _Words,
-) -> tuple[int, float]:
-    """Fill in `letters` and `words`. Returns the number of words, and how much they count."""
+) -> int:
+    """Fill in `letters` and `words`, and return the number of words."""
     at = count = used = 0
-    limit, is_plain = len(text), False
+    limit = len(text)
     while at < limit:
         start = at
         point, width = character_at(text, at)
@@ -276,20 +275,31 @@ def _read_words(
                     continue
             if at - start <= 2 and _ZERO <= text[at] <= _NINE:
                 continue  # a code, such as B52
-        row = _row_of(slots, key)
-        if script != LATIN and not row and end - used <= _LONE_LETTER and vote < 1:
+        is_lone = script != LATIN and end - used <= _LONE_LETTER and vote < 1
+        if is_lone and not _row_of(slots, key):
             continue  # as in the face (･ω･)
         is_tag = start > 0 and text[start - 1] == _HASH
         is_name = is_tag or (_A <= text[start] <= _Z and count > 0)
         is_name = is_name and not (at > start + 1 and _A <= text[start + 1] <= _Z)
         word = words[count]
-        word.script, word.start, word.end, word.row = script, used, end, row
+        word.script, word.start, word.end, word.key, word.vote = script, used, end, key, vote
         word.weight = _NAME_WEIGHT if is_name else 1
-        # Latin names and brands turn up in every script, so only known words vote in full.
-        word.vote = word.weight * (2 if row else 1) if script == LATIN else vote
-        is_plain = script == LATIN and not row and not vote
         count, used = count + 1, end
-    return count, _NAME_WEIGHT if count == 1 and is_plain else 1.0
+    return count
+
+
+@loop
+def _look_up(words: _Words, slots: Ints) -> float:
+    """Fill in the words' rows and Latin votes, and return how much the words count."""
+    for word in words:  # in a loop of their own, the reads overlap
+        word.row = _row_of(slots, word.key)
+    is_plain = False
+    for word in words:
+        if word.script == LATIN:
+            is_plain = not (word.row or word.vote)
+            # Latin names and brands turn up in every script, so only known words vote in full.
+            word.vote = word.weight * (1 + (word.row > 0))
+    return _NAME_WEIGHT if len(words) == 1 and is_plain else 1.0
 
 
 @inlined

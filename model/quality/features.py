@@ -8,7 +8,6 @@ import csv
 import re
 from collections.abc import Sequence
 from functools import cache
-from itertools import accumulate
 from pathlib import Path
 from typing import NamedTuple
 
@@ -18,6 +17,7 @@ from timely_tips.model.arrays import Bools, Bytes, Floats, Ints, inlined, kernel
 from timely_tips.model.language.codes import ENGLISH, UNKNOWN
 from timely_tips.model.language.word_table import value_of, word_table
 from timely_tips.model.text.tokens import SENTENCE, Tokens, tokenise
+from timely_tips.model.text.utf8 import Texts
 from timely_tips.model.text.words import mix
 
 # In the order in which `_features` writes them.
@@ -37,6 +37,7 @@ _LINK = re.compile(rf"[:.](?:\\?/\\?/|(?<=www\.)\w|(?<=\w\.)(?:{_DOMAINS})\b)|<u
 _SENTENCE_WORDS = 7
 _PHONE_DIGITS = 9
 _NONE = -1
+_TRAIT = 0
 _IS_CONSONANT, _IS_DIGIT, _IS_IN_PHONES = (
     np.isin(np.arange(256), list(some)).astype(np.uint8)
     for some in (b"bcdfghjklmnpqrstvwxzBCDFGHJKLMNPQRSTVWXZ", b"0123456789", b"0123456789 -.()")
@@ -71,15 +72,14 @@ class Vocabulary:
     def features(
         self, texts: Sequence[str], tokens: Tokens, languages: Sequence[int] | Ints
     ) -> Features:
-        encoded = [text.encode("utf-8", "replace") for text in texts]
-        ends = np.fromiter(accumulate(map(len, encoded)), np.int64, len(encoded))
-        text = np.frombuffer(bytearray().join(encoded), np.uint8)
-        links = _may_link(text, ends)
+        encoded = Texts.of(texts)
+        spans = np.frombuffer(encoded.utf8, np.uint8), encoded.starts, encoded.ends
+        links = _may_link(*spans)
         for tip in links.nonzero()[0].tolist():
             links[tip] = _LINK.search(texts[tip].lower()) is not None
         words = tokens.keys, tokens.breaks, tokens.bounds
         english = np.equal(languages, ENGLISH)
-        return Features(*_features(text, ends, *words, english, links, self._columns, *_traits()))
+        return Features(*_features(*spans, *words, english, links, self._columns, *_traits()))
 
 
 def _table_of(keys: Ints, first_number: int) -> Ints:
@@ -105,16 +105,15 @@ def _term_key(word: int, following: int, english: bool) -> int:
 
 
 @kernel
-def _may_link(text: Bytes, ends: Ints) -> Bools:
+def _may_link(text: Bytes, starts: Ints, ends: Ints) -> Bools:
     """The few texts that are worth a search for `_LINK`."""
     may_link = np.zeros(len(ends), np.bool_)
-    start = 0
     for tip, end in enumerate(ends):
         found = False
-        for at in range(start + 1, end):
+        for at in range(starts[tip] + 1, end):
             mark, following = text[np.uint64(at - 1)], text[np.uint64(at)]
             found |= ((mark == _DOT) | (mark == _COLON) | (mark == _LESS)) & (following > _DOT)
-        may_link[tip], start = found, end
+        may_link[tip] = found
     return may_link
 
 
@@ -143,8 +142,27 @@ def _read_characters(text: Bytes, start: int, end: int, seen: Ints) -> tuple[int
 
 
 @kernel
+def _look_up(
+    words: Ints, bounds: Ints, english: Bools, term_columns: Ints, trait_rows: Ints
+) -> Ints:
+    """For each word: its row of traits, then the columns of the 1 and 2 words that start there.
+
+    In a loop of their own, the reads of these large tables overlap.
+    """
+    known = np.empty((len(words), 3), np.int64)
+    for tip, is_english in enumerate(english):
+        for at in range(bounds[tip], bounds[tip + 1]):
+            word, following = words[at], words[min(at + 1, len(words) - 1)]
+            known[at, _TRAIT] = value_of(trait_rows, word)
+            known[at, 1] = value_of(term_columns, _term_key(word, 0, is_english))
+            known[at, 2] = value_of(term_columns, _term_key(word, following, is_english))
+    return known
+
+
+@kernel
 def _features(
     text: Bytes,
+    text_starts: Ints,
     text_ends: Ints,
     words: Ints,
     breaks: Bytes,
@@ -160,9 +178,10 @@ def _features(
     bounds = np.zeros(len(text_ends) + 1, np.int64)
     has_substance = np.zeros(len(text_ends), np.bool_)
     seen = np.zeros(256, np.int64)  # for each byte, the end of the last tip that held it
-    entries = start = 0
+    known = _look_up(words, word_bounds, english, term_columns, trait_rows)
+    entries = 0
     for tip, end in enumerate(text_ends):
-        first = word_bounds[tip]
+        start, first = text_starts[tip], word_bounds[tip]
         last = min(word_bounds[tip + 1], first + _MAX_WORDS)
         as_word, as_pair = 1 / np.sqrt(last - first + 2), 0.7 / np.sqrt(last - first + 2)
         repeats = foods = praise = blame = 0.0
@@ -171,15 +190,14 @@ def _features(
             for earlier in range(first, word):
                 is_new &= words[np.uint64(earlier)] != words[word]
             repeats += not is_new
-            trait = value_of(trait_rows, words[word]) if english[tip] and is_new else _NONE
+            trait = known[word, _TRAIT] if english[tip] and is_new else _NONE
             if trait != _NONE:
                 foods += traits[trait, 0]
                 praise += max(traits[trait, 1], 0)
                 blame += max(-traits[trait, 1], 0)
             has_next = word + 1 < last and breaks[word + 1] != SENTENCE
             for length in range(1 if is_new else 2, 3 if has_next else 2):
-                following = words[word + 1] if length == 2 else 0
-                column = value_of(term_columns, _term_key(words[word], following, english[tip]))
+                column = known[word, length]
                 columns[entries], values[entries] = column, as_pair if length == 2 else as_word
                 entries += column != _NONE
 
@@ -216,5 +234,5 @@ def _features(
                 values[entries] = value
                 entries += 1
         has_substance[tip] = (foods > 0 or size >= _SENTENCE_WORDS) and repeats < 3 * size
-        bounds[tip + 1], start = entries, end
+        bounds[tip + 1] = entries
     return bounds, columns[:entries], values[:entries], has_substance

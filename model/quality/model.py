@@ -97,11 +97,13 @@ def log_odds(features: Features, weights: Floats) -> Floats:
 
 @kernel
 def _weighted_sums(bounds: Ints, columns: Ints, values: Floats, weights: Floats) -> Floats:
-    sums = np.zeros((len(bounds) - 1, weights.shape[1]))
+    sums = np.empty((len(bounds) - 1, weights.shape[1]))
     for tip in range(len(sums)):
-        for entry in range(bounds[tip], bounds[tip + 1]):
-            for regression in range(weights.shape[1]):
-                sums[tip, regression] += weights[columns[entry], regression] * values[entry]
+        for regression in range(weights.shape[1]):
+            total = 0.0
+            for entry in range(bounds[tip], bounds[tip + 1]):
+                total += weights[columns[entry], regression] * values[entry]
+            sums[tip, regression] = total
     return sums
 
 

@@ -10,7 +10,7 @@ from timely_tips.model.selection.weights import weigh
 
 _SCALE = 10.0**DECIMALS
 _SIGNALS, _SHOWN = 6, 4  # a reply shows the first few unweighted
-_VARIETY, _REFILL = _SIGNALS, _SIGNALS + 1
+_LIKES, _AGE, _VARIETY, _REFILL = range(_SHOWN, _SIGNALS + 2)
 
 
 @kernel
@@ -39,7 +39,7 @@ def arrange(
         signals = (timeliness[tip], seasonality[tip], quality[tip], others[tip])
         for row, signal in enumerate(signals):
             numbers[1 + row, tip], parts[row, tip] = _printed(signal), signal
-        parts[4, tip], parts[5, tip] = others[count + tip], others[2 * count + tip]
+        parts[_LIKES, tip], parts[_AGE, tip] = others[count + tip], others[2 * count + tip]
     scores, variety = numbers[0], parts[_VARIETY]
     weigh(parts[:_SIGNALS], word_bounds, today, weights, scores)
     order, picked, originals = pick(

@@ -86,7 +86,7 @@ class Ranker:
         scores, timeliness, seasonality, quality, personal = numbers.tolist()
         columns = (scores, timeliness, seasonality, timing.verdicts, quality, personal)
         scored = list(map(ScoredTip, ids, *columns, readings.tags, _REASONS.take(reasons).tolist()))
-        drops = _counted(reasons, REASONS)
+        verdicts, drops = _counted(timing.verdict_codes, VERDICTS), _counted(reasons, REASONS)
         if "duplicate" in drops:
             for copy in (reasons == DUPLICATE).nonzero()[0].tolist():
                 scored[copy].duplicate_of = ids[originals[copy]]
@@ -95,9 +95,7 @@ class Ranker:
             for tip, phrases, own_parts in zip(scored, *explanations, strict=True):
                 tip.phrases, tip.parts = phrases, own_parts
         ranked = [scored[tip] for tip in order.tolist()]
-        return Ranking(
-            ranked[:kept], ranked[kept:], _counted(timing.verdict_codes, VERDICTS), drops
-        )
+        return Ranking(ranked[:kept], ranked[kept:], verdicts, drops)
 
 
 def _counted(codes: Ints | Bytes, names: Sequence[str | None]) -> dict[str, int]:

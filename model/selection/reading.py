@@ -26,6 +26,7 @@ _NOWHERE = np.empty(0, np.int64)
 _TAG = re.compile(r"(?!und|zxx|mul)([a-z]{2,3})(?:[-_]|$)")
 _ENTRY_BYTES, _STATEMENT_BYTES = 150, 900  # of the objects around the key and record
 _TAGS = np.array(LANGUAGES, object)
+# `_STATES` says that the record is `_Stating`; `_VOCABULARY` numbers the one that gave its terms.
 _FACTS = _LANGUAGE, _IS_SURE, _FLAW, _QUALITY, _STATES, _VOCABULARY = range(6)
 
 
@@ -124,16 +125,15 @@ class Reader:
         vocabulary: Vocabulary,
         number: int,
     ) -> list[bytes]:
+        """A record for each tip: see `pack`."""
         facts = np.zeros((len(_FACTS), len(texts)), np.int64)
         languages, facts[_IS_SURE] = _languages(texts, langs, audience)
         tokens, is_english = tokenise(texts, languages), reads_as_english(languages)
         quality, is_spam, is_low = self._quality.assess(texts, tokens, languages)
         statements = statements_in(texts, tokens, is_english)
         facts[_LANGUAGE], facts[_VOCABULARY] = languages, number
-        facts[_QUALITY], facts[_FLAW] = (
-            quality.view(np.int64),
-            is_spam * SPAM + is_low * LOW_QUALITY,
-        )
+        facts[_QUALITY] = quality.view(np.int64)
+        facts[_FLAW] = is_spam * SPAM + is_low * LOW_QUALITY
         facts[_STATES, list(statements)] = True
         words, terms = marked_words(tokens, is_english), vocabulary.match(tokens, languages)
         return _records(Columns(facts, tokens.bounds, words, terms.bounds, terms.ids), statements)
@@ -187,6 +187,5 @@ def _records(columns: Columns, statements: dict[int, Statement]) -> list[bytes]:
 
 
 def _size(key: str, record: bytes) -> int:
-    return (
-        _ENTRY_BYTES + getsizeof(key) + len(record) + _STATEMENT_BYTES * (type(record) is _Stating)
-    )
+    extra = _STATEMENT_BYTES if isinstance(record, _Stating) else 0
+    return _ENTRY_BYTES + getsizeof(key) + len(record) + extra

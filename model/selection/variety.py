@@ -23,7 +23,6 @@ _PRACTICAL_SALIENCE = 3  # a house rule that many mention matters at any hour
 _MAX_WORDS = 32  # distinct ones, from the start of a tip
 _SMALL_VENUE = 30  # among fewer tips than this, sharing a word says little
 
-
 # A tip's distinct words are the uses `start:end`. `shared` of them are in the pick `shared_with`.
 _TIP = np.dtype(
     [("tiebreak", np.int64)]
@@ -65,9 +64,8 @@ def pick(
     distinct = _index(keys, bounds, np.zeros(size, np.int32), tips, words, uses)
     _rate(words[:distinct], count)
     for tip, reason in enumerate(reasons):
-        tips[tip].tier = (
-            _ELIGIBLE if reason == KEPT else _RESERVE if reason <= UNTIMELY else _BARRED
-        )
+        is_for_time = reason <= UNTIMELY
+        tips[tip].tier = _ELIGIBLE if reason == KEPT else _RESERVE if is_for_time else _BARRED
         variety[tip] = weight * _variety(tips[tip], words, uses)
     order, originals, totals = np.full(count, NOBODY), np.full(count, NOBODY), np.empty(count)
     picked = 0

@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 
 from support.data import shared_file
 from timely_tips.model.language.codes import ENGLISH, LANGUAGES, UNKNOWN, language_code
-from timely_tips.model.language.evidence import column_tags
-from timely_tips.model.language.expectations import supported_languages
+from timely_tips.model.language.evidence import column_tags, weigh
+from timely_tips.model.language.expectations import expected, supported_languages
 from timely_tips.model.language.identify import shout_languages, tip_languages
 
 SENTENCES = {
@@ -189,3 +189,13 @@ def test_real_tips_stay_for_an_english_reader(name):
     dropped = sure & (languages != ENGLISH)
     print(f"{name}: {dropped.sum()} of {len(texts)} dropped")
     assert dropped.mean() < 0.005
+
+
+def test_leaving_words_unspelled_changes_no_answer():
+    texts = [*SENTENCES.values(), "the best and the cheapest Schwarzwälderkirschtorte in the world"]
+    texts += [f"{first} {second}" for first in texts for second in texts]
+    start = expected(None)[None], np.zeros(len(texts), np.int64)
+    quick, full = weigh(texts, *start, enough=3.0), weigh(texts, *start, enough=np.inf)
+    assert (quick.lead != full.lead).any()
+    assert np.array_equal(quick.best, full.best)
+    assert np.array_equal(quick.lead.clip(max=3), full.lead.clip(max=3))
