@@ -88,8 +88,10 @@ def resume_at_the_group_offset(count):
     resume = count.resume
 
     async def naive_resume(self, partitions):
+        # Asked first, since a role that has resumed commits where its counts end.
+        committed = {tp: await self.app.consumer.committed(tp) or 0 for tp in partitions}
         await resume(self, partitions)
-        return {tp: await self.app.consumer.committed(tp) or 0 for tp in partitions}
+        return committed
 
     async def no_check(*_):
         pass

@@ -7,7 +7,8 @@ from collections import Counter
 import pytest
 
 from support.faults import Havoc
-from support.kafka import require_kafka
+from support.kafka import produce, require_kafka
+from support.recount import simple_shouts
 
 FAULTS = int(os.environ.get("CHAOS_FAULTS", 0))
 SEED = int(os.environ.get("CHAOS_SEED", 1))
@@ -41,5 +42,8 @@ def test_the_harness_catches_a_worker_that_resumes_at_the_group_offset(tmp_path)
     with Havoc(tmp_path, SEED, protected=False) as havoc:
         havoc.await_progress()
         havoc.inject("die after seal")
+        # What is read twice is stored only with a partition's next shout.
+        for partition in range(havoc.partitions):
+            produce(havoc.cluster, havoc.cluster.topics.shouts, simple_shouts(1), partition)
         with pytest.raises(AssertionError, match="lost or doubled"):
             havoc.witness.verdict()
