@@ -1,7 +1,7 @@
 """The sum of every source's chain, kept up to date as segments arrive."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 
 import msgspec
 from rocksdict import Rdict
@@ -12,7 +12,7 @@ from timely_tips.model.counting.counts import Mentioned
 from timely_tips.model.counting.summary import Summary
 from timely_tips.model.counting.tally import Tally, pile, total
 from timely_tips.model.estimation.index import distinct
-from timely_tips.state.formats import is_topic
+from timely_tips.state.formats import Versioned, check_version, is_topic
 from timely_tips.state.pages import Pages, Run
 from timely_tips.state.segments import SegmentStore
 
@@ -41,9 +41,9 @@ class Tail(msgspec.Struct):
     tallies: list[Tally] = []
 
 
-class Stored(msgspec.Struct):
-    runs: list[Run] = []
-    sources: dict[str, Progress] = {}
+class Stored(Versioned, frozen=True):
+    runs: Sequence[Run] = ()
+    sources: dict[str, Progress] = msgspec.field(default_factory=dict)
 
 
 class Totals:
@@ -55,7 +55,8 @@ class Totals:
     """
 
     def __init__(self, db: Rdict, buffer_bytes: int) -> None:
-        stored = msgspec.json.decode(db.get(_STORED_KEY) or b"{}", type=Stored)
+        check_version(record := db.get(_STORED_KEY) or b"{}", "The refresher's folder")
+        stored = msgspec.json.decode(record, type=Stored)
         self._db = db
         self._pages = Pages(db, stored.runs)
         self._buffer_bytes = buffer_bytes

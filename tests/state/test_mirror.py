@@ -1,5 +1,3 @@
-"""How long the refresher waits for counters that say they are behind."""
-
 from contextlib import closing
 from itertools import count
 
@@ -7,9 +5,11 @@ import pytest
 
 from timely_tips.model.counting.chain import SegmentId
 from timely_tips.model.counting.summary import Summary
+from timely_tips.model.errors import HaltError
 from timely_tips.state import mirror as mirror_module
 from timely_tips.state.formats import segment_records
 from timely_tips.state.mirror import Mirror
+from timely_tips.state.rocks import open_rocks
 
 
 @pytest.mark.parametrize(
@@ -26,3 +26,10 @@ def test_a_backlog_is_waited_for_longer_than_a_stumble(tmp_path, monkeypatch, be
             mirror.read(0, [(next(offsets), *record) for record in records])
             if now >= max(behind_at, default=0):
                 assert mirror.counters_are_catching_up() == (now < over_at)
+
+
+def test_totals_of_a_later_release_are_refused(tmp_path):
+    with open_rocks(tmp_path) as db:
+        db[b"totals"] = b'{"format": 2, "runs": "in another shape"}'
+    with pytest.raises(HaltError, match="The refresher's folder has format 2"):
+        Mirror(tmp_path, 1 << 20)
