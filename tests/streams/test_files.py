@@ -66,7 +66,7 @@ SAME_SHOUTS = {
     "lines": LINES,
     "lines, untidy": "\ufeff\n" + LINES.replace("\n", " \r\n\r\n").rstrip(),
     "lines, gzip": gzip.compress(LINES.encode()),
-    "lines, bzip2": bz2.compress(LINES.encode()),
+    "lines, bzip2": bz2.compress(LINES.encode(), compresslevel=1),
     "lines, xz": lzma.compress(LINES.encode()),
     "lines, UTF-16": LINES.encode("utf-16"),
     "lines, Yelp": LINES.replace('"created_at"', '"business_id": "b", "date"'),
