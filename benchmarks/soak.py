@@ -16,7 +16,7 @@ from counting import await_all
 from stage import SHOUTS, Stage, clock_of, lines_of, processes_of, report, rows_of, since
 from support.kafka import eventually
 from support.workers import Worker, await_shouts
-from timely_tips.model.arrays import distinct
+from timely_tips.model.arrays import factorised
 from timely_tips.model.counting.gate import Gate
 from timely_tips.state.ledger import Ledger
 from timely_tips.state.rocks import open_rocks
@@ -33,8 +33,8 @@ def endless_shouts() -> Iterator[bytes]:
     """
     rng, rows = np.random.default_rng(0), rows_of(SHOUTS)
     texts = [row["text"].split() or ["."] for row in rows]
-    written, spellings = distinct(word for text in texts for word in text)
-    ids = distinct(word.lower().strip('.,!?:"()') for word in written)[1][spellings]
+    written, spellings = factorised(word for text in texts for word in text)
+    ids = factorised(word.lower().strip('.,!?:"()') for word in written)[1][spellings]
     spelled = np.array(written, object)
     by_word, uses = ids.argsort(), np.bincount(ids)
     first_use = uses.cumsum() - uses

@@ -21,7 +21,7 @@ Item = TypeVar("Item", bound=Hashable)
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 
-def distinct(items: Iterable[Item]) -> tuple[list[Item], Ints]:
+def factorised(items: Iterable[Item]) -> tuple[list[Item], Ints]:
     """Each item once, and where among those each of `items` is."""
     numbers: dict[Item, int] = defaultdict(count().__next__)
     which = np.fromiter(map(numbers.__getitem__, items), np.int64)

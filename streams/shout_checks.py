@@ -10,7 +10,7 @@ from typing import NamedTuple
 import msgspec
 import numpy as np
 
-from timely_tips.model.arrays import Bools, Ints, distinct
+from timely_tips.model.arrays import Bools, Ints, factorised
 from timely_tips.model.clock.local_time import instant
 from timely_tips.model.clock.local_times import Zones, local_times
 from timely_tips.model.clock.place import place_of
@@ -110,7 +110,7 @@ def _decoded(
 
 def _places(shouts: Sequence[Shout]) -> tuple[Ints, Zones, Zones, Faults]:
     """The three columns of `place_of`."""
-    clues, which = distinct(map(_PLACE_CLUES, shouts))
+    clues, which = factorised(map(_PLACE_CLUES, shouts))
     places, invalid = gathered(starmap(place_of, clues), (InvalidInputError,), _NOWHERE)
     faulty = np.flatnonzero(np.isin(which, list(invalid))).tolist() if invalid else []
     regions, zones, zones_there = np.array(places, object).reshape(-1, 3).T

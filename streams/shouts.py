@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from xxhash import xxh3_64_intdigest
 
-from timely_tips.model.arrays import Ints, distinct, small_numbers
+from timely_tips.model.arrays import Ints, factorised, small_numbers
 from timely_tips.model.clock.buckets import calendar_of
 from timely_tips.model.clock.local_time import instant
 from timely_tips.model.counting.count import Shouts
@@ -50,7 +50,7 @@ def decode_shouts(values: Sequence[bytes | None], rules: ShoutRules) -> Decoded:
 
 
 def _languages(checked: Checked) -> Ints:
-    tags, which = distinct([shout.lang for shout in checked.shouts])
+    tags, which = factorised([shout.lang for shout in checked.shouts])
     codes = [language_code(tag) if tag and tag != "und" else _UNTAGGED for tag in tags]
     languages = np.array(codes, np.int64)[which]
     if untagged := np.flatnonzero(languages == _UNTAGGED).tolist():
