@@ -28,8 +28,8 @@ def calendar_of(ordinals: Ints) -> Ints:
     if not len(ordinals):
         return np.empty((3, 0), np.int64)
     first, last = ordinals.min() // _DAYS_A_PAGE, ordinals.max() // _DAYS_A_PAGE
-    pages: Ints = np.concatenate(list(map(_calendar_page, range(first, last + 1))))
-    return pages.take(ordinals - first * _DAYS_A_PAGE, axis=0).T
+    pages = np.concatenate(list(map(_calendar_page, range(first, last + 1))))
+    return np.asarray(pages.take(ordinals - first * _DAYS_A_PAGE, axis=0).T)
 
 
 @cache
