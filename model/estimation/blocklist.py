@@ -24,9 +24,9 @@ class Blocklist:
     def __init__(self, phrases: Sequence[str]) -> None:
         # English drops accents and Turkish has its own capitals. As `und`, no word is glue.
         spellings = [
-            normalise(phrase, language)
+            spelling
             for phrase in phrases
-            for language in (UNKNOWN, ENGLISH, TURKISH)
+            for spelling in normalise([phrase] * 3, (UNKNOWN, ENGLISH, TURKISH))
         ]
         self._ids = phrase_ids(spellings, [UNKNOWN] * len(spellings))
         for phrase, phrase_id in zip(phrases, self._ids[::3], strict=True):

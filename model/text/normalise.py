@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Sequence
+from itertools import islice
 
 import numpy as np
 from icu4py.breakers import WordBreaker
@@ -16,9 +17,11 @@ from timely_tips.model.text.utf8 import Texts
 WORD_GAP = "\x1f"
 
 _UNSPACED = re.compile(
-    "[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff"  # Thai, Lao, Burmese, Khmer
-    "\u3005\u3041-\u30fa\u30fc-\u30ff\u3400-\u9fff\U00020000-\U0003134f]+"  # kana, Han
+    "([\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff"  # Thai, Lao, Burmese, Khmer
+    "\u3005\u3041-\u30fa\u30fc-\u30ff\u3400-\u9fff\U00020000-\U0003134f]+)"  # kana, Han
 )
+# ICU loads a dictionary at the first letter of its script, and splits "ー" differently before that.
+_LOADS_DICTIONARY = "日本"
 _HAS_LETTERS_TO_FOLD = re.compile("[\u00ad-\u200f\u2060\ufeff]")
 _SPELLED_OUT = re.compile("[™℠\ufdfa\ufdfb]")  # signs that NFKC would turn into letters
 _ACCENTED = re.compile("[\u00c0-\u024f\u1e00-\u1eff]")
@@ -57,8 +60,7 @@ def normalise_all(texts: Texts, languages: Sequence[int] | Ints) -> tuple[Bytes,
     languages = np.asarray(languages, np.int64)
     changing = _may_change(np.frombuffer(utf8, np.uint8), starts, ends, languages)
     if len(changing):
-        some, their_languages = texts.strings(changing), languages[changing].tolist()
-        changed = Texts.of(list(map(normalise, some, their_languages)))
+        changed = Texts.of(normalise(texts.strings(changing), languages[changing].tolist()))
         starts, ends = starts.copy(), ends.copy()
         starts[changing], ends[changing] = changed.starts + len(utf8), changed.ends + len(utf8)
         utf8 += changed.utf8
@@ -67,8 +69,17 @@ def normalise_all(texts: Texts, languages: Sequence[int] | Ints) -> tuple[Bytes,
     return text, starts, ends
 
 
-def normalise(text: str, language: int) -> str:
-    """A text in which only the case of ASCII letters is still to be folded."""
+def normalise(texts: Sequence[str], languages: Sequence[int]) -> list[str]:
+    """Texts in which only the case of ASCII letters is still to be folded."""
+    return _with_word_gaps(list(map(_folded, texts, languages)))
+
+
+def readable(spelling: str) -> str:
+    """A stored spelling as people write it."""
+    return " ".join(spelling.replace(WORD_GAP, "").split())
+
+
+def _folded(text: str, language: int) -> str:
     if " with " in text:
         text = _COMPANIONS.sub("", text)
     if "#" in text:
@@ -84,12 +95,19 @@ def normalise(text: str, language: int) -> str:
         text = _FOLDABLE.sub(lambda found: _FOLDS[found[0]], text)
         if language == ENGLISH:
             text = _ACCENTED.sub(lambda letter: unicodedata.normalize("NFD", letter[0])[0], text)
-    return _UNSPACED.sub(_space_words, text)
+    return text
 
 
-def readable(spelling: str) -> str:
-    """A stored spelling as people write it."""
-    return " ".join(spelling.replace(WORD_GAP, "").split())
+def _with_word_gaps(texts: list[str]) -> list[str]:
+    """ICU gets all unspaced runs at once, since starting it costs more than splitting one."""
+    cut = {at: _UNSPACED.split(text) for at, text in enumerate(texts) if not text.isascii()}
+    if runs := [run for parts in cut.values() for run in parts[1::2]]:
+        words = WordBreaker("\n".join([_LOADS_DICTIONARY, *runs, ""]), "und")
+        spaced = iter(WORD_GAP.join(words).split("\n")[1:])
+        for at, parts in cut.items():
+            parts[1::2] = islice(spaced, len(parts) // 2)
+            texts[at] = "".join(parts)
+    return texts
 
 
 @loop
@@ -136,7 +154,3 @@ def _matters(text: Bytes, at: int, end: int) -> bool:
         return bool(at + 2 < end and (text[at], text[at + 1], text[at + 2]) == _WITH)
     is_emoji = 0x1F300 <= point <= 0x1FAFF or 0x2600 <= point <= 0x27BF or point == 0xFE0F
     return not (is_emoji or 0x2018 <= point <= 0x2022)  # quotation marks and bullets
-
-
-def _space_words(run: re.Match[str]) -> str:
-    return WORD_GAP + WORD_GAP.join(WordBreaker(run[0], "und")) + WORD_GAP

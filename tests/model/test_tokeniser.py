@@ -1,3 +1,6 @@
+import subprocess
+import sys
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -115,10 +118,14 @@ def test_a_batch_gives_what_its_texts_give_alone(texts, tag):
 def test_passing_over_plain_texts_changes_nothing(text):
     for language in (ENGLISH, language_code("tr")):
         joined, (start,), (end,) = normalise_all(Texts.of([text]), [language])
-        assert (
-            joined[start:end].tobytes()
-            == normalise(*Texts.of([text]).strings(), language).encode().lower()
-        )
+        (normalised,) = normalise(Texts.of([text]).strings(), [language])
+        assert joined[start:end].tobytes() == normalised.encode().lower()
+
+
+def test_the_first_text_of_a_process_is_split_like_any_other():
+    program = f"from {normalise.__module__} import *; print(*normalise(['ーお腹すいた'], [0]))"
+    first = subprocess.check_output([sys.executable, "-X", "utf8", "-c", program]).decode()
+    assert first.split() == ["ー", "お腹", "すい", "た"]
 
 
 @pytest.mark.parametrize("number", [0, 15, 16, 65_535, 65_536])
