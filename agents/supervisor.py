@@ -67,10 +67,10 @@ class Supervised:
         self.process: BaseProcess = multiprocessing.get_context("spawn").Process(
             target=run_role, args=self._arguments, name=self.role
         )
-        # Read by glibc at start-up. A refresh's large arrays must go back to the system, while a
-        # counter's are used again at once, and fresh pages cost more than the counting.
-        os.environ["MALLOC_MMAP_THRESHOLD_"] = str((32 if self.role == "count" else 1) << 20)
-        os.environ["MALLOC_TRIM_THRESHOLD_"] = str((64 if self.role == "count" else 8) << 20)
+        # Read by glibc at start-up. A scorer's old model must go back to the system, while the
+        # others' arrays are used again at once, and fresh pages cost more than the work on them.
+        os.environ["MALLOC_MMAP_THRESHOLD_"] = str((1 if self.role == "score" else 32) << 20)
+        os.environ["MALLOC_TRIM_THRESHOLD_"] = str((8 if self.role == "score" else 64) << 20)
         self.process.start()
         log.info("Started the %s role, process %d", self.role, self.process.pid)
 
