@@ -11,6 +11,7 @@ from rocksdict import Rdict
 from timely_tips.state.formats import Record
 
 _LEAST_BLOB_BYTES = 1024
+_LARGE_WRITE_BYTES = 1 << 20
 
 
 def rocks_options(least_blob_bytes: int = _LEAST_BLOB_BYTES) -> rocksdict.Options:
@@ -64,9 +65,13 @@ def write(db: Rdict, records: Iterable[Record], logged: bool = True) -> None:
             batch.delete(key)
         else:
             batch.put(key, value)
+    # A large write would soon be flushed anyway, and logging it first doubles its cost.
+    is_large = batch.size_in_bytes() > _LARGE_WRITE_BYTES
     options = rocksdict.WriteOptions()
-    options.disable_wal = not logged  # type: ignore[method-assign, assignment]
+    options.disable_wal = is_large or not logged  # type: ignore[method-assign, assignment]
     db.write(batch, options)
+    if is_large and logged:
+        db.flush()
 
 
 def discard_if_damaged(path: Path) -> str | None:
