@@ -110,9 +110,8 @@ def count_backlog(
     """From the first shout until all are durable or, with every role, in the scorer's model."""
     cluster = stage.cluster(partitions)
     # Under another language, so that they are in no count that is checked.
-    warm_up = [
-        json.dumps(row | {"lang": "cy"}).encode() for row in map(json.loads, shouts[:WARM_UP])
-    ]
+    sample = map(json.loads, shouts[:: len(shouts) // WARM_UP])
+    warm_up = [json.dumps(row | {"lang": "cy"}).encode() for row in sample]
     with stage.worker(cluster, "--roles", roles) as worker:
         stage.send(cluster.topics.shouts, [*warm_up, _UNTAGGED], partitions)
         await_all(worker, len(warm_up) + 1, roles)
