@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from typing import cast
 
-from rocksdict import Rdict
+from rocksdict import Rdict, ReadOptions
 
 from timely_tips.model.counting.chain import SegmentId, farthest_chain
 from timely_tips.model.counting.summary import Summary
@@ -21,6 +21,9 @@ from timely_tips.state.formats import (
     key_of,
     parse_key,
 )
+
+_UNCHECKED = ReadOptions()
+_UNCHECKED.set_verify_checksums(False)  # a chunk has a checksum of its own, and a quicker one
 
 
 class SegmentStore:
@@ -66,7 +69,7 @@ class SegmentStore:
 
     def chunks(self, segment: SegmentId) -> Iterator[Tally]:
         for number in range(self._manifests[segment].chunks):
-            yield decode_chunk(self._value(segment, number))
+            yield decode_chunk(cast(bytes, self.db.get(key_of(segment, number), None, _UNCHECKED)))
 
     def tallies(self, segment: SegmentId) -> Iterator[Tally]:
         """A segment's counts, in pieces of up to 16 MB."""
@@ -76,7 +79,8 @@ class SegmentStore:
 
     def records(self, segment: SegmentId) -> Iterator[tuple[bytes, bytes]]:
         for part in (*range(self._manifests[segment].chunks), MANIFEST):
-            yield key_of(segment, part), self._value(segment, part)
+            key = key_of(segment, part)
+            yield key, cast(bytes, self.db[key])
 
     def tombstones(self, segments: Iterable[SegmentId]) -> list[Record]:
         return [
@@ -84,9 +88,6 @@ class SegmentStore:
             for segment in segments
             for part in sorted(self._parts[segment.source][segment])
         ]
-
-    def _value(self, segment: SegmentId, part: int) -> bytes:
-        return cast(bytes, self.db[key_of(segment, part)])
 
     def _index(self, key: bytes, value: bytes | None) -> None:
         segment, part = parse_key(key)
