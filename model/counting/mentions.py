@@ -11,7 +11,6 @@ from timely_tips.model.text.utf8 import Texts
 
 SIZE_BITS = 16
 SIZE_MASK = (1 << SIZE_BITS) - 1
-_AT_A_TIME = 1024  # shouts; their words then stay in the processor's cache
 
 
 class Mentions(NamedTuple):
@@ -23,28 +22,15 @@ class Mentions(NamedTuple):
 
 
 def mentions_in(texts: Texts, languages: Ints) -> Mentions:
-    ids, spans = np.empty(0, np.int64), np.empty(0, np.int64)
-    found, text = 0, bytearray()
-    for start in range(0, len(texts), _AT_A_TIME):
-        some = slice(start, start + _AT_A_TIME)
-        tokens = tokenise(texts[some], languages[some])
-        table = phrases_in(tokens, languages[some])
-        if (needed := found + table.size + len(tokens.bounds)) > len(ids):
-            room = needed + (len(texts) - start) * table.size // _AT_A_TIME
-            ids, spans = _grown(ids[:found], room), _grown(spans[:found], room)
-        found += _list(tokens, table, languages[some], len(text), ids[found:], spans[found:])
-        text += tokens.text.data
-    return Mentions(ids[:found], spans[:found], np.frombuffer(text, np.uint8))
-
-
-def _grown(column: Ints, room: int) -> Ints:
-    grown = np.empty(room, np.int64)
-    grown[: len(column)] = column
-    return grown
+    tokens = tokenise(texts, languages)
+    table = phrases_in(tokens, languages)
+    ids, spans = (np.empty(table.size + len(tokens.bounds), np.int64) for _ in range(2))
+    found = _list(tokens, table, languages, ids, spans)
+    return Mentions(ids[:found], spans[:found], tokens.text)
 
 
 @loop
-def _list(tokens: Tokens, table: Ints, languages: Ints, shift: int, ids: Ints, spans: Ints) -> int:
+def _list(tokens: Tokens, table: Ints, languages: Ints, ids: Ints, spans: Ints) -> int:
     found, last_word = 0, len(table) - 1
     for shout, language in enumerate(languages):
         ids[found], spans[found] = language, 0
@@ -56,6 +42,6 @@ def _list(tokens: Tokens, table: Ints, languages: Ints, shift: int, ids: Ints, s
                 phrase = table[np.uint64(word), extra]
                 size = tokens.ends[np.uint64(min(word + extra, last_word))] - start
                 ids[np.uint64(found)] = phrase
-                spans[np.uint64(found)] = start + shift << SIZE_BITS | size
+                spans[np.uint64(found)] = start << SIZE_BITS | size
                 found += phrase != NO_PHRASE
     return found
