@@ -15,6 +15,7 @@ from unittest.mock import patch
 from zoneinfo import ZoneInfo
 
 import numpy as np
+from numba import njit
 
 from timely_tips.model.arrays import Ints
 from timely_tips.model.clock.buckets import HOURS, hour_of_week
@@ -22,7 +23,7 @@ from timely_tips.model.counting.count import count
 from timely_tips.model.counting.counts import CountsInMemory
 from timely_tips.model.counting.gate import Gate
 from timely_tips.model.counting.tally import Tally, total
-from timely_tips.model.estimation import shrinkage
+from timely_tips.model.estimation import evidence, shrinkage
 from timely_tips.model.estimation.estimator import Estimator
 from timely_tips.model.estimation.evaluation import Example, evaluate
 from timely_tips.model.estimation.judgement import VERDICTS
@@ -48,7 +49,11 @@ WITHOUT: dict[str, dict[str, Any]] = {
     "usual meal times": {"languages.meal_times": lambda _: USUAL_MEAL_TIMES},
     "no learned compounds": {"compounds._bound": lambda together, *_: together < 0},
     "no test against chance": {"sensitivity._LEAST_Z": -np.inf},
-    "no caps on authors": {"evidence._BELIEVED_BELOW": (1 << 62, 16)},
+    "no caps on authors": {
+        "evidence._FEW_TEXTS": 16,
+        "evidence._LITTLE_ELSE": 1 << 62,
+        "evidence._cap": njit(evidence._cap.py_func),  # compiled again, to see those
+    },
     "168 separate hours": {"shrinkage._STAGES": (shrinkage._stage(np.arange(HOURS), 0.1, HOURS),)},
     "poster": {},
 }

@@ -15,6 +15,7 @@ from typing import Any
 from unittest.mock import patch
 
 import numpy as np
+from numba import njit
 from planted import planted
 
 from timely_tips.model.arrays import Ints
@@ -29,9 +30,9 @@ from timely_tips.model.estimation.model import Model
 from timely_tips.model.estimation.profile import Profile
 from timely_tips.model.estimation.settings import LEAST_MENTIONS, EstimationSettings
 from timely_tips.model.language.codes import ENGLISH, LANGUAGES
+from timely_tips.model.seasons import witnesses
 from timely_tips.model.seasons.estimator import SeasonEstimator
 from timely_tips.model.seasons.rows import SeasonRows
-from timely_tips.model.seasons.year import neighbourhood
 from timely_tips.model.text.tokens import tokenise
 from timely_tips.streams.shouts import ShoutRules, decode_shouts
 
@@ -49,7 +50,14 @@ WITHOUT: dict[str, dict[str, Any]] = {
     "no test of years": {"learn._MIN_YEARS_GAIN": -np.inf, "learn._MIN_REPEAT_GAIN": -np.inf},
     "no weights": {"learn.weights_of": lambda table, _: np.ones_like(table.observed[..., 0])},
     "no trend or spikes": {"learn.without_history": lambda table, _: table},
-    "no stages": {"witnesses._STAGES": (neighbourhood(0),)},
+    "no stages": {
+        "witnesses._REACHES": (0,),
+        "witnesses._CANDIDATES": 2,
+        **{  # compiled again, to see those
+            f"witnesses.{kernel.__name__}": njit(kernel.py_func, error_model="numpy")
+            for kernel in (witnesses._fit, witnesses._fitted_ratios, witnesses._held_out_gains)
+        },
+    },
     "poster": {},
 }
 
