@@ -12,6 +12,9 @@ from timely_tips.state.formats import Record
 
 _LEAST_BLOB_BYTES = 1024
 _LARGE_WRITE_BYTES = 1 << 20
+# RocksDB takes a cut in its MANIFEST for a crash: it forgets the last flush, and still replays the
+# writes after it. So each write replaces the mark of the one before, and a gap leaves two marks.
+_WRITES, _MARK = b"writes", b"write "
 
 
 def rocks_options(least_blob_bytes: int = _LEAST_BLOB_BYTES) -> rocksdict.Options:
@@ -65,6 +68,10 @@ def write(db: Rdict, records: Iterable[Record], logged: bool = True) -> None:
             batch.delete(key)
         else:
             batch.put(key, value)
+    last = int(db.get(_WRITES) or 0)
+    batch.delete(b"%s%d" % (_MARK, last))
+    batch.put(b"%s%d" % (_MARK, last + 1), b"")
+    batch.put(_WRITES, b"%d" % (last + 1))
     # A large write would soon be flushed anyway, and logging it first doubles its cost.
     is_large = batch.size_in_bytes() > _LARGE_WRITE_BYTES
     options = rocksdict.WriteOptions()
@@ -74,17 +81,27 @@ def write(db: Rdict, records: Iterable[Record], logged: bool = True) -> None:
         db.flush()
 
 
+def check(db: Rdict, prefix: bytes = b"") -> None:
+    """Raise if a write is missing, or if a record under the prefix cannot be read."""
+    if len(list(records_under(db, _MARK))) > 1:
+        raise LookupError("some writes are missing")
+    deque(records_under(db, prefix), maxlen=0)
+
+
+def is_damage(error: Exception) -> bool:
+    """Of an error in opening or checking a database. rocksdict's all have one class."""
+    others = ("LOCK", "No space", "Permission denied", "Too many open files", "Read-only")
+    return not any(cause in str(error) for cause in others)
+
+
 def discard_if_damaged(path: Path) -> str | None:
-    """Read a database through. If that fails, delete it and return RocksDB's complaint."""
+    """Read a database through. If that fails, delete it and return the complaint."""
     try:
         with open_rocks(path) as db:
-            deque(records_under(db, b""), maxlen=0)
-    except Exception as error:  # rocksdict raises nothing more precise
-        if any(cause in str(error) for cause in _NOT_DAMAGE):
+            check(db)
+    except Exception as error:
+        if not is_damage(error):
             raise
         shutil.rmtree(path)
         return str(error)
     return None
-
-
-_NOT_DAMAGE = ("LOCK", "No space", "Permission denied", "Too many open files", "Read-only")

@@ -12,6 +12,7 @@ from timely_tips.model.counting.counts import Mentioned
 from timely_tips.model.counting.summary import Summary
 from timely_tips.model.counting.tally import Tally, pile, total
 from timely_tips.model.estimation.index import distinct
+from timely_tips.state import rocks
 from timely_tips.state.formats import Versioned, check_version, is_topic
 from timely_tips.state.pages import Pages, Run
 from timely_tips.state.segments import SegmentStore
@@ -145,7 +146,8 @@ class Totals:
         """Make all that is settled permanent, in one write."""
         self._spill()
         self._stored = {source: done for source, done in self._settled.items() if done.end}
-        self._db[_STORED_KEY] = msgspec.json.encode(Stored(self._pages.runs, self._stored))
+        stored = msgspec.json.encode(Stored(self._pages.runs, self._stored))
+        rocks.write(self._db, [(_STORED_KEY, stored)])
         self._pages.drop_unused()
 
     def _in_memory(self) -> list[Tally]:

@@ -52,7 +52,7 @@ def test_runs_add_up_through_merges_and_restarts(db):
 def test_a_run_that_was_never_stored_leaves_nothing_behind(db):
     pages, (kept, lost) = Pages(db, []), tallies(2)
     pages.add([kept])
-    runs, records = list(pages.runs), list(records_under(db, b""))
+    runs, records = list(pages.runs), list(records_under(db, b"page"))
     pages.add([lost])
     Pages(db, runs)
-    assert list(records_under(db, b"")) == records
+    assert list(records_under(db, b"page")) == records

@@ -9,6 +9,7 @@ from contextlib import ExitStack, closing
 from functools import partial
 from pathlib import Path
 
+from support.damage import cut_manifests
 from support.kafka import eventually, fresh_cluster, records_in
 from support.topics import EAGER_CLEANER, EAGER_COMPACTION, set_topic_settings
 from support.witness import PATIENCE_SECONDS, Witness
@@ -44,6 +45,7 @@ class Havoc(ExitStack):
             "leave and join": self.leave_and_join,
             "delete folder": partial(self.kill, then=shutil.rmtree),
             "corrupt folder": partial(self.kill, then=self.corrupt),
+            "cut manifests": partial(self.kill, then=cut_manifests),
             "restart broker": self.restart_broker,
             "refuse changelog writes": self.refuse_writes,
             "add partitions": self.add_partition,
