@@ -3,7 +3,8 @@
 import re
 import unicodedata
 from collections.abc import Sequence
-from itertools import islice
+from itertools import islice, pairwise
+from typing import Literal
 
 import numpy as np
 from icu4py.breakers import WordBreaker
@@ -24,6 +25,8 @@ _UNSPACED = re.compile(
 _LOADS_DICTIONARY = "日本"
 _HAS_LETTERS_TO_FOLD = re.compile("[\u00ad-\u200f\u2060\ufeff]")
 _SPELLED_OUT = re.compile("[™℠\ufdfa\ufdfb]")  # signs that NFKC would turn into letters
+_MAY_BE_MARKS = re.compile(r"(?:[^\w\x00-\u02ff]|[\uff9e\uff9f]){32}")  # more than fit in a word
+_SHORT_TEXT = 200
 _ACCENTED = re.compile("[\u00c0-\u024f\u1e00-\u1eff]")
 # What writers leave out or replace at will.
 _FOLDS = {
@@ -85,17 +88,25 @@ def _folded(text: str, language: int) -> str:
     if "#" in text:
         text = _CAMEL_CASE_HASHTAG.sub(lambda tag: _HUMP.sub(" ", tag[0]) + ",", text)
     if language == TURKISH:
-        text = unicodedata.normalize("NFC", text).replace("I", "ı")
+        text = _composed("NFC", text).replace("I", "ı")
     if language in _SPLIT_AFTER:
         text = _SPLIT_AFTER[language].sub(rf"\g<0>{WORD_GAP}", text)
     if text.isascii():
         return text
-    text = unicodedata.normalize("NFKC", _SPELLED_OUT.sub(" ", text)).lower()
+    text = _composed("NFKC", _SPELLED_OUT.sub(" ", text)).lower()
     if _HAS_LETTERS_TO_FOLD.search(text):
         text = _FOLDABLE.sub(lambda found: _FOLDS[found[0]], text)
         if language == ENGLISH:
             text = _ACCENTED.sub(lambda letter: unicodedata.normalize("NFD", letter[0])[0], text)
     return text
+
+
+def _composed(form: Literal["NFC", "NFKC"], text: str) -> str:
+    """Sorting a letter's marks takes time as their square, so long runs are taken in pieces."""
+    if len(text) <= _SHORT_TEXT:
+        return unicodedata.normalize(form, text)
+    cuts = [0, *(run.end() for run in _MAY_BE_MARKS.finditer(text)), len(text)]
+    return "".join(unicodedata.normalize(form, text[start:end]) for start, end in pairwise(cuts))
 
 
 def _with_word_gaps(texts: list[str]) -> list[str]:

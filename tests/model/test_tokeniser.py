@@ -1,5 +1,6 @@
 import subprocess
 import sys
+import unicodedata
 
 import numpy as np
 import pytest
@@ -120,6 +121,20 @@ def test_passing_over_plain_texts_changes_nothing(text):
         joined, (start,), (end,) = normalise_all(Texts.of([text]), [language])
         (normalised,) = normalise(Texts.of([text]).strings(), [language])
         assert joined[start:end].tobytes() == normalised.encode().lower()
+
+
+@pytest.mark.parametrize("marks", ["\u0344\u0f73", "\u0301\u0316", "\uff9e\u0334"])
+def test_a_heap_of_marks_is_sorted_in_short_pieces(marks, monkeypatch):
+    sizes, normalize = [], unicodedata.normalize
+
+    def noting(form, text):
+        sizes.append(len(text))
+        return normalize(form, text)
+
+    monkeypatch.setattr(unicodedata, "normalize", noting)
+    tokens = tokenise([f"cafe\u0301 a{marks * 4000} ＴＥＡ"], [language_code("tr")])
+    assert (tokens.spelling(0), tokens.spelling(len(tokens.keys) - 1)) == ("café", "tea")
+    assert max(sizes) < 50
 
 
 def test_the_first_text_of_a_process_is_split_like_any_other():
