@@ -10,8 +10,8 @@ from timely_tips.cli.sources import Source, source_options
 from timely_tips.cli.terminal import note, number_of, print_json, progress_bars
 from timely_tips.model.errors import TimelyTipsError
 from timely_tips.state.backup import write_backup
-from timely_tips.state.folder import count_tables
-from timely_tips.state.rocks import open_rocks, read_rocks
+from timely_tips.state.folder_counts import counts_in
+from timely_tips.state.rocks import open_rocks
 from timely_tips.state.segments import SegmentStore
 from timely_tips.streams.admin import describe_topic
 from timely_tips.streams.connect import kafka_errors, open_admin
@@ -31,9 +31,7 @@ def backup(file: Path, source: Source, as_json: bool) -> None:
     with ExitStack() as stack:
         if source.cluster:
             stores = [stack.enter_context(_changelog_copy(source.cluster, file.parent))]
-        elif tables := count_tables(source.folder()):
-            stores = [SegmentStore(stack.enter_context(read_rocks(table))) for table in tables]
-        else:
+        elif not (stores := stack.enter_context(counts_in(source.folder()))):
             raise TimelyTipsError(f"{source.folder()} holds no counts")
         summary = write_backup(file, stores)
     note(f"Saved the counts of {number_of(summary.shouts, 'shout')} to {file}.")

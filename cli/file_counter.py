@@ -24,11 +24,10 @@ _MOST_BYTES_HELD = 64 << 20
 
 
 class FileCounter:
-    def __init__(self, store: SegmentStore, rules: ShoutRules) -> None:
+    def __init__(self, store: SegmentStore, rules: ShoutRules, gate: Gate) -> None:
         self.summary = Summary()  # of what this counter has added
         self.known = 0  # rows that had been counted before
-        self._store, self._rules = store, rules
-        self._gate = Gate()
+        self._store, self._rules, self._gate = store, rules, gate
         self._fingerprints = Fingerprints(store.db)
         self._bad_rows = BadRows()
         # Counting needs no interpreter, so it runs beside the decoding of the next block.

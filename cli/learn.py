@@ -16,7 +16,8 @@ from timely_tips.cli.terminal import note, print_json, progress_bars
 from timely_tips.model.counting.summary import Summary
 from timely_tips.model.errors import TimelyTipsError
 from timely_tips.model.estimation.settings import EstimationSettings
-from timely_tips.state.learned import learning_in, refresh_folder
+from timely_tips.state.folder_counts import learning_in
+from timely_tips.state.learned import load_gate, refresh_folder, save_gate
 from timely_tips.streams.files.shouts import FileOptions
 from timely_tips.streams.shouts import ShoutRules
 
@@ -45,8 +46,11 @@ def learn(
     """
     sys.setswitchinterval(0.0005)  # the counting thread needs the interpreter between kernels
     with learning_in(data) as store:
-        with closing(FileCounter(store, rules)) as counter:
+        gate = load_gate(data)
+        with closing(FileCounter(store, rules, gate)) as counter:
             failures = take_files(files, file_options, counter.count)
+        if counter.summary.shouts:
+            save_gate(data, gate)
         if len(failures) < len(files) or counter.summary.shouts or not files:
             with progress_bars() as bars:
                 bars.add_task("Estimating", total=None)

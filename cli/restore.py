@@ -10,8 +10,9 @@ from timely_tips.cli.sources import Source, source_options
 from timely_tips.cli.terminal import note, number_of, print_json, progress_bars
 from timely_tips.model.estimation.settings import EstimationSettings
 from timely_tips.state.backup import backup_records, check_backup
+from timely_tips.state.folder_counts import learning_in
 from timely_tips.state.formats import SEGMENT_PREFIX, parse_key, partition_of
-from timely_tips.state.learned import learning_in, refresh_folder
+from timely_tips.state.learned import refresh_folder
 from timely_tips.streams.admin import describe_topic, ensure_topics
 from timely_tips.streams.connect import kafka_errors, open_admin
 from timely_tips.streams.log import LogWriter

@@ -1,43 +1,41 @@
 """A folder that learns with no broker, through the same ledger and totals as a worker."""
 
 import shutil
-from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing
+from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
 
-from timely_tips.model.errors import TimelyTipsError
+import zstandard
+
+from timely_tips.model.counting.gate import Gate
 from timely_tips.model.estimation.estimator import Estimator
 from timely_tips.model.estimation.settings import EstimationSettings
-from timely_tips.state.folder import locked, read_commit, save_model
+from timely_tips.state.folder import read_commit, replacing, save_model
 from timely_tips.state.model_log import Commit
 from timely_tips.state.rocks import open_rocks
 from timely_tips.state.segments import SegmentStore
 from timely_tips.state.totals import Totals, summary_of
 
-_LEAST_BLOB_BYTES = 1 << 17  # above the fingerprints of a block of rows, which stay for ever
+
+def load_gate(folder: Path) -> Gate:
+    """As the last run left it, so that a phrase's first mentions add up from run to run."""
+    try:
+        return Gate.resumed(zstandard.decompress((folder / "gate").read_bytes()))
+    except (FileNotFoundError, zstandard.ZstdError):
+        return Gate()
 
 
-@contextmanager
-def learning_in(folder: Path) -> Iterator[SegmentStore]:
-    if (folder / "cluster.json").exists():
-        raise TimelyTipsError(f"{folder} is a worker's folder. Use another, or use --broker.")
-    with locked(folder):
-        read_commit(folder)  # refuses a newer format before anything is written
-        try:
-            db = open_rocks(folder / "segments", _LEAST_BLOB_BYTES)
-        except Exception as error:  # rocksdict raises nothing more precise
-            raise TimelyTipsError(
-                f"{folder} is damaged ({error}). Learn or restore into an empty folder."
-            ) from None
-        with closing(db):
-            yield SegmentStore(db)
+def save_gate(folder: Path, gate: Gate) -> None:
+    with replacing(folder / "gate") as file:
+        file.write(zstandard.ZstdCompressor(level=-1, write_checksum=True).compress(gate.state()))
 
 
 def refresh_folder(
     folder: Path, store: SegmentStore, estimation: EstimationSettings, buffer_bytes: int
 ) -> Commit:
     """Estimate a model from all of the folder's segments, and swap it in."""
+    estimation = _with_lasting_blocklist(folder, estimation)
     scratch = folder / "totals"
     shutil.rmtree(scratch, ignore_errors=True)
     with closing(open_rocks(scratch)) as db:
@@ -55,3 +53,14 @@ def refresh_folder(
     store.db.flush_wal(sync=True)  # the model must not outlive the counts that it came from
     save_model(folder, commit, snapshot)
     return commit
+
+
+def _with_lasting_blocklist(folder: Path, estimation: EstimationSettings) -> EstimationSettings:
+    """A run that names no blocklist must not bring blocked phrases back."""
+    path = folder / "blocklist"
+    if estimation.blocklist:
+        with replacing(path) as file:
+            file.write("\n".join(estimation.blocklist).encode())
+    elif path.exists():
+        return replace(estimation, blocklist=tuple(path.read_text("utf-8").splitlines()))
+    return estimation

@@ -67,6 +67,9 @@ class SegmentStore:
     def summary(self, segments: Iterable[SegmentId]) -> Summary:
         return sum((self._manifests[segment].summary for segment in segments), Summary())
 
+    def shouts(self) -> int:
+        return self.summary(link for each in self.sources() for link in self.chain(each)).shouts
+
     def chunks(self, segment: SegmentId) -> Iterator[Tally]:
         for number in range(self._manifests[segment].chunks):
             yield decode_chunk(cast(bytes, self.db.get(key_of(segment, number), None, _UNCHECKED)))

@@ -21,6 +21,16 @@ class Gate:
         self._counters = np.zeros(size, np.uint8)
         self._in_use = 0
 
+    @classmethod
+    def resumed(cls, state: bytes) -> "Gate":
+        gate = cls(len(state))
+        gate._counters[:] = np.frombuffer(state, np.uint8)
+        gate._in_use = int(np.count_nonzero(gate._counters))
+        return gate
+
+    def state(self) -> memoryview:
+        return self._counters.data
+
     def thin_out(self, ids: Ints) -> None:
         """Note these mentions of phrases, and strike out what is not admitted."""
         while self._in_use > len(self._counters) // 3:

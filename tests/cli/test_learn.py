@@ -1,8 +1,10 @@
 import gzip
+import json
 import subprocess
 
 import pytest
 
+from support.damage import cut_manifests
 from support.kafka import eventually
 from support.recount import recount, simple_shouts
 from support.workers import COMMAND, failure_of, run, run_json
@@ -78,3 +80,43 @@ def test_a_missing_or_damaged_model_says_what_to_do(learn, tmp_path):
     (tmp_path / "data" / "model").unlink()
     run("learn", "--data", tmp_path / "data")
     assert run_json("status", "--data", tmp_path / "data")["shouts"] == 500
+
+
+def flip_a_byte(pattern):
+    def damage(folder):
+        file = max(folder.rglob(pattern), key=lambda file: file.stat().st_size)
+        content = bytearray(file.read_bytes())
+        content[len(content) // 2] ^= 1
+        file.write_bytes(content)
+
+    return damage
+
+
+@pytest.mark.parametrize("damage", [cut_manifests, flip_a_byte("*.sst"), flip_a_byte("MANIFEST*")])
+def test_damaged_counts_are_refused_and_left_as_they_are(learn, tmp_path, damage):
+    learn(SHOUTS)
+    damage(data := tmp_path / "data")
+    files = {file: file.read_bytes() for file in (data / "model", *data.rglob("*.sst"))}
+    assert "is damaged" in failure_of("learn", "--data", data)
+    assert "is damaged" in failure_of("backup", tmp_path / "backup.zip", "--data", data)
+    assert files == {file: file.read_bytes() for file in files}
+
+
+def test_a_phrase_loses_only_two_mentions_however_many_runs_share_them(learn, tmp_path):
+    for day in range(1, 7):
+        shout = {"text": "lobster roll", "created_at": f"2026-03-0{day}T12:00", "lang": "en"}
+        learn([json.dumps(shout | {"user_id": user}).encode() for user in range(2)])
+    assert sum(run_json("phrase", "lobster roll", "--data", tmp_path / "data")["by_week"]) == 10
+
+
+def test_a_folder_keeps_its_blocklist_until_that_is_deleted(learn, tmp_path):
+    def mentions():
+        return sum(run_json("phrase", "karan", "--data", tmp_path / "data")["by_week"])
+
+    (tmp_path / "blocked.txt").write_text("karan\n")
+    learn(SHOUTS[:300], "--blocklist", tmp_path / "blocked.txt")
+    learn(SHOUTS)
+    assert mentions() == 0
+    (tmp_path / "data" / "blocklist").unlink()
+    learn(SHOUTS)
+    assert mentions() > 0
