@@ -164,7 +164,9 @@ class _Thread(driver.AIOKafkaConsumerThread):
         return fetched
 
     def _state(self, tp: TP) -> Any:
-        return self._ensure_consumer()._subscription.subscription.assignment.state_value(tp)
+        """None unless the partition is assigned."""
+        assignment = self._ensure_consumer()._subscription.subscription.assignment
+        return assignment and assignment.state_value(tp)
 
 
 class Consumer(driver.Consumer):
@@ -179,7 +181,7 @@ class Consumer(driver.Consumer):
 
     def end_of(self, tp: TP) -> int | None:
         """The end of a partition's committed records, as of the last fetch."""
-        state = self._thread._state(tp) if tp in self.assignment() else None
+        state = self._thread._state(tp)
         return state.lso if state else None
 
     async def committed(self, tp: TP) -> int | None:

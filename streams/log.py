@@ -17,6 +17,7 @@ _PATIENCE_SECONDS = 60
 class LogReader:
     def __init__(self, connection: Connection, topic: str) -> None:
         self.topic = topic
+        self._read_to: dict[int, int] = {}
         self._consumer = open_consumer(
             connection,
             auto_offset_reset="earliest",
@@ -34,12 +35,14 @@ class LogReader:
         return self._offsets(self._consumer.end_offsets)
 
     def seek(self, offsets: Mapping[int, int]) -> None:
+        self._read_to = dict(offsets)
         self._consumer.assign([TopicPartition(self.topic, number) for number in offsets])
         for number, offset in offsets.items():
             self._consumer.seek(TopicPartition(self.topic, number), offset)
 
     def poll(self, seconds: float) -> dict[int, list[Entry]]:
         fetched = self._consumer.poll(timeout_ms=int(seconds * 1000))
+        self._read_to |= {tp.partition: records[-1].offset + 1 for tp, records in fetched.items()}
         return {
             partition.partition: [(r.offset, r.key or b"", r.value) for r in records]
             for partition, records in fetched.items()
@@ -47,9 +50,11 @@ class LogReader:
 
     def is_behind(self) -> bool:
         """Whether the broker's last answers told of more records than have been read."""
+        ends = {tp: self._consumer.highwater(tp) or 0 for tp in self._consumer.assignment()}
+        # `position` knows of deleted records, but each call of it visits every partition.
         return any(
-            self._consumer.position(partition) < (self._consumer.highwater(partition) or 0)
-            for partition in self._consumer.assignment()
+            self._read_to[tp.partition] < end and self._consumer.position(tp) < end
+            for tp, end in ends.items()
         )
 
     def read_to(self, ends: Mapping[int, int]) -> Iterator[tuple[int, list[Entry]]]:
