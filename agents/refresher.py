@@ -49,9 +49,8 @@ class Refresher:
         self._last, self._started_at = None, -inf
         with ExitStack() as stack:
             mirror = stack.enter_context(closing(Mirror(self._folder, self._settings.buffer_bytes)))
-            reader = stack.enter_context(
-                closing(LogReader(cluster.connection, cluster.topics.changelog))
-            )
+            reader = LogReader(cluster.connection, cluster.topics.changelog, least_bytes=1 << 20)
+            stack.callback(reader.close)
             # Publishing before this point would take back counts that scorers have seen.
             ends = reader.ends()
             if any(mirror.position(partition) > end for partition, end in ends.items()):

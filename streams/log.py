@@ -15,7 +15,8 @@ _PATIENCE_SECONDS = 60
 
 
 class LogReader:
-    def __init__(self, connection: Connection, topic: str) -> None:
+    def __init__(self, connection: Connection, topic: str, least_bytes: int = 1) -> None:
+        """The broker waits a moment for `least_bytes`, which makes for fewer fetches."""
         self.topic = topic
         self._read_to: dict[int, int] = {}
         self._consumer = open_consumer(
@@ -23,6 +24,7 @@ class LogReader:
             auto_offset_reset="earliest",
             allow_auto_create_topics=False,
             fetch_max_wait_ms=200,
+            fetch_min_bytes=least_bytes,
             fetch_max_bytes=16 << 20,
             max_partition_fetch_bytes=4 << 20,
         )
