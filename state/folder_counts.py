@@ -18,14 +18,11 @@ _LEAST_BLOB_BYTES = 1 << 17  # above the fingerprints of a block of rows, which 
 @contextmanager
 def counts_in(folder: Path) -> Iterator[list[SegmentStore]]:
     """Each table as it is now, for reading."""
-    commit = read_commit(folder)  # first, since counts only grow
     with ExitStack() as stack:
-        with _damage_reported(folder):
-            tables = map(rocks.read_rocks, count_tables(folder))
-            stores = [_checked(stack.enter_context(table)) for table in tables]
-            held = sum(store.shouts() for store in stores)
-            if commit and held < commit.summary.shouts:
-                raise LookupError(f"{held:,} of {commit.summary.shouts:,} shouts are left")
+        try:
+            stores = _read(folder, stack)
+        except TimelyTipsError:  # a writer may have replaced a file just as it was being opened
+            stores = _read(folder, stack)
         yield stores
 
 
@@ -42,6 +39,17 @@ def learning_in(folder: Path) -> Iterator[SegmentStore]:
             db = rocks.open_rocks(folder / "segments", _LEAST_BLOB_BYTES)
             store = _checked(stack.enter_context(closing(db)))
         yield store
+
+
+def _read(folder: Path, stack: ExitStack) -> list[SegmentStore]:
+    commit = read_commit(folder)  # first, since counts only grow
+    with _damage_reported(folder):
+        tables = map(rocks.read_rocks, count_tables(folder))
+        stores = [_checked(stack.enter_context(table)) for table in tables]
+        held = sum(store.shouts() for store in stores)
+        if commit and held < commit.summary.shouts:
+            raise LookupError(f"{held:,} of {commit.summary.shouts:,} shouts are left")
+    return stores
 
 
 def _checked(db: Rdict) -> SegmentStore:

@@ -1,6 +1,7 @@
 import gzip
 import json
 import subprocess
+from unittest.mock import DEFAULT, patch
 
 import pytest
 
@@ -100,6 +101,13 @@ def test_damaged_counts_are_refused_and_left_as_they_are(learn, tmp_path, damage
     assert "is damaged" in failure_of("learn", "--data", data)
     assert "is damaged" in failure_of("backup", tmp_path / "backup.zip", "--data", data)
     assert files == {file: file.read_bytes() for file in files}
+
+
+def test_a_file_that_a_writer_replaces_meanwhile_is_no_damage(learn, tmp_path):
+    learn(SHOUTS)
+    answers = [Exception("Corruption: Can't access /000036.sst"), DEFAULT]
+    with patch("timely_tips.state.rocks.read_rocks", wraps=read_rocks, side_effect=answers):
+        assert run_json("backup", tmp_path / "b.zip", "--data", tmp_path / "data")["shouts"] == 500
 
 
 def test_a_phrase_loses_only_two_mentions_however_many_runs_share_them(learn, tmp_path):
