@@ -49,10 +49,15 @@ def test_runs_add_up_through_merges_and_restarts(db):
         assert np.array_equal(mentioned, Mentioned.of(whole + in_memory))
 
 
+def contents_of(db):
+    """Everything but the count of writes, which only rises."""
+    return [record for record in records_under(db, b"") if not record[0].startswith(b"write")]
+
+
 def test_a_run_that_was_never_stored_leaves_nothing_behind(db):
     pages, (kept, lost) = Pages(db, []), tallies(2)
     pages.add([kept])
-    runs, records = list(pages.runs), list(records_under(db, b"page"))
+    runs, records = list(pages.runs), contents_of(db)
     pages.add([lost])
     Pages(db, runs)
-    assert list(records_under(db, b"page")) == records
+    assert contents_of(db) == records
