@@ -14,7 +14,7 @@ from timely_tips.model.version import ModelVersion
 from timely_tips.streams.requests import Answer, Answerer
 
 _LARGE_BYTES = 32 * 1024
-# It reaches every kernel, and has a tip whose language is a close call.
+# The second tip's language is a close call, which loads fastText.
 _WARM_UP = b"""{"id": "", "at": "2026-03-06T08:30", "user": {"languages": ["en"]}, "tips": [
     {"id": 1, "text": "Warm up here with a pumpkin spice latte."}, {"id": 2, "text": "la pasta"}
 ]}"""

@@ -24,7 +24,8 @@ log = logging.getLogger(__name__)
 _STOP_SECONDS = 8
 _LONGEST_PAUSE_SECONDS = 8
 _STUCK_SECONDS = 180
-_KEPT_MEGABYTES = {"count": 192, "refresh": 64, "score": 8}  # of freed memory
+# In megabytes: the largest array that comes from the heap, and how much freed memory is kept.
+_HEAPS = {"count": (32, 192), "refresh": (32, 64), "score": (1, 8)}
 
 
 class Supervised:
@@ -70,8 +71,9 @@ class Supervised:
         )
         # Read by glibc at start-up. A scorer's old model must go back to the system, while the
         # others' arrays are used again at once, and fresh pages cost more than the work on them.
-        os.environ["MALLOC_MMAP_THRESHOLD_"] = str((1 if self.role == "score" else 32) << 20)
-        os.environ["MALLOC_TRIM_THRESHOLD_"] = str(_KEPT_MEGABYTES[self.role] << 20)
+        largest, kept = _HEAPS[self.role]
+        os.environ["MALLOC_MMAP_THRESHOLD_"] = str(largest << 20)
+        os.environ["MALLOC_TRIM_THRESHOLD_"] = str(kept << 20)
         self.process.start()
         log.info("Started the %s role, process %d", self.role, self.process.pid)
 

@@ -99,7 +99,7 @@ class FileCounter:
     def _require_a_usable_row(self, name: str, kin: str) -> None:
         """Judged on all that the store has of the file, so that a second run says the same."""
         sources = [source for source in self._store.sources() if source.startswith(kin)]
-        held = self._store.summary(link for each in sources for link in self._store.chain(each))
+        held = self._store.counted(sources)
         if held.rejected and not (held.shouts or held.skipped):
             raise TimelyTipsError(f"{name} has no usable row")
 

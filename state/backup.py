@@ -35,7 +35,7 @@ def write_backup(path: Path, stores: Sequence[SegmentStore]) -> Summary:
     summary = Summary()
     with replacing(path) as file, zipfile.ZipFile(file, "w") as archive:
         for source, store in farthest.items():
-            summary += store.summary(store.chain(source))
+            summary += store.counted([source])
             for segment in store.chain(source):
                 for key, value in store.records(segment):
                     archive.writestr(quote(key, safe=""), value)

@@ -46,7 +46,7 @@ def _read(folder: Path, stack: ExitStack) -> list[SegmentStore]:
     with _damage_reported(folder):
         tables = map(rocks.read_rocks, count_tables(folder))
         stores = [_checked(stack.enter_context(table)) for table in tables]
-        held = sum(store.shouts() for store in stores)
+        held = sum(store.counted(store.sources()).shouts for store in stores)
         if commit and held < commit.summary.shouts:
             raise LookupError(f"{held:,} of {commit.summary.shouts:,} shouts are left")
     return stores

@@ -67,8 +67,9 @@ class SegmentStore:
     def summary(self, segments: Iterable[SegmentId]) -> Summary:
         return sum((self._manifests[segment].summary for segment in segments), Summary())
 
-    def shouts(self) -> int:
-        return self.summary(link for each in self.sources() for link in self.chain(each)).shouts
+    def counted(self, sources: Iterable[str]) -> Summary:
+        """What the chains of these sources hold."""
+        return self.summary(link for source in sources for link in self.chain(source))
 
     def chunks(self, segment: SegmentId) -> Iterator[Tally]:
         for number in range(self._manifests[segment].chunks):

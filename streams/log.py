@@ -18,7 +18,7 @@ class LogReader:
     def __init__(self, connection: Connection, topic: str, least_bytes: int = 1) -> None:
         """The broker waits a moment for `least_bytes`, which makes for fewer fetches."""
         self.topic = topic
-        self._read_to: dict[int, int] = {}
+        self._next_offsets: dict[int, int] = {}
         self._consumer = open_consumer(
             connection,
             auto_offset_reset="earliest",
@@ -37,14 +37,16 @@ class LogReader:
         return self._offsets(self._consumer.end_offsets)
 
     def seek(self, offsets: Mapping[int, int]) -> None:
-        self._read_to = dict(offsets)
+        self._next_offsets = dict(offsets)
         self._consumer.assign([TopicPartition(self.topic, number) for number in offsets])
         for number, offset in offsets.items():
             self._consumer.seek(TopicPartition(self.topic, number), offset)
 
     def poll(self, seconds: float) -> dict[int, list[Entry]]:
         fetched = self._consumer.poll(timeout_ms=int(seconds * 1000))
-        self._read_to |= {tp.partition: records[-1].offset + 1 for tp, records in fetched.items()}
+        self._next_offsets |= {
+            tp.partition: records[-1].offset + 1 for tp, records in fetched.items()
+        }
         return {
             partition.partition: [(r.offset, r.key or b"", r.value) for r in records]
             for partition, records in fetched.items()
@@ -55,7 +57,7 @@ class LogReader:
         ends = {tp: self._consumer.highwater(tp) or 0 for tp in self._consumer.assignment()}
         # `position` knows of deleted records, but each call of it visits every partition.
         return any(
-            self._read_to[tp.partition] < end and self._consumer.position(tp) < end
+            self._next_offsets[tp.partition] < end and self._consumer.position(tp) < end
             for tp, end in ends.items()
         )
 
