@@ -21,6 +21,7 @@ SHORT_RUN = [
     "corrupt folder",
     "refuse changelog writes",
     "restart broker",
+    "recover from a compacted log",
 ]
 
 
@@ -34,7 +35,6 @@ def test_no_shout_is_lost_or_doubled_and_no_model_is_torn(tmp_path):
             print(time.strftime("%X"), fault, flush=True)
             havoc.inject(fault)
         print(havoc.witness.verdict(), Counter(plan or SHORT_RUN))
-        assert havoc.was_compacted()
 
 
 def test_the_harness_catches_a_worker_that_resumes_at_the_group_offset(tmp_path):

@@ -46,6 +46,7 @@ class Havoc(ExitStack):
             "delete folder": partial(self.kill, then=shutil.rmtree),
             "corrupt folder": partial(self.kill, then=self.corrupt),
             "cut manifests": partial(self.kill, then=cut_manifests),
+            "recover from a compacted log": self.recover_from_compacted_log,
             "restart broker": self.restart_broker,
             "refuse changelog writes": self.refuse_writes,
             "add partitions": self.add_partition,
@@ -96,11 +97,6 @@ class Havoc(ExitStack):
         before = self.witness.shouts_in_model()
         eventually(lambda: self.witness.shouts_in_model() > before, PATIENCE_SECONDS)
 
-    def was_compacted(self):
-        topic = self.cluster.topics.changelog
-        offsets = [r.offset for r in records_in(self.cluster, topic) if r.partition == 0]
-        return len(offsets) <= offsets[-1]
-
     def crash(self, trap):
         (self.traps / trap).touch()
         if trap == "die among pages":
@@ -115,8 +111,8 @@ class Havoc(ExitStack):
         for worker in self.workers:
             worker.signal_all(signal.SIGCONT)
 
-    def kill(self, then=None):
-        worker = self.rng.choice(self.workers)
+    def kill(self, worker=None, then=None):
+        worker = worker or self.rng.choice(self.workers)
         worker.kill()
         if then and worker.folder.exists():
             time.sleep(0.2)  # for its roles to be gone too
@@ -130,6 +126,12 @@ class Havoc(ExitStack):
             at = self.rng.randrange(len(content))
             content[at:] = self.rng.choice([b"", self.rng.randbytes(8) + content[at + 8 :]])
             file.write_bytes(content)
+
+    def recover_from_compacted_log(self):
+        """Kafka cleans only closed segments, so this needs the shouts that keep coming."""
+        eventually(self._was_compacted, PATIENCE_SECONDS)
+        for worker in self.workers:
+            self.kill(worker, then=shutil.rmtree)
 
     def leave_and_join(self):
         worker = self.rng.choice(self.workers)
@@ -152,6 +154,11 @@ class Havoc(ExitStack):
         self.partitions += 1
         with open_admin(self.cluster.connection) as admin:
             admin.create_partitions({self.cluster.topics.shouts: self.partitions})
+
+    def _was_compacted(self):
+        records = records_in(self.cluster, self.cluster.topics.changelog)
+        ends = {record.partition: record.offset + 1 for record in records}
+        return len(records) < sum(ends.values())
 
     def _await_start_up(self):
         """A worker refuses to start on a cluster that is away or unsafe, as it should."""
