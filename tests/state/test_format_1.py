@@ -1,42 +1,54 @@
 """State stored in format 1 opens, whole, in this and every later release.
 
 Never rewrite format-1/. Its folder was learned from its synthetic shouts, and its backup taken from
-that folder. The backup's records are also those of a changelog.
+that folder. Its deployment is the data of a stopped broker and worker that had counted those shouts
+45 times. The shouts topic has since expired, so nothing can be counted again.
 """
 
 import gzip
 import json
+import shutil
 import tarfile
 from pathlib import Path
 
 import pytest
 
 from support.counting import tally_of
+from support.kafka import flags_of, produce, require_kafka
 from support.recount import recount
-from support.workers import run, run_json
+from support.workers import Worker, await_shouts, run, run_json
 from timely_tips.model.counting.tally import total
 from timely_tips.state import formats
 from timely_tips.state.rocks import read_rocks
 from timely_tips.state.segments import SegmentStore
+from timely_tips.streams.broker.local import LocalBroker
+from timely_tips.streams.connection import Connection
+from timely_tips.streams.topics import Cluster, Topics
 
 FROZEN = Path(__file__).with_name("format-1")
 SHOUTS = gzip.decompress((FROZEN / "shouts.jsonl.gz").read_bytes()).splitlines()
+ONE_MORE = b'{"text": "dawnish", "created_at": "2026-03-06T06:10:00-05:00", "lang": "en"}'
+
+
+def unpacked(name, into):
+    with tarfile.open(FROZEN / name) as archive:
+        archive.extractall(into, filter="data")
+    return into / name.partition(".")[0]
 
 
 @pytest.fixture
 def folder(tmp_path):
-    with tarfile.open(FROZEN / "learned.tar.gz") as archive:
-        archive.extractall(tmp_path, filter="data")
-    return tmp_path / "learned"
+    return unpacked("learned.tar.gz", tmp_path)
 
 
-def assert_whole(folder, shouts=SHOUTS):
-    assert run_json("status", "--data", folder)["shouts"] == len(shouts)
-    found, expected = run_json("phrase", "dawnish", "--data", folder), recount(shouts)["dawnish"]
+def assert_whole(source, shouts=SHOUTS):
+    flags = flags_of(source) if isinstance(source, Cluster) else ["--data", source]
+    assert run_json("status", *flags)["shouts"] == len(shouts)
+    found, expected = run_json("phrase", "dawnish", *flags), recount(shouts)["dawnish"]
     assert found["by_hour"] == [expected["hour", hour] for hour in range(168)]
     assert found["by_week"] == [expected["week", week] for week in range(48)]
     assert found["timeliness"][6] > 0 > found["timeliness"][18]
-    assert run_json("phrase", "night owl", "--data", folder)["mentions"] == 40
+    assert run_json("phrase", "night owl", *flags)["mentions"] == 40 * (len(shouts) // len(SHOUTS))
 
 
 def test_the_model_opens(folder):
@@ -51,10 +63,31 @@ def test_the_backup_restores(tmp_path):
 @pytest.mark.parametrize("tokenisers_later", [0, 1])
 def test_learning_goes_on_from_the_stored_counts(folder, tmp_path, monkeypatch, tokenisers_later):
     monkeypatch.setattr(formats, "TOKENISER_VERSION", formats.TOKENISER_VERSION + tokenisers_later)
-    more = b'{"text": "dawnish", "created_at": "2026-03-06T06:10:00-05:00", "lang": "en"}'
-    (tmp_path / "grown.jsonl").write_bytes(b"\n".join([*SHOUTS, more]))
+    (tmp_path / "grown.jsonl").write_bytes(b"\n".join([*SHOUTS, ONE_MORE]))
     assert run_json("learn", tmp_path / "grown.jsonl", "--data", folder)["shouts"] == 1
-    assert_whole(folder, [*SHOUTS, more])
+    assert_whole(folder, [*SHOUTS, ONE_MORE])
+
+
+def test_a_deployment_goes_on_from_its_folder_and_from_its_topics_alone(tmp_path):
+    require_kafka()
+    deployment, shouts = unpacked("deployment.tar.xz", tmp_path), SHOUTS * 45
+    folder = deployment / "worker"
+    run("backup", tmp_path / "backup.zip", "--data", folder)
+    run("restore", tmp_path / "backup.zip", "--data", tmp_path / "restored")
+    assert_whole(tmp_path / "restored", shouts)
+
+    with LocalBroker(deployment / "broker") as broker:
+        cluster = Cluster(Connection(broker.address), Topics("frozen"))
+        assert_whole(cluster, shouts)  # the stored snapshot and its deltas
+        for _ in ("with its folder", "without"):
+            with Worker(cluster, folder) as worker:
+                produce(cluster, cluster.topics.shouts, [ONE_MORE])
+                shouts.append(ONE_MORE)
+                await_shouts(cluster, len(shouts))
+                worker.stop()
+            assert_whole(cluster, shouts)
+            assert "from the changelog" not in worker.log(), "a stored table was thrown away"
+            shutil.rmtree(folder)
 
 
 def test_the_same_shouts_still_give_the_same_ids_and_slots(folder):
