@@ -83,8 +83,10 @@ class LocalBroker:
         self.log = self.folder / "kafka.log"
         self._properties = dict(properties or {})
         self._protocols = {"PLAINTEXT": "PLAINTEXT", **(listeners or {})}
-        self.addresses = {name: f"{HOST}:{free_port()}" for name in listeners or ()}
-        self.address = self.addresses["PLAINTEXT"] = f"{HOST}:{self.port}"
+        self.address = f"{HOST}:{self.port}"
+        self.addresses = {"PLAINTEXT": self.address}
+        for name in listeners or ():
+            self.addresses[name] = self._another_address()
         self._java: Child | None = None
         self._held = ExitStack()
 
@@ -133,8 +135,13 @@ class LocalBroker:
         except BlockingIOError:
             raise TimelyTipsError(f"another broker is using {self.folder}") from None
 
+    def _another_address(self) -> str:
+        """Nothing listens on our own ports yet, so one of them may be offered again."""
+        address = f"{HOST}:{free_port()}"
+        return self._another_address() if address in self.addresses.values() else address
+
     def _write_settings(self) -> Path:
-        controller = f"{HOST}:{free_port()}"
+        controller = self._another_address()
         listeners = ",".join(f"{name}://{address}" for name, address in self.addresses.items())
         protocols = {"CONTROLLER": "PLAINTEXT", **self._protocols}
         properties = {

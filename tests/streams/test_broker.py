@@ -43,3 +43,10 @@ def test_missing_java_is_named(tmp_path, monkeypatch):
     monkeypatch.setenv("PATH", str(tmp_path))
     with pytest.raises(TimelyTipsError, match="needs Java 17"):
         LocalBroker(tmp_path).start()
+
+
+def test_a_port_that_is_offered_twice_serves_one_listener(tmp_path, monkeypatch):
+    offered = iter([5001, 5001, 5002, 5002, 5003])
+    monkeypatch.setattr("timely_tips.streams.broker.local.free_port", lambda: next(offered))
+    broker = LocalBroker(tmp_path, listeners={"A": "SSL", "B": "SSL"})
+    assert sorted(broker.addresses.values()) == [f"{HOST}:{port}" for port in (5001, 5002, 5003)]
