@@ -1,9 +1,14 @@
+import signal
+
 import pytest
 
 from support.kafka import fresh_cluster, require_kafka
 from support.topics import EAGER_CLEANER
 from support.workers import Worker
 from timely_tips.streams.broker.local import LocalBroker
+
+# A background job ignores Ctrl-C, and so would the commands that tests interrupt.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(scope="session")

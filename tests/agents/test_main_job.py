@@ -35,8 +35,11 @@ def test_real_shouts_count_exactly_through_a_crash(cluster, tmp_path):
         assert run_json("status", *flags_of(cluster))["shouts"] == 649_195
 
         def scored(text, at):
-            eventually(lambda: ask(cluster, request_of(text))["model"]["shouts"] == 649_195)
-            return ask(cluster, request_of(text, at=at))["tips"][0]
+            def by_the_whole_model():  # either worker may answer
+                reply = ask(cluster, request_of(text, at=at))
+                return reply["model"]["shouts"] == 649_195 and reply["tips"][0]
+
+            return eventually(by_the_whole_model)
 
         assert scored("great lunch spot", "2026-03-04T12:30")["verdict"] == "timely"
         assert scored("great lunch spot", "2026-03-04T21:30")["verdict"] == "untimely"

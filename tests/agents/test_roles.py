@@ -79,7 +79,8 @@ def test_sigterm_checkpoints_what_was_read(cluster, tmp_path):
         produce(worker.ready().cluster, cluster.topics.shouts, SHOUTS[:1], partition=0)
         eventually(lambda: worker.metric("shouts_total") == 1)
         produce(cluster, cluster.topics.shouts, SHOUTS[1:], partition=0)
-        eventually(lambda: worker.metric("lag_records") or worker.metric("shouts_total") == 200)
+        eventually(lambda: worker.metric("lag_records") + worker.metric("shouts_total") >= 200)
+        time.sleep(0.5)  # lag shows a fetch before the agent has it; a checkpoint is due after 2 s
         assert worker.stop() == 0
     with Worker(cluster, tmp_path / "b", "--roles", "refresh"):
         await_shouts(cluster, 200)

@@ -91,9 +91,15 @@ def test_topics_and_http_give_the_same_reply(cluster, worker):
         reply = ask(cluster, request | {"id": str(time.time())})
         return {tip["id"]: tip["verdict"] for tip in reply["tips"] + reply["dropped"]}
 
+    def replies_of_one_version():
+        status, body = worker.http("/score", json.dumps(request).encode())
+        by_http, by_topic = json.loads(body), ask(cluster, request | {"id": str(time.time())})
+        is_same = by_http["model"]["version"] == by_topic["model"]["version"]
+        return is_same and (status, by_http, by_topic)
+
     assert verdicts() == {"breakfast burrito": "timely", "burrito": "untimely"}
-    status, body = worker.http("/score", json.dumps(request).encode())
-    assert (status, json.loads(body)["tips"]) == (200, ask(cluster, request)["tips"])
+    status, by_http, by_topic = eventually(replies_of_one_version)
+    assert (status, by_http["tips"]) == (200, by_topic["tips"])
     assert worker.http("/score", b"{")[0] == 400
     assert worker.http("/score", b" " * 20_000_000)[0] in (413, 0)  # it may hang up first
 

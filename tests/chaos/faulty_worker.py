@@ -85,18 +85,21 @@ def lay_traps():
 
 def resume_at_the_group_offset(count):
     """Do as a stock consumer does, to show that the harness notices."""
-    resume = count.resume
+    resume, commit, counted = count.resume, count.commit, {}
 
     async def naive_resume(self, partitions):
-        # Asked first, since a role that has resumed commits where its counts end.
-        committed = {tp: await self.app.consumer.committed(tp) or 0 for tp in partitions}
-        await resume(self, partitions)
-        return committed
+        counted.update(await resume(self, partitions))
+        return {tp: await self.app.consumer.committed(tp) or 0 for tp in partitions}
+
+    def naive_commit(self, offsets):
+        """A stock consumer does not know where its counts end, only what it has since stored."""
+        commit(self, {tp: at for tp, at in offsets.items() if at > counted.get(tp, at)})
 
     async def no_check(*_):
         pass
 
-    count.resume, count._check_nothing_is_missing = naive_resume, no_check
+    count.resume, count.commit = naive_resume, naive_commit
+    count._check_nothing_is_missing = no_check
 
 
 if __name__ == "__mp_main__":  # a role's process

@@ -103,6 +103,10 @@ def test_every_query_finds_its_series_on_a_live_worker(cluster, tmp_path):
         wanted[:] = [query for query in wanted if not finds(query)]
         return not wanted
 
+    def raised():
+        traffic()
+        return {rule["alert"] for rule in RULES if finds(rule["expr"])}
+
     # A quiet alert finds nothing, so it is the series that it reads that must be there.
     wanted = dashboard_queries() + [s for rule in RULES for s in SELECTOR.findall(rule["expr"])]
     with (
@@ -114,9 +118,8 @@ def test_every_query_finds_its_series_on_a_live_worker(cluster, tmp_path):
             eventually(all_found)
         assert not wanted
 
-        raised = {rule["alert"] for rule in RULES if finds(rule["expr"])}
-        assert {"TimelyTipsShoutsRejected", "TimelyTipsRequestsFailing"} <= raised
-        assert not raised & {"TimelyTipsRoleMissing", "TimelyTipsModelStale", "TimelyTipsNoModel"}
+        eventually(lambda: {"TimelyTipsShoutsRejected", "TimelyTipsRequestsFailing"} <= raised())
+        assert not raised() & {"TimelyTipsRoleMissing", "TimelyTipsModelStale", "TimelyTipsNoModel"}
         assert [rule["health"] for rule in api("rules")["groups"][0]["rules"]] == ["ok"] * len(
             RULES
         )

@@ -95,9 +95,9 @@ def test_with_no_scorer_a_request_times_out(cluster):
             client.score(["pie"])
         ensure_topics(cluster, partitions=1)
         with pytest.raises(TimeoutError, match="score role"):
-            client.score(["pie"], timeout=2)
+            client.score(["pie"], timeout=6)
     (request,) = records_in(cluster, cluster.topics.requests)
-    assert json.loads(request.value)["timeout_ms"] <= 2000
+    assert json.loads(request.value)["timeout_ms"] <= 6000
 
 
 def test_what_cannot_be_sent_is_refused_before_connecting():

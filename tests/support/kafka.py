@@ -39,13 +39,16 @@ def produce(cluster, topic, values, partition=None, **options):
 
 def records_in(cluster, topic):
     """Every committed record of a topic, a partition at a time."""
-    with open_consumer(cluster.connection, fetch_max_wait_ms=20) as consumer:
+    # Kafka confirms a commit before it shows the records, so open transactions are waited for.
+    with open_consumer(cluster.connection, isolation_level="read_uncommitted") as consumer:
         partitions = [TopicPartition(topic, n) for n in consumer.partitions_for_topic(topic)]
+        ends = consumer.end_offsets(partitions)
+    with open_consumer(cluster.connection, fetch_max_wait_ms=20) as consumer:
         consumer.assign(partitions)
         consumer.seek_to_beginning()
-        ends = consumer.end_offsets(partitions)
-        records = []
+        records, deadline = [], time.monotonic() + 300
         while any(consumer.position(partition) < end for partition, end in ends.items()):
+            assert time.monotonic() < deadline, f"{topic} was not read to its end"
             for fetched in consumer.poll(50, max_records=100_000).values():
                 records += fetched
     return sorted(records, key=lambda record: (record.partition, record.offset))
