@@ -33,6 +33,15 @@ def small_numbers(numbers: Sequence[int]) -> Ints:
     return np.frombuffer(bytes(numbers), np.uint8).astype(np.int64)
 
 
+def rising_order(numbers: NDArray[np.integer[Any]]) -> Ints:
+    """`argsort`, with negatives last. numpy sorts 16 bits by radix, which is several times faster.
+
+    >>> rising_order(np.array([70_000, -1, 3, 1 << 40])).tolist()
+    [2, 0, 3, 1]
+    """
+    return np.lexsort(np.ascontiguousarray(numbers[:, None]).view("<u2").T)
+
+
 def kernel(function: Function) -> Function:
     """Compile on first use, cache the machine code on disk, and run without the GIL."""
     return cast(Function, numba.njit(cache=True, nogil=True, error_model="numpy")(function))

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from timely_tips.model.arrays import Bytes, Ints, kernel, loop, prefetch
+from timely_tips.model.arrays import Bytes, Ints, kernel, loop, prefetch, rising_order
 from timely_tips.model.counting.gate import Gate
 from timely_tips.model.counting.mentions import SIZE_BITS, SIZE_MASK, mentions_in
 from timely_tips.model.counting.numbering import COLUMNS, ID, SPAN, Numbered, number_phrases
@@ -33,11 +33,11 @@ def count(shouts: Shouts, gate: Gate) -> Tally:
     ids, spans, text = mentions_in(shouts.texts, shouts.languages)
     gate.thin_out(ids)
     numbered = number_phrases(ids, spans, len(shouts.texts))
-    rows = numbered.phrases[:, ID].argsort()
+    rows = rising_order(numbered.phrases[:, ID])
 
     data, row_starts, cursors = _lay_out(numbered, rows, text)
     for slots in (shouts.hour_slots, shouts.season_slots):
-        _fill(data, cursors, numbered, slots, slots.argsort())
+        _fill(data, cursors, numbered, slots, rising_order(slots.astype(np.int32)))
     data.resize(_close_up(data, row_starts, cursors[rows]), refcheck=False)
     return Tally(data)
 

@@ -55,7 +55,7 @@ def positions(sorted_ids: Ints, wanted: Ints) -> Ints:
 
 def distinct(id_lists: Sequence[Ints]) -> Ints:
     """Like `np.unique` of them all, which is many times slower."""
-    ids = np.sort(np.concatenate([np.empty(0, np.int64), *id_lists]))
+    ids = np.sort(np.concatenate([np.empty(0, np.int64), *id_lists]), kind="stable")  # merges runs
     return ids.compress(np.diff(ids, prepend=-1))
 
 

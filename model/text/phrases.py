@@ -76,18 +76,23 @@ def _phrase_id(key: int, length: int, language: int) -> int:
 @kernel
 def _phrases_in(tokens: Tokens, languages: Ints, glue: Ints) -> Ints:
     keys, breaks, bounds = tokens.keys, tokens.breaks, tokens.bounds
-    ids = np.full((len(keys), MAX_WORDS), NO_PHRASE, np.int64)
+    ids = np.empty((len(keys), MAX_WORDS), np.int64)
     for text, language in enumerate(languages):
-        english = language == ENGLISH
-        for first in range(bounds[text], bounds[text + 1]):
-            key = keys[first]
-            ids[first, 0] = _phrase_id(key, 1, language)
-            if english and glue[key & _GLUE_TABLE_SIZE - 1] == key:
-                continue
-            for last in range(first + 1, min(first + MAX_WORDS, bounds[text + 1])):
-                if breaks[last] != JOINED:
-                    break
+        english, end = language == ENGLISH, bounds[text + 1]
+        for first in range(bounds[text], end):
+            key = keys[np.uint64(first)]
+            ids[np.uint64(first), 0] = _phrase_id(key, 1, language)
+            # Every id is worked out, then struck out or not: a branch would be a coin toss.
+            is_broken = english & _is_in(glue, key)
+            for extra in range(1, MAX_WORDS):
+                last = np.uint64(min(first + extra, end - 1))
                 key = mix(mix(key, 1), keys[last])
-                if not (english and glue[keys[last] & _GLUE_TABLE_SIZE - 1] == keys[last]):
-                    ids[first, last - first] = _phrase_id(key, last - first + 1, language)
+                is_broken |= (first + extra >= end) | (breaks[last] != JOINED)
+                struck = NO_PHRASE * (is_broken | english & _is_in(glue, keys[last]))
+                ids[np.uint64(first), extra] = _phrase_id(key, extra + 1, language) | struck
     return ids
+
+
+@inlined
+def _is_in(glue: Ints, key: int) -> bool:
+    return bool(glue[np.uint64(key & _GLUE_TABLE_SIZE - 1)] == key)
