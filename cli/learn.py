@@ -46,7 +46,7 @@ def learn(
     """
     sys.setswitchinterval(0.0005)  # the counting thread needs the interpreter between kernels
     with learning_in(data) as store:
-        gate = load_gate(data)
+        gate = load_gate(data, warn=note)
         with closing(FileCounter(store, rules, gate)) as counter:
             failures = take_files(files, file_options, counter.count)
         if counter.summary.shouts:

@@ -1,6 +1,7 @@
 """A folder that learns with no broker, through the same ledger and totals as a worker."""
 
 import shutil
+from collections.abc import Callable
 from contextlib import closing
 from dataclasses import replace
 from datetime import UTC, datetime
@@ -18,11 +19,15 @@ from timely_tips.state.segments import SegmentStore
 from timely_tips.state.totals import Totals, summary_of
 
 
-def load_gate(folder: Path) -> Gate:
+def load_gate(folder: Path, warn: Callable[[str], None]) -> Gate:
     """As the last run left it, so that a phrase's first mentions add up from run to run."""
+    path = folder / "gate"
     try:
-        return Gate.resumed(zstandard.decompress((folder / "gate").read_bytes()))
-    except (FileNotFoundError, zstandard.ZstdError):
+        return Gate.resumed(zstandard.decompress(path.read_bytes()))
+    except FileNotFoundError:
+        return Gate()
+    except zstandard.ZstdError:
+        warn(f"{path} is damaged. Phrases of two or three words may lose two new mentions each.")
         return Gate()
 
 

@@ -117,6 +117,15 @@ def test_a_phrase_loses_only_two_mentions_however_many_runs_share_them(learn, tm
     assert sum(run_json("phrase", "lobster roll", "--data", tmp_path / "data")["by_week"]) == 10
 
 
+def test_a_damaged_gate_is_named_and_learning_goes_on(learn, tmp_path):
+    learn(SHOUTS[:300])
+    gate = tmp_path / "data" / "gate"
+    gate.write_bytes(gate.read_bytes()[:-9])
+    command = [*COMMAND, "learn", "-", "--data", tmp_path / "data"]
+    said = subprocess.run(command, input=b"\n".join(SHOUTS), capture_output=True).stderr.decode()
+    assert "gate is damaged" in said and "The model now has 500." in said
+
+
 def test_a_folder_keeps_its_blocklist_until_that_is_deleted(learn, tmp_path):
     def mentions():
         return sum(run_json("phrase", "karan", "--data", tmp_path / "data")["by_week"])
