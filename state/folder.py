@@ -1,8 +1,8 @@
 """A data folder: where things are in it, its lock, and its model.
 
-lock                                 held by the one process that writes
-segments/  model  gate  blocklist    written by `learn` and `restore`
-cluster.json  count/  refresh/       written by a worker
+lock                                            held by the one process that writes
+segments/  model  gate  blocklist  menu.json    written by `learn` and `restore`
+cluster.json  count/  refresh/                  written by a worker
 """
 
 import fcntl

@@ -3,7 +3,6 @@
 import shutil
 from collections.abc import Callable
 from contextlib import closing
-from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -13,6 +12,7 @@ from timely_tips.model.counting.gate import Gate
 from timely_tips.model.estimation.estimator import Estimator
 from timely_tips.model.estimation.settings import EstimationSettings
 from timely_tips.state.folder import read_commit, replacing, save_model
+from timely_tips.state.kept_lists import with_kept_lists
 from timely_tips.state.model_log import Commit
 from timely_tips.state.rocks import open_rocks
 from timely_tips.state.segments import SegmentStore
@@ -40,7 +40,7 @@ def refresh_folder(
     folder: Path, store: SegmentStore, estimation: EstimationSettings, buffer_bytes: int
 ) -> Commit:
     """Estimate a model from all of the folder's segments, and swap it in."""
-    estimation = _with_lasting_blocklist(folder, estimation)
+    estimation = with_kept_lists(folder, estimation)
     scratch = folder / "totals"
     shutil.rmtree(scratch, ignore_errors=True)
     with closing(open_rocks(scratch)) as db:
@@ -58,14 +58,3 @@ def refresh_folder(
     store.db.flush_wal(sync=True)  # the model must not outlive the counts that it came from
     save_model(folder, commit, snapshot)
     return commit
-
-
-def _with_lasting_blocklist(folder: Path, estimation: EstimationSettings) -> EstimationSettings:
-    """A run that names no blocklist must not bring blocked phrases back."""
-    path = folder / "blocklist"
-    if estimation.blocklist:
-        with replacing(path) as file:
-            file.write("\n".join(estimation.blocklist).encode())
-    elif path.exists():
-        return replace(estimation, blocklist=tuple(path.read_text("utf-8").splitlines()))
-    return estimation

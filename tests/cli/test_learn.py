@@ -126,6 +126,24 @@ def test_a_damaged_gate_is_named_and_learning_goes_on(learn, tmp_path):
     assert "gate is damaged" in said and "The model now has 500." in said
 
 
+def test_a_folder_keeps_its_menu_until_another_is_given(learn, tmp_path):
+    def learn_menu(row):
+        (tmp_path / "menu.csv").write_text(f"dish,meals\n{row}\n")
+        learn(SHOUTS[:300], "--menu", tmp_path / "menu.csv")
+
+    def verdict():
+        reply = run_json("score", "blick", "--at", "2026-03-04T19:30", "--data", tmp_path / "data")
+        return reply["tips"][0]["verdict"]
+
+    learn_menu("blick,dinner")
+    learn(SHOUTS)
+    assert verdict() == "timely"
+    (tmp_path / "data" / "menu.json").write_text('{"entries": [["bli')
+    assert "menu.json is damaged" in failure_of("learn", "--data", tmp_path / "data")
+    learn_menu("zorp,dinner")
+    assert verdict() == "neutral"
+
+
 def test_a_folder_keeps_its_blocklist_until_that_is_deleted(learn, tmp_path):
     def mentions():
         return sum(run_json("phrase", "karan", "--data", tmp_path / "data")["by_week"])

@@ -55,6 +55,14 @@ def test_the_model_opens(folder):
     assert_whole(folder)
 
 
+def test_a_kept_menu_holds(folder):
+    shutil.copy(FROZEN / "menu.json", folder)
+    run("learn", "--data", folder)
+    blick, zorp = (run_json("phrase", dish, "--data", folder) for dish in ("blick", "zorp"))
+    assert blick["timeliness"][19] > 0 > blick["timeliness"][8]
+    assert zorp["seasonality"][10] > 0 > zorp["seasonality"][30]
+
+
 def test_the_backup_restores(tmp_path):
     run("restore", FROZEN / "backup.zip", "--data", tmp_path)
     assert_whole(tmp_path)

@@ -1,0 +1,42 @@
+"""A learned folder keeps its blocklist and menu, so that a run that names neither loses neither."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import msgspec
+
+from timely_tips.model.errors import TimelyTipsError
+from timely_tips.model.estimation.menu import MenuEntry
+from timely_tips.model.estimation.settings import EstimationSettings
+from timely_tips.state.folder import replacing
+from timely_tips.state.formats import Versioned, check_version
+
+
+class KeptMenu(Versioned, frozen=True):
+    entries: tuple[MenuEntry, ...]
+
+
+def with_kept_lists(folder: Path, given: EstimationSettings) -> EstimationSettings:
+    """Keep the lists that are given, and fill in the others from the folder."""
+    blocklist, menu = folder / "blocklist", folder / "menu.json"
+    if given.blocklist:
+        with replacing(blocklist) as file:
+            file.write("\n".join(given.blocklist).encode())
+    if given.menus:
+        with replacing(menu) as file:
+            file.write(msgspec.json.encode(KeptMenu(given.menus)))
+    return replace(given, blocklist=_read_blocklist(blocklist), menus=_read_menu(menu))
+
+
+def _read_blocklist(path: Path) -> tuple[str, ...]:
+    return tuple(path.read_text("utf-8").splitlines()) if path.exists() else ()
+
+
+def _read_menu(path: Path) -> tuple[MenuEntry, ...]:
+    if not path.exists():
+        return ()
+    try:
+        check_version(stored := path.read_bytes(), str(path))
+        return msgspec.json.decode(stored, type=KeptMenu).entries
+    except (msgspec.DecodeError, UnicodeDecodeError):
+        raise TimelyTipsError(f"{path} is damaged. Give --menu again, or delete it.") from None
