@@ -8,9 +8,9 @@ import click
 from timely_tips.cli.options import bundle, option
 from timely_tips.cli.terminal import note
 from timely_tips.model.errors import InvalidInputError, TimelyTipsError
-from timely_tips.model.estimation.blocklist import Blocklist
 from timely_tips.model.estimation.menu import NAME_COLUMNS, MenuEntry
 from timely_tips.model.estimation.settings import ESTIMATORS, EstimationSettings
+from timely_tips.state.kept_lists import read_blocklist
 from timely_tips.streams.files.rows import read_rows
 
 _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
@@ -20,7 +20,7 @@ def _settings(
     estimator: str, menus: tuple[Path, ...], blocklist: Path | None, max_phrases: int
 ) -> EstimationSettings:
     entries = tuple(entry for menu in menus for entry in _read_menu(menu))
-    blocked = _read_blocklist(blocklist) if blocklist else ()
+    blocked = read_blocklist(blocklist) if blocklist else ()
     return EstimationSettings(estimator, entries, blocked, max_phrases)
 
 
@@ -38,15 +38,6 @@ def _usable_entries(path: Path) -> Iterator[MenuEntry]:
             yield MenuEntry.parse(row.fields)
         except InvalidInputError as error:
             note(f"Skipped {row.where}: {error}")
-
-
-def _read_blocklist(path: Path) -> tuple[str, ...]:
-    try:
-        phrases = tuple(filter(None, map(str.strip, path.read_text("utf-8-sig").splitlines())))
-        Blocklist(phrases)  # a phrase that cannot be blocked stops the command before any work
-    except (UnicodeDecodeError, TimelyTipsError) as error:
-        raise TimelyTipsError(f"{path}: {error}") from None
-    return phrases
 
 
 estimation_options = bundle(

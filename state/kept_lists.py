@@ -6,6 +6,7 @@ from pathlib import Path
 import msgspec
 
 from timely_tips.model.errors import TimelyTipsError
+from timely_tips.model.estimation.blocklist import Blocklist
 from timely_tips.model.estimation.menu import MenuEntry
 from timely_tips.model.estimation.settings import EstimationSettings
 from timely_tips.state.folder import replacing
@@ -25,16 +26,23 @@ def with_kept_lists(folder: Path, given: EstimationSettings) -> EstimationSettin
     if given.menus:
         with replacing(menu) as file:
             file.write(msgspec.json.encode(KeptMenu(given.menus)))
-    return replace(given, blocklist=_read_blocklist(blocklist), menus=_read_menu(menu))
+    return replace(
+        given,
+        blocklist=read_blocklist(blocklist) if blocklist.exists() else (),
+        menus=_read_menu(menu) if menu.exists() else (),
+    )
 
 
-def _read_blocklist(path: Path) -> tuple[str, ...]:
-    return tuple(path.read_text("utf-8").splitlines()) if path.exists() else ()
+def read_blocklist(path: Path) -> tuple[str, ...]:
+    try:
+        phrases = tuple(filter(None, map(str.strip, path.read_text("utf-8-sig").splitlines())))
+        Blocklist(phrases)  # a phrase that cannot be blocked stops the command before any work
+    except (UnicodeDecodeError, TimelyTipsError) as error:
+        raise TimelyTipsError(f"{path}: {error}") from None
+    return phrases
 
 
 def _read_menu(path: Path) -> tuple[MenuEntry, ...]:
-    if not path.exists():
-        return ()
     try:
         check_version(stored := path.read_bytes(), str(path))
         return msgspec.json.decode(stored, type=KeptMenu).entries

@@ -152,6 +152,9 @@ def test_a_folder_keeps_its_blocklist_until_that_is_deleted(learn, tmp_path):
     learn(SHOUTS[:300], "--blocklist", tmp_path / "blocked.txt")
     learn(SHOUTS)
     assert mentions() == 0
+    (tmp_path / "data" / "blocklist").write_bytes(b"\xef\xbb\xbfkaran\r\n\r\npie\r\n")  # edited
+    learn(SHOUTS)
+    assert mentions() == 0
     (tmp_path / "data" / "blocklist").unlink()
     learn(SHOUTS)
     assert mentions() > 0
