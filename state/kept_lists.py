@@ -17,20 +17,20 @@ class KeptMenu(Versioned, frozen=True):
     entries: tuple[MenuEntry, ...]
 
 
-def with_kept_lists(folder: Path, given: EstimationSettings) -> EstimationSettings:
+def with_kept_lists(folder: Path, settings: EstimationSettings) -> EstimationSettings:
     """Keep the lists that are given, and fill in the others from the folder."""
     blocklist, menu = folder / "blocklist", folder / "menu.json"
-    if given.blocklist:
+    if settings.blocklist:
         with replacing(blocklist) as file:
-            file.write("\n".join(given.blocklist).encode())
-    if given.menus:
+            file.write("\n".join(settings.blocklist).encode())
+    elif blocklist.exists():
+        settings = replace(settings, blocklist=read_blocklist(blocklist))
+    if settings.menus:
         with replacing(menu) as file:
-            file.write(msgspec.json.encode(KeptMenu(given.menus)))
-    return replace(
-        given,
-        blocklist=read_blocklist(blocklist) if blocklist.exists() else (),
-        menus=_read_menu(menu) if menu.exists() else (),
-    )
+            file.write(msgspec.json.encode(KeptMenu(settings.menus)))
+    elif menu.exists():
+        settings = replace(settings, menus=_read_menu(menu))
+    return settings
 
 
 def read_blocklist(path: Path) -> tuple[str, ...]:
