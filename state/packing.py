@@ -8,8 +8,10 @@ the first. Packed rows can be laid end to end.
 """
 
 import numpy as np
+from numba.cpython.unsafe.numbers import leading_zeros
 
-from timely_tips.model.arrays import Bytes, Ints, inlined, leading_zeros, loop
+from timely_tips.model.arrays import Bytes, Ints
+from timely_tips.model.compiling import inlined, loop
 from timely_tips.model.counting.slots import COUNT_MASK, SLOT_SHIFT
 from timely_tips.model.counting.tally import HEADER, Tally, head_size
 

@@ -4,10 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from timely_tips.model.arrays import Bytes, Ints, kernel, loop, prefetch, rising_order
+from timely_tips.model.arrays import Bytes, Ints
+from timely_tips.model.compiling import kernel, loop
 from timely_tips.model.counting.gate import Gate
 from timely_tips.model.counting.mentions import SIZE_BITS, SIZE_MASK, mentions_in
-from timely_tips.model.counting.numbering import COLUMNS, ID, SPAN, Numbered, number_phrases
+from timely_tips.model.counting.numbering import ID, SPAN, Numbered, number_phrases
 from timely_tips.model.counting.slots import NO_SLOT, SLOT_SHIFT
 from timely_tips.model.counting.tally import HEADER, Tally, copy, head_size, row_size
 from timely_tips.model.text.utf8 import Texts
@@ -33,11 +34,11 @@ def count(shouts: Shouts, gate: Gate) -> Tally:
     ids, spans, text = mentions_in(shouts.texts, shouts.languages)
     gate.thin_out(ids)
     numbered = number_phrases(ids, spans, len(shouts.texts))
-    rows = rising_order(numbered.phrases[:, ID])
+    rows = numbered.phrases[:, ID].argsort()
 
     data, row_starts, cursors = _lay_out(numbered, rows, text)
     for slots in (shouts.hour_slots, shouts.season_slots):
-        _fill(data, cursors, numbered, slots, rising_order(slots.astype(np.int32)))
+        _fill(data, cursors, numbered, slots, slots.argsort())
     data.resize(_close_up(data, row_starts, cursors[rows]), refcheck=False)
     return Tally(data)
 
@@ -59,9 +60,6 @@ def _write_heads(
     """Return each phrase's cursor: the position of its last cell."""
     cursors = np.empty(len(phrases), np.int64)
     for row, number in enumerate(rows):
-        if row + 16 < len(rows):
-            prefetch(phrases, COLUMNS * rows[row + 16])
-            prefetch(text, phrases[rows[row + 8], SPAN] >> SIZE_BITS)
         at, span = row_starts[row], phrases[number, SPAN]
         start, size = span >> SIZE_BITS, span & SIZE_MASK
         cursors[number] = blank = at + head_size(size)
@@ -76,15 +74,9 @@ def _write_heads(
 def _fill(data: Ints, cursors: Ints, numbered: Numbered, slots: Ints, by_slot: Ints) -> None:
     """Visit the shouts in order of slot, so that every row's cells come out sorted."""
     held, bounds = numbered.held, numbered.bounds
-    for turn, shout in enumerate(by_slot):
+    for shout in by_slot:
         if slots[shout] == NO_SLOT:
             continue
-        if turn + 8 < len(by_slot):
-            later, soon = by_slot[turn + 8], by_slot[turn + 2]
-            prefetch(held, bounds[later])
-            prefetch(held, bounds[later + 1])
-            for holding in range(bounds[soon], bounds[soon + 1]):
-                prefetch(data, cursors[held[np.uint64(holding)]])
         empty_cell = slots[shout] << SLOT_SHIFT
         for holding in range(bounds[shout], bounds[shout + 1]):
             number = held[np.uint64(holding)]

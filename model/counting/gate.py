@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from timely_tips.model.arrays import Bytes, Ints, inlined, kernel, prefetch
+from timely_tips.model.arrays import Bytes, Ints
+from timely_tips.model.compiling import inlined, kernel
 from timely_tips.model.text.phrases import LENGTH_SHIFT, NO_PHRASE
 
 ADMIT_AT = 3
-_AHEAD = 32
 
 
 class Gate:
@@ -55,7 +55,6 @@ def _thin_out(counters: Bytes, ids: Ints) -> int:
         found += phrase >> LENGTH_SHIFT & 3 > 1
     newly_used = doubtful = 0
     for turn in range(found):
-        prefetch(counters, ids[longer[min(turn + _AHEAD, found - 1)]] >> 16 & len(counters) - 1)
         at = longer[turn]
         first, second = _places(ids[at], len(counters))
         a, b = counters[first], counters[second]
@@ -65,7 +64,6 @@ def _thin_out(counters: Bytes, ids: Ints) -> int:
         longer[np.uint64(doubtful)] = at
         doubtful += seen < ADMIT_AT
     for turn in range(doubtful):
-        prefetch(counters, ids[longer[min(turn + _AHEAD, doubtful - 1)]] >> 16 & len(counters) - 1)
         at = longer[turn]
         first, second = _places(ids[at], len(counters))
         ids[at] |= NO_PHRASE * (min(counters[first], counters[second]) < ADMIT_AT)

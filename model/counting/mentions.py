@@ -4,7 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from timely_tips.model.arrays import Bytes, Ints, loop
+from timely_tips.model.arrays import Bytes, Ints
+from timely_tips.model.compiling import loop
 from timely_tips.model.text.phrases import MAX_WORDS, NO_PHRASE, phrases_in
 from timely_tips.model.text.tokens import Tokens, tokenise
 from timely_tips.model.text.utf8 import Texts

@@ -5,15 +5,14 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from timely_tips.model.arrays import Ints, inlined, kernel, prefetch
+from timely_tips.model.arrays import Ints
+from timely_tips.model.compiling import inlined, kernel
 from timely_tips.model.counting.mentions import SIZE_MASK
 from timely_tips.model.text.phrases import LANGUAGE_MASK, NO_PHRASE
 
 # Columns of the table of phrases. A row is half of a cache line.
 ID, SPAN, _LAST_SHOUT, _VOTES = range(4)
-COLUMNS = 4
-
-_AHEAD = 8
+_COLUMNS = 4
 
 
 class Numbered(NamedTuple):
@@ -31,13 +30,10 @@ def number_phrases(ids: Ints, spans: Ints, shouts: int) -> Numbered:
     while mask <= found:
         mask = mask * 2 + 1
     table = np.zeros(mask + 1, np.uint32)  # open-addressed; it holds rows, which start at 1
-    phrases = np.empty((found + 1, COLUMNS), np.int64)
+    phrases = np.empty((found + 1, _COLUMNS), np.int64)
     held, bounds = np.empty(found, np.uint32), np.zeros(shouts + 1, np.int64)
     distinct = holdings = shout = 0
     for at in range(found):
-        if at + 2 * _AHEAD < found:
-            prefetch(table, _place(ids[at + 2 * _AHEAD], mask))
-            prefetch(phrases, COLUMNS * table[np.uint64(_place(ids[at + _AHEAD], mask))])
         phrase, place = ids[at], _place(ids[at], mask)
         row = table[np.uint64(place)]
         while row and phrases[row, ID] != phrase:

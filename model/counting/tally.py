@@ -6,7 +6,8 @@ from itertools import pairwise
 
 import numpy as np
 
-from timely_tips.model.arrays import Ints, inlined, kernel, loop
+from timely_tips.model.arrays import Ints
+from timely_tips.model.compiling import inlined, kernel, loop
 from timely_tips.model.counting.slots import COUNT_MASK, FIRST_SEASON_SLOT, SLOT_SHIFT
 
 HEADER = 2  # a row's id, then its number of cells and its spelling's length in bytes

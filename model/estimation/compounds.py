@@ -7,7 +7,8 @@ from collections.abc import Callable
 
 import numpy as np
 
-from timely_tips.model.arrays import Bools, Ints, kernel
+from timely_tips.model.arrays import Bools, Ints
+from timely_tips.model.compiling import kernel
 from timely_tips.model.counting.counts import Counts
 from timely_tips.model.counting.gate import ADMIT_AT
 from timely_tips.model.counting.slots import COUNT_MASK, SLOT_SHIFT

@@ -4,8 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from timely_tips.model.arrays import Bytes, Floats, Ints, inlined, loop
+from timely_tips.model.arrays import Bytes, Floats, Ints
 from timely_tips.model.clock.buckets import HOURS
+from timely_tips.model.compiling import inlined, loop
 from timely_tips.model.counting.slots import (
     AUTHOR_FOLDS,
     BUCKET_SHIFT,

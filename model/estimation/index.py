@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from timely_tips.model.arrays import Bools, Ints, inlined
+from timely_tips.model.arrays import Bools, Ints
+from timely_tips.model.compiling import inlined
 from timely_tips.model.language.codes import ENGLISH, UNKNOWN
 from timely_tips.model.text.phrases import LANGUAGE_MASK
 

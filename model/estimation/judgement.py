@@ -4,7 +4,8 @@ import numpy as np
 from msgspec import Struct
 from numpy.typing import NDArray
 
-from timely_tips.model.arrays import Bools, Bytes, Floats, Ints, inlined, kernel, loop
+from timely_tips.model.arrays import Bools, Bytes, Floats, Ints
+from timely_tips.model.compiling import inlined, kernel, loop
 from timely_tips.model.estimation.index import ABSENT, Index, fallback, find
 from timely_tips.model.estimation.profile import Profile
 from timely_tips.model.estimation.table import FROM_SHOUTS, HAS_CURVE, HAS_SEASON, STEPS_PER_NAT

@@ -8,8 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from timely_tips.model.arrays import Bytes, Ints, kernel
+from timely_tips.model.arrays import Bytes, Ints
 from timely_tips.model.clock.buckets import HOURS, WEEKS
+from timely_tips.model.compiling import kernel
 from timely_tips.model.counting.slots import (
     BUCKET_SHIFT,
     COUNT_MASK,

@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from timely_tips.model.arrays import Ints, kernel
+from timely_tips.model.arrays import Ints
+from timely_tips.model.compiling import kernel
 from timely_tips.model.estimation.index import ABSENT, Index, fallback, find
 from timely_tips.model.text.phrases import MAX_WORDS, NO_PHRASE, phrases_in
 from timely_tips.model.text.tokens import Tokens

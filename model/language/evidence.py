@@ -15,7 +15,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from timely_tips.model.arrays import Bools, Bytes, Floats, Ints, inlined, kernel, loop
+from timely_tips.model.arrays import Bools, Bytes, Floats, Ints
+from timely_tips.model.compiling import inlined, kernel, loop
 from timely_tips.model.text.characters import character_at
 from timely_tips.model.text.links import link_at
 from timely_tips.model.text.utf8 import Texts

@@ -9,7 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from timely_tips.model.arrays import Bools, Floats, Ints, loop
+from timely_tips.model.arrays import Bools, Floats, Ints
+from timely_tips.model.compiling import loop
 from timely_tips.model.language.codes import UNKNOWN
 from timely_tips.model.language.evidence import Evidence, leader, weigh
 from timely_tips.model.language.expectations import column_codes, columns_of, expected

@@ -4,7 +4,8 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from timely_tips.model.arrays import Ints, inlined
+from timely_tips.model.arrays import Ints
+from timely_tips.model.compiling import inlined
 
 _KEY, _VALUE = range(2)
 

@@ -13,7 +13,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from timely_tips.model.arrays import Bools, Bytes, Floats, Ints, inlined, kernel, loop
+from timely_tips.model.arrays import Bools, Bytes, Floats, Ints
+from timely_tips.model.compiling import inlined, kernel, loop
 from timely_tips.model.language.codes import ENGLISH, UNKNOWN
 from timely_tips.model.language.word_table import value_of, word_table
 from timely_tips.model.text.tokens import SENTENCE, Tokens, tokenise

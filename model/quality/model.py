@@ -13,7 +13,8 @@ from typing import Annotated, Literal, NamedTuple
 import msgspec
 import numpy as np
 
-from timely_tips.model.arrays import Bools, Floats, Ints, kernel
+from timely_tips.model.arrays import Bools, Floats, Ints
+from timely_tips.model.compiling import kernel
 from timely_tips.model.errors import TimelyTipsError
 from timely_tips.model.quality.features import SIGNAL_COLUMNS, SIGNALS, Features, Term, Vocabulary
 from timely_tips.model.text.tokens import Tokens

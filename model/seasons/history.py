@@ -4,8 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from timely_tips.model.arrays import Floats, Ints, inlined, kernel
+from timely_tips.model.arrays import Floats, Ints
 from timely_tips.model.clock.buckets import WEEKS
+from timely_tips.model.compiling import inlined, kernel
 from timely_tips.model.seasons.tables import Table, over_witnesses
 from timely_tips.model.seasons.year import neighbourhood
 

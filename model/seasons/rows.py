@@ -6,8 +6,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from timely_tips.model.arrays import Bools, Floats, Ints, kernel
+from timely_tips.model.arrays import Bools, Floats, Ints
 from timely_tips.model.clock.buckets import WEEKS
+from timely_tips.model.compiling import kernel
 from timely_tips.model.seasons.scopes import address_of
 
 # A tip is out of season when its terms sum to the first of these and one reaches the second.

@@ -4,8 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from timely_tips.model.arrays import Bools, Floats, Ints, inlined, loop
+from timely_tips.model.arrays import Bools, Floats, Ints
 from timely_tips.model.clock.buckets import WEEKS
+from timely_tips.model.compiling import inlined, loop
 from timely_tips.model.counting.slots import (
     BUCKET_SHIFT,
     COUNT_MASK,

@@ -6,8 +6,9 @@ the ratios that would be used without this evidence: a prior, a wider area's sea
 
 import numpy as np
 
-from timely_tips.model.arrays import Bools, Floats, inlined, kernel, loop
+from timely_tips.model.arrays import Bools, Floats
 from timely_tips.model.clock.buckets import WEEKS
+from timely_tips.model.compiling import inlined, kernel, loop
 from timely_tips.model.seasons.tables import TINY, Table, over_weeks, over_witnesses
 from timely_tips.model.seasons.year import INTO_MONTHS, MONTHS
 

@@ -9,7 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from timely_tips.model.arrays import Ints, kernel, loop
+from timely_tips.model.arrays import Ints
+from timely_tips.model.compiling import kernel, loop
 
 
 class Columns(NamedTuple):

@@ -5,7 +5,8 @@ from functools import lru_cache
 
 import numpy as np
 
-from timely_tips.model.arrays import Bools, Bytes, Ints, kernel
+from timely_tips.model.arrays import Bools, Bytes, Ints
+from timely_tips.model.compiling import kernel
 from timely_tips.model.estimation.judgement import UNTIMELY as UNTIMELY_VERDICT
 from timely_tips.model.language.codes import LANGUAGES
 from timely_tips.model.selection.reading import Readings

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from timely_tips.model.arrays import Floats, Ints, inlined, kernel, loop
+from timely_tips.model.arrays import Floats, Ints
+from timely_tips.model.compiling import inlined, kernel, loop
 from timely_tips.model.selection.reasons import DUPLICATE, KEPT, LIMIT
 from timely_tips.model.selection.reply import DECIMALS
 from timely_tips.model.selection.variety import NOBODY, pick

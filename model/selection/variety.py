@@ -9,7 +9,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from timely_tips.model.arrays import Floats, Ints, inlined, kernel, loop
+from timely_tips.model.arrays import Floats, Ints
+from timely_tips.model.compiling import inlined, kernel, loop
 from timely_tips.model.selection.reasons import KEPT, UNTIMELY
 from timely_tips.model.selection.words import GLUE, NEGATIVE, PRACTICAL, ROLE_MASK, SUBJECT
 

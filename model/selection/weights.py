@@ -5,7 +5,8 @@ from typing import NamedTuple
 import numpy as np
 from msgspec import structs
 
-from timely_tips.model.arrays import Floats, Ints, loop
+from timely_tips.model.arrays import Floats, Ints
+from timely_tips.model.compiling import loop
 from timely_tips.model.selection.request import WeightChanges
 
 _TIME_CEILING = 2.0  # a pile of timely phrases must not outweigh everything else

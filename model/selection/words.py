@@ -4,7 +4,8 @@ from functools import cache
 
 import numpy as np
 
-from timely_tips.model.arrays import Bools, Bytes, Ints, kernel
+from timely_tips.model.arrays import Bools, Bytes, Ints
+from timely_tips.model.compiling import kernel
 from timely_tips.model.language.codes import ENGLISH, UNKNOWN
 from timely_tips.model.language.word_table import value_of, word_table
 from timely_tips.model.text.phrases import is_glue

@@ -5,7 +5,8 @@ from functools import cache
 
 import numpy as np
 
-from timely_tips.model.arrays import Bytes, Ints, inlined
+from timely_tips.model.arrays import Bytes, Ints
+from timely_tips.model.compiling import inlined
 
 PUNCTUATION, LETTER, DIGIT, MARK, APOSTROPHE, SPACE, FULL_STOP, EMOJI, MODIFIER = range(9)
 ZERO_WIDTH_JOINER = 0x200D

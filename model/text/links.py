@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from timely_tips.model.arrays import Bytes, inlined, loop
+from timely_tips.model.arrays import Bytes
+from timely_tips.model.compiling import inlined, loop
 
 _DOT, _SLASH, _COLON, _AT, _A, _Z = b"./:@az"
 _WWW = int.from_bytes(b"www")

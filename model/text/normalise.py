@@ -9,7 +9,8 @@ from typing import Literal
 import numpy as np
 from icu4py.breakers import WordBreaker
 
-from timely_tips.model.arrays import Bytes, Ints, inlined, kernel, loop
+from timely_tips.model.arrays import Bytes, Ints
+from timely_tips.model.compiling import inlined, kernel, loop
 from timely_tips.model.language.codes import ENGLISH, TURKISH, language_code
 from timely_tips.model.text.characters import character_at
 from timely_tips.model.text.utf8 import Texts

@@ -9,7 +9,8 @@ from functools import cache
 
 import numpy as np
 
-from timely_tips.model.arrays import Bools, Ints, inlined, kernel
+from timely_tips.model.arrays import Bools, Ints
+from timely_tips.model.compiling import inlined, kernel
 from timely_tips.model.language.codes import ENGLISH
 from timely_tips.model.text.tokens import JOINED, Tokens, tokenise
 from timely_tips.model.text.words import mix

@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from timely_tips.model.arrays import Bytes, Ints, inlined, loop
+from timely_tips.model.arrays import Bytes, Ints
+from timely_tips.model.compiling import inlined, loop
 from timely_tips.model.text import characters as kind
 from timely_tips.model.text.characters import character_at, character_kinds, kind_of
 from timely_tips.model.text.links import link_at

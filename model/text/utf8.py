@@ -5,7 +5,8 @@ from collections.abc import Sequence
 import msgspec
 import numpy as np
 
-from timely_tips.model.arrays import Bytes, Ints, kernel
+from timely_tips.model.arrays import Bytes, Ints
+from timely_tips.model.compiling import kernel
 
 _SHORT_TEXT, _LONGER_TEXT = 0xA0, 0xD9  # MessagePack's fixstr, and str 8, 16 and 32
 

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from timely_tips.model.arrays import Bytes, inlined, loop
+from timely_tips.model.arrays import Bytes
+from timely_tips.model.compiling import inlined, loop
 
 _C, _E, _H, _I, _O, _S, _X, _Y = b"cehiosxy"
 _APOSTROPHE = ord("'")

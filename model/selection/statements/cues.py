@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from timely_tips.model.arrays import Bytes, Ints, kernel
+from timely_tips.model.arrays import Bytes, Ints
+from timely_tips.model.compiling import kernel
 from timely_tips.model.language.codes import ENGLISH
 from timely_tips.model.language.word_table import value_of, word_table
 from timely_tips.model.text.tokens import SENTENCE, Tokens, tokenise
