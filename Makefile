@@ -1,6 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
-PACKAGES := agents cli model state streams
+PACKAGES := agents cli files model state streams web
 
 .PHONY: demo test lint chaos bench soak
 
@@ -19,13 +19,14 @@ bench: .venv/installed-dev
 soak: .venv/installed-dev
 	PYTHONPATH=tests $(BIN)/python benchmarks/run.py ten-million trickle
 
-# mypy cannot follow an editable install, so it reads the folders through links in the installed shape.
+# These tools cannot follow an editable install, so they read the folders through links in the installed shape.
 lint: .venv/installed-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	mkdir -p build/typed/timely_tips
 	ln -sf $(abspath $(PACKAGES) $(wildcard library/*.py)) build/typed/timely_tips/
 	cd build/typed && ../../$(BIN)/mypy --config-file ../../pyproject.toml -p timely_tips
+	cd build/typed && ../../$(BIN)/lint-imports --no-cache --config ../../pyproject.toml
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

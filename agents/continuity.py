@@ -4,11 +4,11 @@ import logging
 
 from faust.types import TP
 
-from timely_tips.agents.settings import WorkerSettings
-from timely_tips.agents.topic_watch import TopicWatch
+from timely_tips.agents.runtime.settings import WorkerSettings
+from timely_tips.agents.runtime.topic_watch import TopicWatch
 from timely_tips.model.errors import HaltError
 from timely_tips.state.formats import Record
-from timely_tips.state.segments import SegmentStore
+from timely_tips.state.segments.store import SegmentStore
 
 log = logging.getLogger(__name__)
 

@@ -10,25 +10,26 @@ from aiokafka.errors import KafkaError
 from faust.exceptions import ProducerSendError
 from faust.types import TP
 
-from timely_tips.agents import metrics
 from timely_tips.agents.continuity import Continuity
-from timely_tips.agents.pulse import Pulses
-from timely_tips.agents.role import Role
-from timely_tips.agents.settings import WorkerSettings
-from timely_tips.agents.topic_watch import TopicChangedError
-from timely_tips.agents.transport import Fetch, PartitionedTable
+from timely_tips.agents.runtime import metrics
+from timely_tips.agents.runtime.heartbeats import Heartbeats
+from timely_tips.agents.runtime.role import Role
+from timely_tips.agents.runtime.settings import WorkerSettings
+from timely_tips.agents.runtime.topic_watch import TopicChangedError
+from timely_tips.agents.runtime.transport import Fetch, PartitionedTable
 from timely_tips.model.arrays import Ints
+from timely_tips.model.counting.admission import AdmissionSketch
 from timely_tips.model.counting.chain import BLOCK, aligned_ranges
-from timely_tips.model.counting.gate import Gate
 from timely_tips.model.errors import HaltError
-from timely_tips.state.formats import Record, topic_source
-from timely_tips.state.ledger import Ledger
-from timely_tips.state.record_buffer import RecordBuffer
+from timely_tips.state.formats import Record
 from timely_tips.state.rocks import discard_if_damaged
-from timely_tips.state.segments import SegmentStore
-from timely_tips.streams.admin import ensure_topics
-from timely_tips.streams.rejects import rejected_record
-from timely_tips.streams.shouts import decode_shouts
+from timely_tips.state.segments.builder import SegmentBuilder
+from timely_tips.state.segments.record_buffer import RecordBuffer
+from timely_tips.state.segments.records import topic_source
+from timely_tips.state.segments.store import SegmentStore
+from timely_tips.streams.decoders.rejects import rejected_record
+from timely_tips.streams.decoders.shouts import decode_shouts
+from timely_tips.streams.kafka.admin import ensure_topics
 
 log = logging.getLogger(__name__)
 
@@ -39,8 +40,8 @@ _MERGE_SECONDS_A_TICK = 0.25
 class Count(Role):
     name = "count"
 
-    def __init__(self, settings: WorkerSettings, pulses: Pulses) -> None:
-        super().__init__(settings, pulses, settings.cluster.topics.shouts)
+    def __init__(self, settings: WorkerSettings, heartbeats: Heartbeats) -> None:
+        super().__init__(settings, heartbeats, settings.cluster.topics.shouts)
         shouts, changelog = map(self.watch.partitions_of, self.watched_topics())
         if changelog < shouts:
             ensure_topics(settings.cluster, settings.create_topics)
@@ -58,7 +59,7 @@ class Count(Role):
             self.app.Table("counts", changelog_topic=topic, recovery_buffer_size=8)
         )
         self._continuity = Continuity(settings, self.watch)
-        self._gate = Gate()
+        self._sketch = AdmissionSketch()
         self._buffers: dict[TP, RecordBuffer] = {}
         self._wait_seconds = min(_LONGEST_WAIT_SECONDS, settings.refresh_seconds / 2)
         self._lock = asyncio.Lock()  # one checkpoint at a time, and none across a rebalance
@@ -78,7 +79,9 @@ class Count(Role):
                 counted = store.end(source)
                 await self._write(tp, store, self._continuity.same_topic(store))
                 start = self._continuity.resume_at(tp, counted, firsts[tp], ends[tp])
-                self._buffers[tp] = RecordBuffer(Ledger(store, source, self._gate), counted, start)
+                self._buffers[tp] = RecordBuffer(
+                    SegmentBuilder(store, source, self._sketch), counted, start
+                )
             return {tp: buffer.end for tp, buffer in self._buffers.items()}
 
     async def take(self, fetch: Fetch) -> None:
@@ -103,8 +106,8 @@ class Count(Role):
             self.commit({tp: buffer.start for tp, buffer in self._buffers.items()})
             if not self._is_catching_up():
                 await self._merge_a_little()
-            ledgers = [buffer.ledger for buffer in self._buffers.values()]
-            metrics.SEGMENTS.set(sum(len(each.store.known(each.source)) for each in ledgers))
+            builders = [buffer.builder for buffer in self._buffers.values()]
+            metrics.SEGMENTS.set(sum(len(each.store.known(each.source)) for each in builders))
 
     async def release(self) -> None:
         async with self._lock:
@@ -145,10 +148,10 @@ class Count(Role):
             # Records of a recreated topic must not be stored under the old one's name.
             await asyncio.to_thread(self.watch.check)
         for tp, end in ends.items():
-            started, ledger = monotonic(), self._buffers[tp].ledger
+            started, builder = monotonic(), self._buffers[tp].builder
             for start, stop in aligned_ranges(self._buffers[tp].start, end):
                 await self._seal(tp, start, stop)
-            self._merges.setdefault(tp, ledger.tidy())
+            self._merges.setdefault(tp, builder.tidy())
             metrics.CHECKPOINT_SECONDS.observe(monotonic() - started)
 
     async def _merge_a_little(self) -> None:
@@ -156,7 +159,7 @@ class Count(Role):
         deadline = monotonic() + _MERGE_SECONDS_A_TICK
         for tp, steps in list(self._merges.items()):
             for step in steps:
-                await self._write(tp, self._buffers[tp].ledger.store, step)
+                await self._write(tp, self._buffers[tp].builder.store, step)
                 if monotonic() > deadline:
                     return
             del self._merges[tp]
@@ -174,8 +177,8 @@ class Count(Role):
                 for r in rejects
             ],
         )
-        segment = buffer.ledger.seal(start, end, shouts, summary, self._is_catching_up())
-        await self._write(tp, buffer.ledger.store, segment)
+        segment = buffer.builder.seal(start, end, shouts, summary, self._is_catching_up())
+        await self._write(tp, buffer.builder.store, segment)
         metrics.add_summary(summary)
         if latest:
             metrics.EVENT_DELAY.set(max(time() - latest.timestamp(), 0))
@@ -187,7 +190,7 @@ class Count(Role):
         store.apply([*records, *applied])
         metrics.CHANGELOG_BYTES.inc(sum(len(key) + len(value or b"") for key, value in records))
         if records:
-            self.pulses.beat(self.name)
+            self.heartbeats.beat(self.name)
 
     async def _send(
         self, topic: str, partition: int | None, records: Sequence[Record]

@@ -6,12 +6,12 @@ from time import monotonic
 
 from faust.types import TP
 
-from timely_tips.agents import metrics
-from timely_tips.agents.pulse import Pulses
 from timely_tips.agents.refresher import Refresher
-from timely_tips.agents.role import Role
-from timely_tips.agents.settings import WorkerSettings
-from timely_tips.agents.transport import Fetch
+from timely_tips.agents.runtime import metrics
+from timely_tips.agents.runtime.heartbeats import Heartbeats
+from timely_tips.agents.runtime.role import Role
+from timely_tips.agents.runtime.settings import WorkerSettings
+from timely_tips.agents.runtime.transport import Fetch
 
 _LONGEST_STEP_SECONDS = 120
 
@@ -19,8 +19,8 @@ _LONGEST_STEP_SECONDS = 120
 class Refresh(Role):
     name = "refresh"
 
-    def __init__(self, settings: WorkerSettings, pulses: Pulses) -> None:
-        super().__init__(settings, pulses, settings.cluster.topics.refresh)
+    def __init__(self, settings: WorkerSettings, heartbeats: Heartbeats) -> None:
+        super().__init__(settings, heartbeats, settings.cluster.topics.refresh)
         self._elected = False
         self._stepped_at = monotonic()
         self._term: asyncio.Task[None] | None = None

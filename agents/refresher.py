@@ -7,15 +7,15 @@ from contextlib import ExitStack, closing
 from math import inf
 from time import monotonic
 
-from timely_tips.agents import metrics
-from timely_tips.agents.model_publisher import ModelPublisher, OtherPublisherError
-from timely_tips.agents.settings import WorkerSettings
+from timely_tips.agents.model_topic.publisher import ModelPublisher, OtherPublisherError
+from timely_tips.agents.runtime import metrics
+from timely_tips.agents.runtime.settings import WorkerSettings
 from timely_tips.model.estimation.estimator import Estimator
-from timely_tips.state.mirror import Mirror
+from timely_tips.state.models.snapshot_policy import LastSnapshot, refresh_pause
 from timely_tips.state.rocks import discard_if_damaged
-from timely_tips.state.snapshot_policy import LastSnapshot, refresh_pause
-from timely_tips.state.totals import RebuildNeededError, Totals, summary_of
-from timely_tips.streams.log import LogReader
+from timely_tips.state.totals.replica import ChangelogReplica
+from timely_tips.state.totals.totals import RebuildNeededError, Totals, summary_of
+from timely_tips.streams.kafka.log import LogReader
 
 log = logging.getLogger(__name__)
 
@@ -48,31 +48,33 @@ class Refresher:
         cluster, interval = self._settings.cluster, self._settings.refresh_seconds
         self._last, self._started_at = None, -inf
         with ExitStack() as stack:
-            mirror = stack.enter_context(closing(Mirror(self._folder, self._settings.buffer_bytes)))
+            replica = stack.enter_context(
+                closing(ChangelogReplica(self._folder, self._settings.buffer_bytes))
+            )
             reader = LogReader(cluster.connection, cluster.topics.changelog, least_bytes=1 << 20)
             stack.callback(reader.close)
             # Publishing before this point would take back counts that scorers have seen.
             ends = reader.ends()
-            if any(mirror.position(partition) > end for partition, end in ends.items()):
+            if any(replica.position(partition) > end for partition, end in ends.items()):
                 raise RebuildNeededError("the changelog is shorter than what was read of it")
-            reader.seek({partition: mirror.position(partition) for partition in ends})
+            reader.seek({partition: replica.position(partition) for partition in ends})
             for partition, entries in reader.read_to(ends):
-                mirror.read(partition, entries)
+                replica.read(partition, entries)
                 if not self._carry_on():
                     return
 
-            mirror.start_following()
+            replica.start_following()
 
             publisher = stack.enter_context(closing(ModelPublisher(cluster)))
             wait = 0.0
             while self._carry_on():
                 fetched = reader.poll(min(wait, interval, _LONGEST_POLL_SECONDS))
                 for partition, entries in fetched.items():
-                    mirror.read(partition, entries)
+                    replica.read(partition, entries)
                 is_behind = bool(fetched) and reader.is_behind()
-                wait = self._seconds_until_due(is_behind or mirror.counters_are_catching_up())
+                wait = self._seconds_until_due(is_behind or replica.counters_are_catching_up())
                 if not wait:
-                    self._refresh(mirror.totals, publisher)
+                    self._refresh(replica.totals, publisher)
 
     def _seconds_until_due(self, has_backlog: bool) -> float:
         pause = refresh_pause(self._settings.refresh_seconds, self._seconds_taken, has_backlog)

@@ -6,10 +6,10 @@ from time import monotonic
 from aiokafka import errors
 from faust.exceptions import ProducerSendError
 
-from timely_tips.agents.topic_watch import TopicWatch
-from timely_tips.agents.transport import FetchApp
+from timely_tips.agents.runtime.topic_watch import TopicWatch
+from timely_tips.agents.runtime.transport import FetchApp
 from timely_tips.model.errors import TimelyTipsError
-from timely_tips.streams.requests import Answer, error_reply
+from timely_tips.streams.messages.answering import Answer, error_reply
 
 _KNOWN_FOR_SECONDS = 10
 _TOO_LARGE = (errors.MessageSizeTooLargeError, errors.RecordListTooLargeError)

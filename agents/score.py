@@ -8,13 +8,13 @@ from typing import NamedTuple
 
 from faust.types import TP
 
-from timely_tips.agents import metrics
-from timely_tips.agents.pulse import Pulses
+from timely_tips.agents.live_scorer import LiveScorer
 from timely_tips.agents.replies import Replies
-from timely_tips.agents.role import Chore, Role
-from timely_tips.agents.scorer import Scorer
-from timely_tips.agents.settings import WorkerSettings
-from timely_tips.agents.transport import Fetch, KafkaRecord
+from timely_tips.agents.runtime import metrics
+from timely_tips.agents.runtime.heartbeats import Heartbeats
+from timely_tips.agents.runtime.role import Chore, Role
+from timely_tips.agents.runtime.settings import WorkerSettings
+from timely_tips.agents.runtime.transport import Fetch, KafkaRecord
 
 _EXPIRED_AT_A_TIME = 64
 
@@ -28,9 +28,9 @@ class Underway(NamedTuple):
 class Score(Role):
     name = "score"
 
-    def __init__(self, settings: WorkerSettings, pulses: Pulses) -> None:
-        super().__init__(settings, pulses, settings.cluster.topics.requests)
-        self.scorer = Scorer(settings)
+    def __init__(self, settings: WorkerSettings, heartbeats: Heartbeats) -> None:
+        super().__init__(settings, heartbeats, settings.cluster.topics.requests)
+        self.scorer = LiveScorer(settings)
         self._replies = Replies(self.app, self.watch, self.topics.replies)
         self._underway: dict[TP, deque[Underway]] = {}
         self._size_underway = 0

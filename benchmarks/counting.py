@@ -20,7 +20,7 @@ from stage import (
 )
 from support.kafka import eventually, flags_of
 from support.workers import Worker, await_shouts, run_json
-from timely_tips.streams.connect import open_admin
+from timely_tips.streams.kafka.connect import open_admin
 
 WORDS = ["lunch", "coffee", "fireworks", "the", "tonight", "christmas"]
 # The slow peers get the first shouts only, which favours them: their state stays small.

@@ -8,7 +8,7 @@ import msgspec
 from aiokafka import AIOKafkaConsumer
 
 from stage import SHOUTS, Stage, lines_of, report
-from timely_tips.streams.shout_message import Shout
+from timely_tips.streams.messages.shout import Shout
 
 
 def fetch_and_decode(stage: Stage) -> None:

@@ -10,18 +10,18 @@ from functools import cache
 import numpy as np
 
 from stage import SHOUTS, Stage, lines_of, median, report, rows_of, time_command
+from timely_tips.model.counting.admission import AdmissionSketch
 from timely_tips.model.counting.count import count
-from timely_tips.model.counting.gate import Gate
 from timely_tips.model.estimation.estimator import Estimator
-from timely_tips.model.estimation.model import Model
 from timely_tips.model.estimation.settings import EstimationSettings
-from timely_tips.model.selection.settings import ScoringSettings
-from timely_tips.state.folder import load_model
+from timely_tips.model.lookup.model import Model
+from timely_tips.model.ranking.settings import ScoringSettings
+from timely_tips.state.folder.layout import load_model
 from timely_tips.state.rocks import open_rocks, read_rocks
-from timely_tips.state.segments import SegmentStore
-from timely_tips.state.totals import Totals
-from timely_tips.streams.requests import Answerer
-from timely_tips.streams.shouts import ShoutRules, decode_shouts
+from timely_tips.state.segments.store import SegmentStore
+from timely_tips.state.totals.totals import Totals
+from timely_tips.streams.decoders.shouts import ShoutRules, decode_shouts
+from timely_tips.streams.messages.answering import Answerer
 
 
 @cache
@@ -83,7 +83,7 @@ def refreshing(stage: Stage) -> None:
         report(f"Full refresh, {phrases:,} phrases", f"{seconds:.2f} s", "2 s", seconds <= 2)
         for shouts in (10, 1000):
             batch = decode_shouts(lines_of(SHOUTS)[-shouts:], ShoutRules()).shouts
-            touched = np.array(count(batch, Gate()).ids)
+            touched = np.array(count(batch, AdmissionSketch()).ids)
             seconds = _median_seconds(stage, lambda ids=touched: estimator.delta(totals, ids))
             report(f"Refresh after {shouts:,} shouts", f"{seconds * 1000:.0f} ms")
 

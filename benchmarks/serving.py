@@ -22,8 +22,8 @@ from support.kafka import eventually, flags_of
 from support.workers import Worker
 from timely_tips.streams.broker.child import Child
 from timely_tips.streams.client import Client
-from timely_tips.streams.connect import open_consumer, open_producer
-from timely_tips.streams.topics import Cluster
+from timely_tips.streams.kafka.connect import open_consumer, open_producer
+from timely_tips.streams.kafka.topics import Cluster
 
 TRIPS = 1000
 LOAD = 20_000  # shouts a second

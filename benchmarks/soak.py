@@ -17,11 +17,11 @@ from stage import SHOUTS, Stage, clock_of, lines_of, processes_of, report, rows_
 from support.kafka import eventually
 from support.workers import Worker, await_shouts
 from timely_tips.model.arrays import factorised
-from timely_tips.model.counting.gate import Gate
-from timely_tips.state.ledger import Ledger
+from timely_tips.model.counting.admission import AdmissionSketch
 from timely_tips.state.rocks import open_rocks
-from timely_tips.state.segments import SegmentStore
-from timely_tips.streams.shouts import ShoutRules, decode_shouts
+from timely_tips.state.segments.builder import SegmentBuilder
+from timely_tips.state.segments.store import SegmentStore
+from timely_tips.streams.decoders.shouts import ShoutRules, decode_shouts
 
 MILLION = 1_000_000
 
@@ -121,13 +121,13 @@ def trickle(stage: Stage) -> None:
     """One shout a second for a week gives each of six partitions this many one-shout segments."""
     most, week = 0, 7 * 24 * 3600 // 6
     with closing(open_rocks(stage.new_folder())) as db:
-        ledger = Ledger(SegmentStore(db), "trickle", Gate())
+        builder = SegmentBuilder(SegmentStore(db), "trickle", AdmissionSketch())
         for offset, value in enumerate(lines_of(SHOUTS)[:week]):
             shouts, summary, *_ = decode_shouts([value], ShoutRules())
-            ledger.store.apply(ledger.seal(offset, offset + 1, shouts, summary))
-            for step in ledger.tidy():
-                ledger.store.apply(step)
-            most = max(most, len(ledger.store.known("trickle")))
+            builder.store.apply(builder.seal(offset, offset + 1, shouts, summary))
+            for step in builder.tidy():
+                builder.store.apply(step)
+            most = max(most, len(builder.store.known("trickle")))
     report(
         "A week of one shout a second", f"at most {most} segments a partition, of {week:,} written"
     )

@@ -21,8 +21,8 @@ from support.data import FOLDER
 from support.kafka import fresh_cluster
 from support.topics import create
 from support.workers import COMMAND, Worker
-from timely_tips.streams.admin import ensure_topics
-from timely_tips.streams.topics import Cluster
+from timely_tips.streams.kafka.admin import ensure_topics
+from timely_tips.streams.kafka.topics import Cluster
 
 SHOUTS = "shouts-tweets-a.jsonl.gz"
 

@@ -45,7 +45,7 @@ class Commands(click.Group):
         if cmd_name not in COMMANDS:
             return None
         name = cmd_name.replace("-", "_")
-        command: click.Command = getattr(import_module(f"timely_tips.cli.{name}"), name)
+        command: click.Command = getattr(import_module(f"timely_tips.cli.commands.{name}"), name)
         return command
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
@@ -58,7 +58,7 @@ class Commands(click.Group):
         except BrokenPipeError:
             raise
         except (TimelyTipsError, OSError) as error:
-            from timely_tips.cli.terminal import printable
+            from timely_tips.cli.output.terminal import printable
 
             raise click.ClickException(printable(str(error))) from error
 

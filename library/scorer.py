@@ -10,16 +10,16 @@ import msgspec
 
 from timely_tips.model.clock.place import place_of
 from timely_tips.model.errors import InvalidInputError
-from timely_tips.model.estimation.model import Model
 from timely_tips.model.estimation.settings import EstimationSettings
-from timely_tips.model.language.codes import language_code
-from timely_tips.model.selection.reply import Reply
-from timely_tips.model.selection.request import Venue, WeightChanges
-from timely_tips.model.selection.settings import DEFAULT_CACHE_MEGABYTES, ScoringSettings
-from timely_tips.model.version import ModelVersion
-from timely_tips.state.folder import load_model
-from timely_tips.streams.request_decoding import converted, decode_request, encode_request
-from timely_tips.streams.requests import Answerer
+from timely_tips.model.lookup.model import Model
+from timely_tips.model.lookup.version import ModelVersion
+from timely_tips.model.ranking.reply import Reply
+from timely_tips.model.ranking.request import Venue, WeightChanges
+from timely_tips.model.ranking.settings import DEFAULT_CACHE_MEGABYTES, ScoringSettings
+from timely_tips.model.text.language_codes import language_code
+from timely_tips.state.folder.layout import load_model
+from timely_tips.streams.messages.answering import Answerer
+from timely_tips.streams.messages.request_decoding import converted, decode_request, encode_request
 
 
 class Scorer:

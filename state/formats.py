@@ -1,32 +1,11 @@
-"""Format 1: how a segment is stored, in RocksDB, on the changelog topic and in a backup alike.
-
-A segment is one record for each chunk and one for its manifest. It exists only while all of them
-do, so they can be written in any order.
-
-    key     segment <source> <start> <end> <writer> <chunk number, or "manifest">
-    chunk   the XXH3 checksum (8 bytes) of what follows, then rows of a tally (see `packing`)
-    manifest  JSON
-"""
-
-from collections.abc import Iterable, Iterator
+"""The version that everything stored carries."""
 
 import msgspec
-from xxhash import xxh3_64_digest
 
-from timely_tips.model.counting.chain import SegmentId
-from timely_tips.model.counting.summary import Summary
-from timely_tips.model.counting.tally import Tally
-from timely_tips.model.errors import HaltError, TimelyTipsError
+from timely_tips.model.errors import HaltError
 from timely_tips.model.text.tokens import TOKENISER_VERSION
-from timely_tips.state.packing import pack, unpack
 
 FORMAT = 1
-MANIFEST = -1  # stands for the manifest among a segment's chunk numbers
-SEGMENT_PREFIX = b"segment "
-
-# However badly it packs, a chunk stays under Kafka's default limit of 1 MB.
-_CHUNK_NUMBERS = 100_000
-_CHECKSUM_BYTES = 8
 
 Record = tuple[bytes, bytes | None]  # a key, and its value or None to delete it
 
@@ -34,12 +13,6 @@ Record = tuple[bytes, bytes | None]  # a key, and its value or None to delete it
 class Versioned(msgspec.Struct, frozen=True, kw_only=True):
     format: int = FORMAT
     tokeniser: int = TOKENISER_VERSION
-
-
-class Manifest(Versioned, frozen=True):
-    chunks: int
-    summary: Summary
-    catching_up: bool = False  # the writer had a backlog, so more is about to follow
 
 
 def check_version(stored: bytes, what: str) -> None:
@@ -50,63 +23,3 @@ def check_version(stored: bytes, what: str) -> None:
             f"{what} has format {found.format} and tokeniser {found.tokeniser}, but this release "
             f"reads up to {FORMAT} and {TOKENISER_VERSION}. Upgrade it: pip install --upgrade ."
         )
-
-
-def topic_source(topic: str, topic_id: str, partition: int) -> str:
-    """A topic that is deleted and made again has another id, and so is another source."""
-    return f"{topic}@{topic_id}/{partition}"
-
-
-def is_topic(source: str) -> bool:
-    return "@" in source
-
-
-def partition_of(source: str) -> int:
-    """The partition that a topic's source was; 0 for a file."""
-    return int(source.rpartition("/")[2]) if is_topic(source) else 0
-
-
-def key_of(segment: SegmentId, part: int) -> bytes:
-    source, start, end, writer = segment
-    name = "manifest" if part == MANIFEST else part
-    return SEGMENT_PREFIX + f"{source} {start} {end} {writer} {name}".encode()
-
-
-def parse_key(key: bytes) -> tuple[SegmentId, int]:
-    source, start, end, writer, name = key.removeprefix(SEGMENT_PREFIX).decode().rsplit(" ", 4)
-    part = MANIFEST if name == "manifest" else int(name)
-    return SegmentId(source, int(start), int(end), writer), part
-
-
-def segment_records(
-    segment: SegmentId, tallies: Iterable[Tally], summary: Summary, catching_up: bool = False
-) -> Iterator[Record]:
-    chunks = 0
-    for chunk in _chunked(tallies):
-        packed = pack(chunk)
-        yield key_of(segment, chunks), xxh3_64_digest(packed) + packed
-        chunks += 1
-    manifest = Manifest(chunks=chunks, summary=summary, catching_up=catching_up)
-    yield key_of(segment, MANIFEST), msgspec.json.encode(manifest)
-
-
-def decode_manifest(value: bytes) -> Manifest:
-    check_version(value, "A stored segment")
-    return msgspec.json.decode(value, type=Manifest)
-
-
-def decode_chunk(value: bytes) -> Tally:
-    packed = memoryview(value)[_CHECKSUM_BYTES:]
-    if xxh3_64_digest(packed) != value[:_CHECKSUM_BYTES]:
-        raise TimelyTipsError("A stored segment is damaged: its checksum is wrong")
-    return unpack(packed)
-
-
-def _chunked(tallies: Iterable[Tally]) -> Iterator[Tally]:
-    """Full chunks, however small or large the tallies are."""
-    rest = Tally()
-    for tally in tallies:
-        *full, rest = list((rest + tally).split(_CHUNK_NUMBERS)) or [rest]
-        yield from full
-    if len(rest):
-        yield rest

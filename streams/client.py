@@ -16,12 +16,17 @@ from kafka import KafkaProducer
 from kafka.errors import KafkaError, KafkaTimeoutError
 
 from timely_tips.model.errors import InvalidInputError, TimelyTipsError
-from timely_tips.model.selection.reply import ErrorReply, Reply
-from timely_tips.streams.admin import describe_topic
-from timely_tips.streams.connect import close_producer, kafka_errors, open_admin, open_producer
+from timely_tips.model.ranking.reply import ErrorReply, Reply
 from timely_tips.streams.connection import Connection
-from timely_tips.streams.replies import ReplyReader
-from timely_tips.streams.topics import DEFAULT_PREFIX, MAX_RECORD_BYTES, Topics
+from timely_tips.streams.kafka.admin import describe_topic
+from timely_tips.streams.kafka.connect import (
+    close_producer,
+    kafka_errors,
+    open_admin,
+    open_producer,
+)
+from timely_tips.streams.kafka.replies import ReplyReader
+from timely_tips.streams.kafka.topics import DEFAULT_PREFIX, MAX_RECORD_BYTES, Topics
 
 _SHOUTS_IN_FLIGHT = 2000
 

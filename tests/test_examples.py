@@ -13,7 +13,7 @@ import pytest
 ROOT = Path(__file__).parents[1]
 WITH_EXAMPLES = [
     ".".join(["timely_tips", *file.relative_to(ROOT).with_suffix("").parts])
-    for folder in ("model", "state", "streams", "agents", "cli")
+    for folder in ("model", "state", "streams", "files", "web", "agents", "cli")
     for file in sorted((ROOT / folder).rglob("*.py"))
     if ">>>" in file.read_text()
 ]

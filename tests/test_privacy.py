@@ -2,10 +2,10 @@
 
 import json
 
-from timely_tips.model.counting.gate import Gate
+from timely_tips.model.counting.admission import AdmissionSketch
 from timely_tips.model.counting.slots import AUTHOR_FOLDS
-from timely_tips.state.ledger import Ledger
-from timely_tips.streams.shouts import ShoutRules, decode_shouts
+from timely_tips.state.segments.builder import SegmentBuilder
+from timely_tips.streams.decoders.shouts import ShoutRules, decode_shouts
 
 SHOUT = {"text": "lunch", "created_at": "2026-03-06T12:30", "lang": "en"}
 
@@ -16,7 +16,9 @@ def decoded(**fields):
 
 def stored(**fields):
     batch = decoded(**fields)
-    records = Ledger(None, "source", Gate(1 << 10)).seal(0, 1, batch.shouts, batch.summary)
+    records = SegmentBuilder(None, "source", AdmissionSketch(1 << 10)).seal(
+        0, 1, batch.shouts, batch.summary
+    )
     return tuple(value for _, value in records)
 
 

@@ -9,7 +9,9 @@ import pytest
 TOOLS = Path(__file__).parents[1] / "tools"
 
 
-@pytest.mark.parametrize(("tool", "package"), [("hours", "estimation"), ("seasons", "seasons")])
+@pytest.mark.parametrize(
+    ("tool", "package"), [("hours", "estimation.hours"), ("seasons", "estimation.seasons")]
+)
 def test_the_parts_that_are_taken_out_exist(tool, package, monkeypatch):
     monkeypatch.syspath_prepend(TOOLS / tool)
     variants = run_path(str(TOOLS / tool / "measure.py"))["WITHOUT"]

@@ -22,8 +22,8 @@ from peers.job import Job, PeerRun
 from peers.tokeniser import BASELINE
 from timely_tips.model.errors import TimelyTipsError
 from timely_tips.streams.broker.child import Child
-from timely_tips.streams.connect import open_admin, open_consumer
 from timely_tips.streams.connection import Connection
+from timely_tips.streams.kafka.connect import open_admin, open_consumer
 
 __all__ = ["PEERS", "Peer", "PeerRun", "run_counter_loop", "run_peer"]
 

@@ -1,38 +1,27 @@
 """Count a batch of shouts: each once for its baseline, and once for each phrase it holds."""
 
-from typing import NamedTuple
-
 import numpy as np
 
 from timely_tips.model.arrays import Bytes, Ints
 from timely_tips.model.compiling import kernel, loop
-from timely_tips.model.counting.gate import Gate
+from timely_tips.model.counting.admission import AdmissionSketch
 from timely_tips.model.counting.mentions import SIZE_BITS, SIZE_MASK, mentions_in
 from timely_tips.model.counting.numbering import ID, SPAN, Numbered, number_phrases
+from timely_tips.model.counting.shouts import Shouts
 from timely_tips.model.counting.slots import NO_SLOT, SLOT_SHIFT
 from timely_tips.model.counting.tally import HEADER, Tally, copy, head_size, row_size
-from timely_tips.model.text.utf8 import Texts
 
 _MOST_BYTES = 5_000_000  # of text at a time, which bounds memory however long the shouts are
 
 
-class Shouts(NamedTuple):
-    """A batch, as columns."""
-
-    texts: Texts
-    languages: Ints
-    hour_slots: Ints  # NO_SLOT where the hour is unknown
-    season_slots: Ints
-
-
-def count(shouts: Shouts, gate: Gate) -> Tally:
+def count(shouts: Shouts, sketch: AdmissionSketch) -> Tally:
     if len(shouts.texts) > 1 and len(shouts.texts.utf8) > _MOST_BYTES:
         half = len(shouts.texts) // 2
-        first = count(Shouts._make(column[:half] for column in shouts), gate)
-        return first + count(Shouts._make(column[half:] for column in shouts), gate)
+        first = count(Shouts._make(column[:half] for column in shouts), sketch)
+        return first + count(Shouts._make(column[half:] for column in shouts), sketch)
 
     ids, spans, text = mentions_in(shouts.texts, shouts.languages)
-    gate.thin_out(ids)
+    sketch.thin_out(ids)
     numbered = number_phrases(ids, spans, len(shouts.texts))
     rows = numbered.phrases[:, ID].argsort()
 

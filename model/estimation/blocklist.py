@@ -6,7 +6,7 @@ import numpy as np
 
 from timely_tips.model.counting.tally import Tally
 from timely_tips.model.errors import TimelyTipsError
-from timely_tips.model.language.codes import ENGLISH, TURKISH, UNKNOWN
+from timely_tips.model.text.language_codes import ENGLISH, TURKISH, UNKNOWN
 from timely_tips.model.text.normalise import normalise
 from timely_tips.model.text.phrases import (
     LANGUAGE_MASK,

@@ -9,11 +9,11 @@ import numpy as np
 
 from timely_tips.model.arrays import Bools, Ints
 from timely_tips.model.compiling import kernel
+from timely_tips.model.counting.admission import ADMIT_AT
 from timely_tips.model.counting.counts import Counts
-from timely_tips.model.counting.gate import ADMIT_AT
 from timely_tips.model.counting.slots import COUNT_MASK, SLOT_SHIFT
 from timely_tips.model.counting.tally import Tally
-from timely_tips.model.estimation.index import ABSENT, among, distinct, positions
+from timely_tips.model.sorted_ids import ABSENT, among, distinct, positions
 from timely_tips.model.text.phrases import NO_PHRASE, languages_of, lengths_of, phrases_in
 from timely_tips.model.text.tokens import tokenise
 

@@ -8,27 +8,27 @@ import numpy as np
 from timely_tips.model.arrays import Ints
 from timely_tips.model.counting.counts import Counts, CountsAtHand
 from timely_tips.model.counting.tally import Tally
-from timely_tips.model.estimation import stored
 from timely_tips.model.estimation.blocklist import Blocklist
 from timely_tips.model.estimation.compounds import Compounds, MentionsOf
-from timely_tips.model.estimation.index import ABSENT, among, distinct, positions
 from timely_tips.model.estimation.languages import Languages
-from timely_tips.model.estimation.menu import shipped_menu
-from timely_tips.model.estimation.priors import Lexicon, Priors
-from timely_tips.model.estimation.quota import Quota
-from timely_tips.model.estimation.records import pack
-from timely_tips.model.estimation.settings import LEAST_MENTIONS, EstimationSettings
-from timely_tips.model.estimation.table import (
+from timely_tips.model.estimation.phrase_limit import PhraseLimit
+from timely_tips.model.estimation.priors.lexicon import Lexicon, Priors
+from timely_tips.model.estimation.priors.menu import shipped_menu
+from timely_tips.model.estimation.published import stored
+from timely_tips.model.estimation.published.records import pack_records
+from timely_tips.model.estimation.published.season_rows import SeasonRows
+from timely_tips.model.estimation.published.table import (
     COMPOUND,
     FROM_SHOUTS,
     HAS_CURVE,
     HAS_SEASON,
     ON_MENU,
-    Table,
+    PhraseTable,
     in_steps,
 )
-from timely_tips.model.seasons.estimator import SeasonEstimator
-from timely_tips.model.seasons.rows import SeasonRows
+from timely_tips.model.estimation.seasons.estimator import SeasonEstimator
+from timely_tips.model.estimation.settings import LEAST_MENTIONS, EstimationSettings
+from timely_tips.model.sorted_ids import ABSENT, among, distinct, positions
 from timely_tips.model.text.phrases import MAX_WORDS, lengths_of
 
 _COMMON = 200  # mentions
@@ -53,7 +53,7 @@ class Estimator:
         self._common = ids[mentions >= _COMMON], mentions[mentions >= _COMMON]
         self._languages.refit(counts, ids, mentions)
         listed = self._lexicon.ids
-        chosen = distinct([self._quota.choose(ids, mentions), listed])
+        chosen = distinct([self._limit.choose(ids, mentions), listed])
 
         def rows(batch: Ints) -> Tally:
             counted = counts.select(batch[among(ids, batch)])
@@ -68,7 +68,7 @@ class Estimator:
 
         def rows(batch: Ints) -> Tally:
             counted = counts.select(batch)
-            return counted.select(self._quota.admit(counted.ids, counted.mentions()))
+            return counted.select(self._limit.admit(counted.ids, counted.mentions()))
 
         def mentions_of(wanted: Ints) -> Ints:
             # Common words have long rows, and their shares have hardly moved since the snapshot.
@@ -84,7 +84,7 @@ class Estimator:
         self._priors = Priors(self._lexicon)
         self._compounds = Compounds(self._lexicon.vocabulary.compounds)
         self._languages = Languages(self._lexicon.meal_names, self._settings.poster)
-        self._quota = Quota(self._settings.max_phrases, self._lexicon.ids)
+        self._limit = PhraseLimit(self._settings.max_phrases, self._lexicon.ids)
 
     def _estimate(
         self, counts: Counts, batches: Iterable[Tally], mentions_of: MentionsOf
@@ -119,10 +119,12 @@ class Estimator:
                 + FROM_SHOUTS * from_shouts
                 + ON_MENU * self._priors.on_menu(terms.ids)
             ).astype(np.uint8)
-            records, sizes = pack(rows)
-            tables.append(Table(rows.ids, rows.mentions(), flags, sizes, records, curves[is_shown]))
+            records, sizes = pack_records(rows)
+            tables.append(
+                PhraseTable(rows.ids, rows.mentions(), flags, sizes, records, curves[is_shown])
+            )
         return stored.Contents(
-            Table.concatenate(tables),
+            PhraseTable.concatenate(tables),
             SeasonRows.concatenate(season_rows),
             self._languages.baselines,
         )

@@ -10,18 +10,18 @@ from timely_tips.model.arrays import Floats, Ints
 from timely_tips.model.clock.buckets import HOURS
 from timely_tips.model.counting.counts import Counts
 from timely_tips.model.counting.tally import Tally
-from timely_tips.model.estimation.evidence import baseline_shares, raw_hours
-from timely_tips.model.estimation.meals import MEALS, USUAL_MEAL_TIMES, meal_times
-from timely_tips.model.estimation.poster import (
+from timely_tips.model.estimation.hours.evidence import baseline_shares, raw_hours
+from timely_tips.model.estimation.hours.poster import (
     fitted_alpha,
     poster_weeks,
     sample_for_alpha,
     smoothed,
 )
-from timely_tips.model.estimation.stored import Baselines
-from timely_tips.model.estimation.weeks import Weeks, estimate_weeks
-from timely_tips.model.language.codes import LANGUAGES
-from timely_tips.model.seasons.poster import fitted_season_alpha
+from timely_tips.model.estimation.hours.weeks import Weeks, estimate_weeks
+from timely_tips.model.estimation.priors.meals import MEALS, USUAL_MEAL_TIMES, meal_times
+from timely_tips.model.estimation.published.stored import Baselines
+from timely_tips.model.estimation.seasons.poster import fitted_season_alpha
+from timely_tips.model.text.language_codes import LANGUAGES
 from timely_tips.model.text.phrases import languages_of, lengths_of
 
 _CHUNK = 2048  # phrases whose hours fit the processor's cache

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from timely_tips.model.errors import TimelyTipsError
-from timely_tips.model.estimation.menu import MenuEntry
+from timely_tips.model.estimation.priors.menu import MenuEntry
 
 ESTIMATORS = ("default", "poster")
 

@@ -57,7 +57,7 @@ class Tables(NamedTuple):
     rows: NDArray[np.int8]
 
 
-class Evidence(NamedTuple):
+class LanguageEvidence(NamedTuple):
     scores: Floats  # [text, column]: the prior, and the words in the text's main script
     best: Ints  # the column with the highest score
     lead: Floats  # over the next
@@ -65,7 +65,9 @@ class Evidence(NamedTuple):
     words: Ints
 
 
-def weigh(texts: Sequence[str], priors: Floats, prior_of: Ints, enough: float) -> Evidence:
+def weigh_words(
+    texts: Sequence[str], priors: Floats, prior_of: Ints, enough: float
+) -> LanguageEvidence:
     """Text `i` starts from the scores `priors[prior_of[i]]`.
 
     Unknown words are slow to spell out, so they are left out if the lead is `enough` whatever
@@ -73,7 +75,7 @@ def weigh(texts: Sequence[str], priors: Floats, prior_of: Ints, enough: float) -
     """
     composed = Texts.of([unicodedata.normalize("NFC", text[:_MAX_CHARACTERS]) for text in texts])
     text = np.frombuffer(composed.utf8, np.uint8)
-    return Evidence(
+    return LanguageEvidence(
         *_weigh(text, composed.starts, composed.ends, priors, prior_of, enough, *_tables())
     )
 
@@ -94,7 +96,7 @@ def _tables() -> Tables:
 
 
 @inlined
-def key_of(word: Bytes, start: int, end: int, whole: bool) -> int:
+def hash_of(word: Bytes, start: int, end: int, whole: bool) -> int:
     """The key of a whole word, or of an n-gram."""
     key = _WORD_SEED if whole else _NGRAM_SEED
     for at in range(start, end):
@@ -131,7 +133,7 @@ def spell_out(word: Bytes, size: int, slots: Ints, rows: NDArray[np.int8], row: 
         row[column] = 0
     for end in range(2, size + 1):
         for start in range(max(end - MAX_NGRAM, 0), end - 1):
-            found = _row_of(slots, key_of(word, start, end, False))
+            found = _row_of(slots, hash_of(word, start, end, False))
             if found:  # like py3langid, count only the longest that ends here
                 for column in range(len(row)):
                     row[column] += rows[found, column]

@@ -8,8 +8,8 @@ from typing import NamedTuple
 import numpy as np
 
 from timely_tips.model.arrays import Floats, Ints
-from timely_tips.model.language.codes import language_code
 from timely_tips.model.language.evidence import column_tags
+from timely_tips.model.text.language_codes import language_code
 
 _UNSUPPORTED_RARITY = 8.0
 _LOCAL_PRIOR = 4.0

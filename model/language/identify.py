@@ -11,10 +11,10 @@ import numpy as np
 
 from timely_tips.model.arrays import Bools, Floats, Ints
 from timely_tips.model.compiling import loop
-from timely_tips.model.language.codes import UNKNOWN
-from timely_tips.model.language.evidence import Evidence, leader, weigh
+from timely_tips.model.language.evidence import LanguageEvidence, leader, weigh_words
 from timely_tips.model.language.expectations import column_codes, columns_of, expected
 from timely_tips.model.language.second_opinion import fasttext_scores
+from timely_tips.model.text.language_codes import UNKNOWN
 
 # Leads over the next language.
 _CLOSE_CALL = 3.0
@@ -73,9 +73,11 @@ def _lead_over(columns: Ints, scores: Floats, best: Ints, lead: Floats) -> None:
         lead[text] = max(lead[text], scores[text, best[text]] - rival)
 
 
-def _decide(texts: Sequence[str], priors: Floats, prior_of: Ints, enough: float) -> Evidence:
+def _decide(
+    texts: Sequence[str], priors: Floats, prior_of: Ints, enough: float
+) -> LanguageEvidence:
     """The evidence, with second opinions added."""
-    evidence = scores, best, lead, _, words = weigh(texts, priors, prior_of, enough)
+    evidence = scores, best, lead, _, words = weigh_words(texts, priors, prior_of, enough)
     # On one word, fastText would only count the same spelling and the same prior again.
     if close := ((lead < _CLOSE_CALL) & (words > 1)).nonzero()[0].tolist():
         scores[close] += fasttext_scores([texts[index] for index in close])

@@ -44,14 +44,14 @@ def zone_at(lat: float, lon: float) -> str | None:
 
 
 def country_of(region: int) -> str | None:
-    return place_of(region).country or None
+    return place_in_region(region).country or None
 
 
 def climate_of(region: int) -> Climate:
     return Climate(region & CLIMATE_MASK)
 
 
-def place_of(region: int) -> Place:
+def place_in_region(region: int) -> Place:
     """A place that only a later release knows counts as unknown."""
     number = region >> CLIMATE_BITS
     return places()[number if number < len(places()) else 0]
@@ -60,7 +60,7 @@ def place_of(region: int) -> Place:
 def region_name(region: int) -> str:
     climate = climate_of(region)
     suffix = f" ({climate.name.lower().replace('_', ' ')})" if climate else ""
-    return place_of(region).name + suffix
+    return place_in_region(region).name + suffix
 
 
 def country_code(text: str) -> str | None:

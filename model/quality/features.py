@@ -15,10 +15,10 @@ import numpy as np
 
 from timely_tips.model.arrays import Bools, Bytes, Floats, Ints
 from timely_tips.model.compiling import inlined, kernel, loop
-from timely_tips.model.language.codes import ENGLISH, UNKNOWN
-from timely_tips.model.language.word_table import value_of, word_table
+from timely_tips.model.text.language_codes import ENGLISH, UNKNOWN
 from timely_tips.model.text.tokens import SENTENCE, Tokens, tokenise
 from timely_tips.model.text.utf8 import Texts
+from timely_tips.model.text.word_table import value_of, word_table
 from timely_tips.model.text.words import mix
 
 # In the order in which `_features` writes them.
@@ -61,7 +61,7 @@ class Features(NamedTuple):
     has_substance: Bools  # it names a food or runs to a sentence, so it is never mere filler
 
 
-class Vocabulary:
+class FeatureVocabulary:
     """Terms that have a weight. Term `i` has the column `SIGNAL_COLUMNS + i`."""
 
     def __init__(self, terms: Sequence[Term]) -> None:

@@ -5,8 +5,8 @@ from math import nan
 from typing import Any, NamedTuple
 
 from timely_tips.model.errors import TimelyTipsError
-from timely_tips.model.language.codes import language_code
 from timely_tips.model.language.identify import tip_languages
+from timely_tips.model.text.language_codes import language_code
 
 # For the three regressions: useful, spam, filler. NaN asks nothing.
 Targets = tuple[float, float, float]
@@ -19,21 +19,21 @@ LABELS: dict[str, Targets] = {
 _MAX_CHARACTERS = 2000
 
 
-class Example(NamedTuple):
+class QualityExample(NamedTuple):
     text: str
     language: int
     targets: Targets
     weight: float = 1.0
 
 
-def example_of(row: Mapping[str, Any]) -> Example:
+def example_of(row: Mapping[str, Any]) -> QualityExample:
     """Read a row's `text`, its `quality` (or `label`) and, if it has one, its `lang`."""
     text, tag = row.get("text"), row.get("lang")
     if not isinstance(text, str) or not text.strip():
         raise TimelyTipsError("it has no `text`")
     targets = _targets_of(row.get("quality", row.get("label")))
     language = language_code(tag) if isinstance(tag, str) else None
-    return Example(
+    return QualityExample(
         text[:_MAX_CHARACTERS], language or int(tip_languages([text]).languages[0]), targets
     )
 

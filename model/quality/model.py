@@ -16,7 +16,13 @@ import numpy as np
 from timely_tips.model.arrays import Bools, Floats, Ints
 from timely_tips.model.compiling import kernel
 from timely_tips.model.errors import TimelyTipsError
-from timely_tips.model.quality.features import SIGNAL_COLUMNS, SIGNALS, Features, Term, Vocabulary
+from timely_tips.model.quality.features import (
+    SIGNAL_COLUMNS,
+    SIGNALS,
+    Features,
+    FeatureVocabulary,
+    Term,
+)
 from timely_tips.model.text.tokens import Tokens
 
 SHIPPED_FILE = Path(__file__).with_name("weights.json")
@@ -48,7 +54,7 @@ class Assessment(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class QualityModel:
-    vocabulary: Vocabulary
+    vocabulary: FeatureVocabulary
     weights: Floats  # [column, regression]
 
     @staticmethod
@@ -68,7 +74,7 @@ class QualityModel:
         terms = [Term(s is file.english, spelling) for s in sections for spelling in s.terms]
         rows = [section.signals[name] for section in sections for name in SIGNALS]
         rows += [weights for section in sections for weights in section.terms.values()]
-        return QualityModel(Vocabulary(terms), np.array(rows))
+        return QualityModel(FeatureVocabulary(terms), np.array(rows))
 
     def to_json(self) -> bytes:
         """What `load` reads, with a line for each weight so that two files can be compared."""

@@ -8,10 +8,10 @@ from zlib import crc32
 import numpy as np
 
 from timely_tips.model.arrays import Floats
-from timely_tips.model.language.codes import ENGLISH
-from timely_tips.model.quality.features import SIGNAL_COLUMNS, Features, Term, Vocabulary
-from timely_tips.model.quality.labels import Example
+from timely_tips.model.quality.features import SIGNAL_COLUMNS, Features, FeatureVocabulary, Term
+from timely_tips.model.quality.labels import QualityExample
 from timely_tips.model.quality.model import Assessment, QualityModel, log_odds, probability
+from timely_tips.model.text.language_codes import ENGLISH
 from timely_tips.model.text.tokens import SENTENCE, Tokens, tokenise
 
 FOLDS = 5
@@ -23,7 +23,7 @@ _CONVERGED = 0.02
 _NEWTON_STEPS, _CONJUGATE_STEPS = 14, 20
 
 
-def retrain(model: QualityModel, examples: Sequence[Example]) -> QualityModel:
+def retrain(model: QualityModel, examples: Sequence[QualityExample]) -> QualityModel:
     """Correct a model. What the examples do not touch stays as it was."""
     if not examples:
         return model
@@ -34,15 +34,15 @@ def retrain(model: QualityModel, examples: Sequence[Example]) -> QualityModel:
     # Signals bear on every tip, so a few rows, which may all be spam, must barely move them.
     stiffness = np.where(np.arange(len(start)) < SIGNAL_COLUMNS, 100 * weight, 1.0)
     weighted = [example._replace(weight=example.weight * weight) for example in examples]
-    return _fit(Vocabulary(terms), weighted, start, stiffness)
+    return _fit(FeatureVocabulary(terms), weighted, start, stiffness)
 
 
-def train(examples: Sequence[Example], terms: Sequence[Term]) -> QualityModel:
+def train(examples: Sequence[QualityExample], terms: Sequence[Term]) -> QualityModel:
     start = np.zeros((SIGNAL_COLUMNS + len(terms), len(_PENALTIES)))
-    return _fit(Vocabulary(terms), examples, start, np.ones(len(start)))
+    return _fit(FeatureVocabulary(terms), examples, start, np.ones(len(start)))
 
 
-def terms_of(examples: Sequence[Example]) -> list[Term]:
+def terms_of(examples: Sequence[QualityExample]) -> list[Term]:
     """Every word of the examples, and the pairs that occur twice."""
     tokens = _tokens_of(examples)
     words: dict[Term, None] = {}
@@ -58,13 +58,13 @@ def terms_of(examples: Sequence[Example]) -> list[Term]:
     return [*words, *(pair for pair, uses in pairs.items() if uses > 1)]
 
 
-def assess(model: QualityModel, examples: Sequence[Example]) -> Assessment:
+def assess(model: QualityModel, examples: Sequence[QualityExample]) -> Assessment:
     texts, languages = [e.text for e in examples], [e.language for e in examples]
     return model.assess(texts, _tokens_of(examples), languages)
 
 
 def cross_validate(
-    examples: Sequence[Example], fit: Callable[[list[Example]], QualityModel]
+    examples: Sequence[QualityExample], fit: Callable[[list[QualityExample]], QualityModel]
 ) -> Assessment:
     """Assess each example by a model that was fitted without it, or any copy of it."""
     folds = np.array([crc32(e.text.lower().encode(errors="replace")) % FOLDS for e in examples])
@@ -79,7 +79,7 @@ def cross_validate(
     return result
 
 
-def auc(examples: Sequence[Example], quality: Floats) -> float | None:
+def auc(examples: Sequence[QualityExample], quality: Floats) -> float | None:
     """How often a high-quality tip outscores a low or spam one; None without both kinds."""
     useful = np.array([example.targets[0] for example in examples])
     good, bad = quality[useful >= 0.75], np.sort(quality[useful <= 0.25])
@@ -89,12 +89,15 @@ def auc(examples: Sequence[Example], quality: Floats) -> float | None:
     return float(wins.mean() / 2 / bad.size)
 
 
-def _tokens_of(examples: Sequence[Example]) -> Tokens:
+def _tokens_of(examples: Sequence[QualityExample]) -> Tokens:
     return tokenise([e.text for e in examples], [e.language for e in examples])
 
 
 def _fit(
-    vocabulary: Vocabulary, examples: Sequence[Example], start: Floats, stiffness: Floats
+    vocabulary: FeatureVocabulary,
+    examples: Sequence[QualityExample],
+    start: Floats,
+    stiffness: Floats,
 ) -> QualityModel:
     """Minimise log loss plus the squared distance from `start`, by damped Newton steps."""
     texts, languages, labels, row_weights = zip(*examples, strict=True)

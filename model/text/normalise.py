@@ -11,8 +11,8 @@ from icu4py.breakers import WordBreaker
 
 from timely_tips.model.arrays import Bytes, Ints
 from timely_tips.model.compiling import inlined, kernel, loop
-from timely_tips.model.language.codes import ENGLISH, TURKISH, language_code
 from timely_tips.model.text.characters import character_at
+from timely_tips.model.text.language_codes import ENGLISH, TURKISH, language_code
 from timely_tips.model.text.utf8 import Texts
 
 # Stands between the words of a script that is written without spaces.

@@ -11,7 +11,7 @@ import numpy as np
 
 from timely_tips.model.arrays import Bools, Ints
 from timely_tips.model.compiling import inlined, kernel
-from timely_tips.model.language.codes import ENGLISH
+from timely_tips.model.text.language_codes import ENGLISH
 from timely_tips.model.text.tokens import JOINED, Tokens, tokenise
 from timely_tips.model.text.words import mix
 

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from timely_tips.streams.connection import Connection
-from timely_tips.streams.topics import Cluster, Topics, plan_topics
+from timely_tips.streams.kafka.topics import Cluster, Topics, plan_topics
 
 _SECONDS = 10
 

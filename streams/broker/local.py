@@ -15,8 +15,8 @@ from typing import Self
 from timely_tips.model.errors import TimelyTipsError
 from timely_tips.streams.broker.child import Child
 from timely_tips.streams.broker.jars import fetch_jars
-from timely_tips.streams.connect import open_admin
 from timely_tips.streams.connection import Connection
+from timely_tips.streams.kafka.connect import open_admin
 
 HOST = "127.0.0.1"
 

@@ -8,8 +8,8 @@ from support.kafka import flags_of, produce
 from support.recount import simple_shouts
 from support.topics import delete_records_before, recreate
 from support.workers import Worker, await_shouts, run
-from timely_tips.streams.admin import ensure_topics
-from timely_tips.streams.connect import open_producer
+from timely_tips.streams.kafka.admin import ensure_topics
+from timely_tips.streams.kafka.connect import open_producer
 
 SHOUTS = simple_shouts(300)
 

@@ -9,9 +9,9 @@ from support.asking import ask, replies_in, request_of
 from support.kafka import eventually, produce, records_in
 from support.recount import simple_shouts
 from support.workers import Worker, await_shouts
-from timely_tips.agents import pulse
-from timely_tips.streams.admin import ensure_topics
-from timely_tips.streams.connect import open_producer
+from timely_tips.agents.runtime import heartbeats as pulse
+from timely_tips.streams.kafka.admin import ensure_topics
+from timely_tips.streams.kafka.connect import open_producer
 
 SHOUTS = simple_shouts(200)
 

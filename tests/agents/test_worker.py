@@ -10,8 +10,8 @@ from support.kafka import eventually, flags_of, fresh_cluster, produce, records_
 from support.recount import recount, simple_shouts
 from support.topics import create
 from support.workers import Worker, await_shouts, failure_of, run, run_json
-from timely_tips.streams.admin import describe_topic
-from timely_tips.streams.connect import open_admin, open_producer
+from timely_tips.streams.kafka.admin import describe_topic
+from timely_tips.streams.kafka.connect import open_admin, open_producer
 
 # One of the poster's examples: "burrito" is only the other burritos.
 BURRITOS = [

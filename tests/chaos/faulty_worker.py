@@ -25,20 +25,25 @@ def die():
 
 
 def shorten_sessions():
-    from timely_tips.agents import role
+    from timely_tips.agents.runtime import role
 
     role.SESSION_SECONDS = float(os.environ["SESSION_SECONDS"])
 
 
 def lay_traps():
     from timely_tips.agents.count import Count
-    from timely_tips.agents.model_publisher import ModelPublisher
+    from timely_tips.agents.model_topic.publisher import ModelPublisher
     from timely_tips.state import rocks
-    from timely_tips.state.formats import SEGMENT_PREFIX
-    from timely_tips.state.ledger import Ledger
-    from timely_tips.state.model_log import COMMIT_KEY
+    from timely_tips.state.models.log import COMMIT_KEY
+    from timely_tips.state.segments.builder import SegmentBuilder
+    from timely_tips.state.segments.records import SEGMENT_PREFIX
 
-    send, publish, write, tidy = Count._send, ModelPublisher._write, rocks.write, Ledger.tidy
+    send, publish, write, tidy = (
+        Count._send,
+        ModelPublisher._write,
+        rocks.write,
+        SegmentBuilder.tidy,
+    )
 
     class MergeStep(list):
         pass
@@ -77,7 +82,7 @@ def lay_traps():
             die()
 
     Count._send, ModelPublisher._write = trapped_send, trapped_publish
-    rocks.write, Ledger.tidy = trapped_write, marked_tidy
+    rocks.write, SegmentBuilder.tidy = trapped_write, marked_tidy
 
     if (Path(os.environ["TRAPS"]) / "unprotected").exists():
         resume_at_the_group_offset(Count)
@@ -106,7 +111,7 @@ if __name__ == "__mp_main__":  # a role's process
     shorten_sessions()
     lay_traps()
 elif __name__ == "__main__":
-    from timely_tips.agents import supervisor
+    from timely_tips.agents.runtime import supervisor
     from timely_tips.cli.main import main
 
     supervisor._LONGEST_PAUSE_SECONDS = 0.5

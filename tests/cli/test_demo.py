@@ -5,7 +5,7 @@ import subprocess
 
 from support.kafka import eventually, flags_of
 from support.workers import COMMAND
-from timely_tips.streams.connect import open_admin
+from timely_tips.streams.kafka.connect import open_admin
 
 
 def start_demo(folder, *flags):

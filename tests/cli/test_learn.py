@@ -11,7 +11,7 @@ from support.recount import recount, simple_shouts
 from support.workers import COMMAND, failure_of, run, run_json
 from timely_tips.model.counting.chain import BLOCK
 from timely_tips.state.rocks import read_rocks
-from timely_tips.state.segments import SegmentStore
+from timely_tips.state.segments.store import SegmentStore
 
 SHOUTS = simple_shouts(500)
 
@@ -119,8 +119,8 @@ def test_a_phrase_loses_only_two_mentions_however_many_runs_share_them(learn, tm
 
 def test_a_damaged_gate_is_named_and_learning_goes_on(learn, tmp_path):
     learn(SHOUTS[:300])
-    gate = tmp_path / "data" / "gate"
-    gate.write_bytes(gate.read_bytes()[:-9])
+    sketch = tmp_path / "data" / "gate"
+    sketch.write_bytes(sketch.read_bytes()[:-9])
     command = [*COMMAND, "learn", "-", "--data", tmp_path / "data"]
     said = subprocess.run(command, input=b"\n".join(SHOUTS), capture_output=True).stderr.decode()
     assert "gate is damaged" in said and "The model now has 500." in said

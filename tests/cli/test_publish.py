@@ -9,10 +9,10 @@ from kafka import TopicPartition
 
 from support.kafka import eventually, flags_of, records_in
 from support.workers import COMMAND, failure_of, run_json
+from timely_tips.files.publisher import FilePublisher
 from timely_tips.model.errors import TimelyTipsError
-from timely_tips.streams.admin import ensure_topics, ensure_topics_to_publish, find_topic
-from timely_tips.streams.connect import open_admin, open_consumer
-from timely_tips.streams.publisher import FilePublisher
+from timely_tips.streams.kafka.admin import ensure_topics, ensure_topics_to_publish, find_topic
+from timely_tips.streams.kafka.connect import open_admin, open_consumer
 
 
 def lines(numbers, at="2026-03-06T08:12:00-05:00"):

@@ -8,8 +8,8 @@ import kubernetes_validate
 import pytest
 import yaml
 
-from timely_tips.cli.worker import worker
-from timely_tips.streams.topics import ROLES
+from timely_tips.cli.commands.worker import worker
+from timely_tips.streams.kafka.topics import ROLES
 
 ROOT = Path(__file__).parents[2]
 DEPLOY = ROOT / "deploy"

@@ -18,12 +18,12 @@ from support.kafka import flags_of, produce, require_kafka
 from support.recount import recount
 from support.workers import Worker, await_shouts, run, run_json
 from timely_tips.model.counting.tally import total
-from timely_tips.state import formats
 from timely_tips.state.rocks import read_rocks
-from timely_tips.state.segments import SegmentStore
+from timely_tips.state.segments import records as formats
+from timely_tips.state.segments.store import SegmentStore
 from timely_tips.streams.broker.local import LocalBroker
 from timely_tips.streams.connection import Connection
-from timely_tips.streams.topics import Cluster, Topics
+from timely_tips.streams.kafka.topics import Cluster, Topics
 
 FROZEN = Path(__file__).with_name("format-1")
 SHOUTS = gzip.decompress((FROZEN / "shouts.jsonl.gz").read_bytes()).splitlines()

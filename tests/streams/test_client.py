@@ -9,10 +9,10 @@ import pytest
 
 from support.kafka import records_in
 from timely_tips.model.errors import InvalidInputError, TimelyTipsError
-from timely_tips.streams.admin import ensure_topics
 from timely_tips.streams.broker.local import free_port
 from timely_tips.streams.client import Client
-from timely_tips.streams.connect import open_admin
+from timely_tips.streams.kafka.admin import ensure_topics
+from timely_tips.streams.kafka.connect import open_admin
 
 AT = "2026-03-06T08:30:00-05:00"
 

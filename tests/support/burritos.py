@@ -8,7 +8,7 @@ import random
 from datetime import datetime, timedelta
 
 from support.workers import run
-from timely_tips.streams.synthetic import synthetic_shouts
+from timely_tips.cli.demo.synthetic import synthetic_shouts
 
 YEARS = range(2023, 2026)
 _FORMS = ("{}", "{}!", "here for {}", "time for {}", "finally, {}", "{} again", "craving {}")

@@ -14,9 +14,9 @@ from support.kafka import eventually, fresh_cluster, records_in
 from support.topics import EAGER_CLEANER, EAGER_COMPACTION, set_topic_settings
 from support.witness import PATIENCE_SECONDS, Witness
 from support.workers import Worker
-from timely_tips.streams.admin import ensure_topics
 from timely_tips.streams.broker.local import LocalBroker
-from timely_tips.streams.connect import open_admin
+from timely_tips.streams.kafka.admin import ensure_topics
+from timely_tips.streams.kafka.connect import open_admin
 
 FAULTY_WORKER = Path(__file__).parents[1] / "chaos" / "faulty_worker.py"
 CRASHES = [

@@ -8,9 +8,9 @@ import pytest
 from kafka import TopicPartition
 
 from timely_tips.streams.broker.jars import missing_tool
-from timely_tips.streams.connect import open_consumer, open_producer
 from timely_tips.streams.connection import Connection
-from timely_tips.streams.topics import Cluster, Topics
+from timely_tips.streams.kafka.connect import open_consumer, open_producer
+from timely_tips.streams.kafka.topics import Cluster, Topics
 
 
 def skip_unless_installed(missing):

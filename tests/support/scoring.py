@@ -3,11 +3,11 @@
 import json
 from functools import cache
 
-from timely_tips.model.estimation.model import Model
 from timely_tips.model.estimation.settings import EstimationSettings
-from timely_tips.model.selection.settings import ScoringSettings
-from timely_tips.model.version import ModelVersion
-from timely_tips.streams.requests import Answerer
+from timely_tips.model.lookup.model import Model
+from timely_tips.model.lookup.version import ModelVersion
+from timely_tips.model.ranking.settings import ScoringSettings
+from timely_tips.streams.messages.answering import Answerer
 
 BREAKFAST, DINNER = "2026-04-09T08:00", "2026-04-09T20:00"  # a Thursday
 NOW = 1772803800.0  # Friday 6 March 2026, 08:30 in New York

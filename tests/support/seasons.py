@@ -6,10 +6,10 @@ import numpy as np
 
 from support.counting import tally_of
 from timely_tips.model.counting.tally import Tally
-from timely_tips.model.language.codes import ENGLISH, LANGUAGES
+from timely_tips.model.estimation.priors.seasons import SeasonPrior
+from timely_tips.model.estimation.seasons.estimator import SeasonEstimator
 from timely_tips.model.places.regions import region_of
-from timely_tips.model.seasons.estimator import SeasonEstimator
-from timely_tips.model.seasons.priors import SeasonPrior
+from timely_tips.model.text.language_codes import ENGLISH, LANGUAGES
 from timely_tips.model.text.phrases import phrase_ids
 
 NEW_YORK = {"lat": 40.73, "lon": -73.99}

@@ -14,8 +14,8 @@ from kafka.admin import (
 )
 
 from timely_tips.streams.broker.local import LocalBroker
-from timely_tips.streams.connect import open_admin
 from timely_tips.streams.connection import Connection
+from timely_tips.streams.kafka.connect import open_admin
 
 USER, PASSWORD, KEY_PASSWORD = "ana", "swordfish-7 and=more", "open-sesame-9"
 LIMITED_USERS = ("worker", "client", "publish", "readers", "backup", "creator")

@@ -4,8 +4,8 @@ from kafka import TopicPartition
 from kafka.admin import ConfigResource, ConfigResourceType
 
 from support.kafka import eventually
-from timely_tips.streams.admin import describe_topic, find_topic
-from timely_tips.streams.connect import open_admin
+from timely_tips.streams.kafka.admin import describe_topic, find_topic
+from timely_tips.streams.kafka.connect import open_admin
 
 EAGER_CLEANER = {"log.cleaner.backoff.ms": "500"}  # of a broker
 EAGER_COMPACTION = {

@@ -7,13 +7,13 @@ from functools import cache
 from support.counting import tally_of
 from timely_tips.model.counting.counts import CountsInMemory
 from timely_tips.model.estimation.estimator import Estimator
-from timely_tips.model.estimation.judgement import VERDICTS
-from timely_tips.model.estimation.model import Model
-from timely_tips.model.estimation.profile import Profile
 from timely_tips.model.estimation.settings import EstimationSettings
-from timely_tips.model.language.codes import language_code
+from timely_tips.model.lookup.model import Model
+from timely_tips.model.lookup.profile import Profile
+from timely_tips.model.text.language_codes import language_code
 from timely_tips.model.text.phrases import lengths_of
 from timely_tips.model.text.tokens import tokenise
+from timely_tips.model.verdicts import VERDICTS
 
 WEDNESDAY, FRIDAY = 48, 96
 A_MONDAY = datetime(2024, 1, 1)

@@ -12,14 +12,14 @@ from kafka.errors import KafkaError
 
 from support.kafka import eventually, records_in
 from support.recount import WORDS, recount, simple_shouts
-from timely_tips.agents.model_feed import ModelFeed
+from timely_tips.agents.model_topic.feed import ModelFeed
 from timely_tips.model.counting.chain import BLOCK
 from timely_tips.model.errors import TimelyTipsError
-from timely_tips.model.language.codes import ENGLISH
-from timely_tips.model.selection.settings import ScoringSettings
-from timely_tips.state.formats import partition_of
-from timely_tips.streams.connect import open_producer
-from timely_tips.streams.requests import Answerer
+from timely_tips.model.ranking.settings import ScoringSettings
+from timely_tips.model.text.language_codes import ENGLISH
+from timely_tips.state.segments.records import partition_of
+from timely_tips.streams.kafka.connect import open_producer
+from timely_tips.streams.messages.answering import Answerer
 
 PATIENCE_SECONDS = 300  # so that a busy machine is no failure
 # Words with a time of their own, so that scores differ from one version to the next.

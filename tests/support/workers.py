@@ -14,7 +14,7 @@ from click.testing import CliRunner
 from prometheus_client.parser import text_string_to_metric_families
 
 from support.kafka import eventually, flags_of
-from timely_tips.agents.model_feed import ModelFeed
+from timely_tips.agents.model_topic.feed import ModelFeed
 from timely_tips.cli.main import main
 from timely_tips.streams.broker.local import free_port
 

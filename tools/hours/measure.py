@@ -19,21 +19,21 @@ from numba import njit
 
 from timely_tips.model.arrays import Ints
 from timely_tips.model.clock.buckets import HOURS, hour_of_week
+from timely_tips.model.counting.admission import AdmissionSketch
 from timely_tips.model.counting.count import count
 from timely_tips.model.counting.counts import CountsInMemory
-from timely_tips.model.counting.gate import Gate
 from timely_tips.model.counting.tally import Tally, total
-from timely_tips.model.estimation import evidence, shrinkage
 from timely_tips.model.estimation.estimator import Estimator
-from timely_tips.model.estimation.evaluation import Example, evaluate
-from timely_tips.model.estimation.judgement import VERDICTS
-from timely_tips.model.estimation.meals import LABELLED_HOURS, USUAL_MEAL_TIMES
-from timely_tips.model.estimation.model import Model
-from timely_tips.model.estimation.profile import Profile
+from timely_tips.model.estimation.hours import evidence, shrinkage
+from timely_tips.model.estimation.priors.meals import LABELLED_HOURS, USUAL_MEAL_TIMES
 from timely_tips.model.estimation.settings import LEAST_MENTIONS, EstimationSettings
-from timely_tips.model.language.codes import ENGLISH
+from timely_tips.model.evaluation.labels import VerdictExample, evaluate_labels
+from timely_tips.model.lookup.model import Model
+from timely_tips.model.lookup.profile import Profile
+from timely_tips.model.text.language_codes import ENGLISH
 from timely_tips.model.text.tokens import Tokens, tokenise
-from timely_tips.streams.shouts import ShoutRules, decode_shouts
+from timely_tips.model.verdicts import VERDICTS
+from timely_tips.streams.decoders.shouts import ShoutRules, decode_shouts
 
 AUTHOR_GROUPS = 3
 HELD_OUT_TWEETS = 20_000  # of each group
@@ -86,9 +86,9 @@ def lines_of(path: Path) -> list[bytes]:
 
 
 def counted(lines: list[bytes]) -> Tally:
-    gate = Gate()
+    sketch = AdmissionSketch()
     batches = (lines[start : start + BATCH] for start in range(0, len(lines), BATCH))
-    tally = total(count(decode_shouts(batch, ShoutRules()).shouts, gate) for batch in batches)
+    tally = total(count(decode_shouts(batch, ShoutRules()).shouts, sketch) for batch in batches)
     return tally.select(tally.ids[tally.mentions() >= LEAST_MENTIONS])
 
 
@@ -110,7 +110,7 @@ def model_of(tally: Tally, variant: str) -> Model:
     settings = EstimationSettings("poster" if variant == "poster" else "default")
     with ExitStack() as patches:
         for name, stand_in in WITHOUT[variant].items():
-            patches.enter_context(patch(f"timely_tips.model.estimation.{name}", stand_in))
+            patches.enter_context(patch(f"timely_tips.model.estimation.hours.{name}", stand_in))
         counts = CountsInMemory(total([tally] * copies))
         return Model.from_snapshot(Estimator(settings).snapshot(counts))
 
@@ -121,7 +121,7 @@ def main(data: Path) -> None:
     yelp_rows = list(map(json.loads, lines_of(data / "tips-yelp-2022.jsonl.gz")))
     yelp = Texts.of(yelp_rows, ZoneInfo("America/New_York"))
     examples = [
-        Example(tip["text"], "en", hour, VERDICTS.index(tip[meal]))
+        VerdictExample(tip["text"], "en", hour, VERDICTS.index(tip[meal]))
         for tip in map(json.loads, lines_of(data / "tips-labelled.jsonl"))
         for meal, hour in LABELLED_HOURS.items()
     ]
@@ -129,7 +129,7 @@ def main(data: Path) -> None:
     print("|---|---|---|---|---|")
     for variant in WITHOUT:
         model = model_of(everyone, variant)
-        result = evaluate(model, examples, Profile())
+        result = evaluate_labels(model, examples, Profile())
         verdicts = [
             f"{each.precision:.3f} / {each.recall:.3f} / {each.f1:.3f}"
             for each in (result.timely, result.untimely)

@@ -21,7 +21,7 @@ from vaderSentiment.vaderSentiment import SentimentIntensityAnalyzer
 
 from timely_tips.model.arrays import Bools, Floats, Ints
 from timely_tips.model.language import evidence
-from timely_tips.model.language.evidence import CJK, MAX_NGRAM, ROW_MASK, STEP, key_of, spell_out
+from timely_tips.model.language.evidence import CJK, MAX_NGRAM, ROW_MASK, STEP, hash_of, spell_out
 from timely_tips.model.language.expectations import supported_languages
 
 HERE = Path(__file__).parent
@@ -171,7 +171,7 @@ def pack(ngrams: dict[bytes, Floats], words: dict[bytes, Floats]) -> tuple[Ints,
     rows, row_of = np.unique(steps.clip(-127, 0).astype(np.int8), axis=0, return_inverse=True)
     slots = [0] * SLOTS
     for index, text in enumerate([*ngrams, *words]):
-        key = key_of(np.frombuffer(text, np.uint8), 0, len(text), index >= len(ngrams))
+        key = hash_of(np.frombuffer(text, np.uint8), 0, len(text), index >= len(ngrams))
         slot = key % SLOTS
         while slots[slot]:
             slot = (slot + 1) % SLOTS

@@ -1,4 +1,4 @@
-"""Build model/estimation/menu.tsv: python tools/menu/build.py DATA_FOLDER
+"""Build model/estimation/priors/menu.tsv: python tools/menu/build.py DATA_FOLDER
 
 A phrase's score at a meal is the sum of the effects of its ratings, its group, the food diaries
 and the phrase itself. They are fitted together so that the sum over a tip's terms predicts the
@@ -16,10 +16,15 @@ import numpy as np
 from scipy import optimize, sparse, special
 from sources import TIMELESS, Entry, Feature, gather
 
-from timely_tips.model.estimation.meals import LABELLED_HOURS, MAIN_MEALS, MEALS, USUAL_MEAL_TIMES
-from timely_tips.model.estimation.terms import Vocabulary
-from timely_tips.model.language.codes import ENGLISH
+from timely_tips.model.estimation.priors.meals import (
+    LABELLED_HOURS,
+    MAIN_MEALS,
+    MEALS,
+    USUAL_MEAL_TIMES,
+)
+from timely_tips.model.text.language_codes import ENGLISH
 from timely_tips.model.text.phrases import is_glue, lengths_of
+from timely_tips.model.text.terms import Vocabulary
 from timely_tips.model.text.tokens import tokenise
 
 ROOT = Path(__file__).parents[2]
@@ -116,7 +121,7 @@ def write(entries: list[Entry], scores: np.ndarray) -> None:
             rows.append((entry.lang, entry.phrase, kind, *shown, ";".join(entry.seasons)))
     lines = [("lang", "phrase", "kind", *MEALS, "seasons"), *sorted(rows)]
     text = "".join("\t".join(line) + "\n" for line in lines)
-    (ROOT / "model/estimation/menu.tsv").write_text(text, "utf-8")
+    (ROOT / "model/estimation/priors/menu.tsv").write_text(text, "utf-8")
     print(f"wrote {len(rows):,} phrases")
 
 

@@ -10,8 +10,8 @@ from pathlib import Path
 
 import numpy as np
 
-from timely_tips.model.estimation.meals import MEALS
-from timely_tips.model.language.codes import ENGLISH, language_code
+from timely_tips.model.estimation.priors.meals import MEALS
+from timely_tips.model.text.language_codes import ENGLISH, language_code
 from timely_tips.model.text.phrases import NO_PHRASE, phrase_ids
 
 LEXICON = Path(__file__).with_name("lexicon")

@@ -16,7 +16,7 @@ from examples import as_if_foreign, further_tips, labelled_tips, written_tips, y
 from vaderSentiment.vaderSentiment import SentimentIntensityAnalyzer
 
 from timely_tips.model.quality.features import TRAITS_FILE
-from timely_tips.model.quality.labels import LABELS, Example
+from timely_tips.model.quality.labels import LABELS, QualityExample
 from timely_tips.model.quality.model import SHIPPED_FILE, QualityModel
 from timely_tips.model.quality.training import auc, cross_validate, terms_of, train
 
@@ -37,13 +37,13 @@ def write_traits(data: Path) -> None:
     TRAITS_FILE.write_text("word\tfood\tsentiment\n" + "".join(lines))
 
 
-def fit(tips: list[Example], data: Path) -> QualityModel:
+def fit(tips: list[QualityExample], data: Path) -> QualityModel:
     tips = tips + written_tips()
     examples = tips + youtube_comments(data)
     return train(examples + as_if_foreign(tips), terms_of(examples))
 
 
-def measure(labelled: list[Example], further: list[Example], data: Path) -> None:
+def measure(labelled: list[QualityExample], further: list[QualityExample], data: Path) -> None:
     tips = labelled + further
     quality, is_spam, is_low = cross_validate(tips, lambda rest: fit(rest, data))
     for name, rows in {

@@ -20,21 +20,22 @@ from planted import planted
 
 from timely_tips.model.arrays import Ints
 from timely_tips.model.clock.buckets import WEEKS, week_of_year
-from timely_tips.model.counting.count import Shouts, count
+from timely_tips.model.counting.admission import AdmissionSketch
+from timely_tips.model.counting.count import count
 from timely_tips.model.counting.counts import CountsInMemory
-from timely_tips.model.counting.gate import Gate
+from timely_tips.model.counting.shouts import Shouts
 from timely_tips.model.counting.slots import BUCKET_SHIFT, WEEK_MASK, YEAR_SHIFT
 from timely_tips.model.counting.tally import Tally, total
 from timely_tips.model.estimation.estimator import Estimator
-from timely_tips.model.estimation.model import Model
-from timely_tips.model.estimation.profile import Profile
+from timely_tips.model.estimation.published.season_rows import SeasonRows
+from timely_tips.model.estimation.seasons import witnesses
+from timely_tips.model.estimation.seasons.estimator import SeasonEstimator
 from timely_tips.model.estimation.settings import LEAST_MENTIONS, EstimationSettings
-from timely_tips.model.language.codes import ENGLISH, LANGUAGES
-from timely_tips.model.seasons import witnesses
-from timely_tips.model.seasons.estimator import SeasonEstimator
-from timely_tips.model.seasons.rows import SeasonRows
+from timely_tips.model.lookup.model import Model
+from timely_tips.model.lookup.profile import Profile
+from timely_tips.model.text.language_codes import ENGLISH, LANGUAGES
 from timely_tips.model.text.tokens import tokenise
-from timely_tips.streams.shouts import ShoutRules, decode_shouts
+from timely_tips.streams.decoders.shouts import ShoutRules, decode_shouts
 
 # What stands in for each part, by its name in timely_tips.model.seasons.
 WITHOUT: dict[str, dict[str, Any]] = {
@@ -71,8 +72,8 @@ def counted(path: Path) -> tuple[Tally, Tally]:
 
 
 def _frequent(batches: list[Shouts]) -> Tally:
-    gate = Gate()
-    tally = total(count(batch, gate) for batch in batches)
+    sketch = AdmissionSketch()
+    tally = total(count(batch, sketch) for batch in batches)
     return tally.select(tally.ids[tally.mentions() >= LEAST_MENTIONS])
 
 
@@ -112,7 +113,7 @@ def main() -> None:
     for name, stand_ins in WITHOUT.items():
         with ExitStack() as stack:
             for part, stand_in in stand_ins.items():
-                stack.enter_context(patch(f"timely_tips.model.seasons.{part}", stand_in))
+                stack.enter_context(patch(f"timely_tips.model.estimation.seasons.{part}", stand_in))
             settings = EstimationSettings("poster" if name == "poster" else "default")
             model = Model.from_snapshot(Estimator(settings).snapshot(CountsInMemory(real)))
             found = seasonal(made, settings.poster)

@@ -4,11 +4,12 @@ import numpy as np
 
 from timely_tips.model.arrays import Floats, Ints
 from timely_tips.model.clock.buckets import WEEKS
-from timely_tips.model.counting.count import Shouts, count
-from timely_tips.model.counting.gate import Gate
+from timely_tips.model.counting.admission import AdmissionSketch
+from timely_tips.model.counting.count import count
+from timely_tips.model.counting.shouts import Shouts
 from timely_tips.model.counting.slots import AUTHOR_FOLDS, NO_SLOT, season_slot
 from timely_tips.model.counting.tally import Tally
-from timely_tips.model.language.codes import ENGLISH
+from timely_tips.model.text.language_codes import ENGLISH
 from timely_tips.model.text.phrases import phrase_ids
 from timely_tips.model.text.utf8 import Texts
 
@@ -31,7 +32,8 @@ def planted() -> tuple[Tally, dict[str, Ints]]:
                 texts[shout] += f"{name}. "
     slots = season_slot(2021 + weeks // WEEKS, np.zeros_like(weeks), weeks % WEEKS, folds)
     return count(
-        Shouts(Texts.of(texts), np.full(SHOUTS, ENGLISH), np.full(SHOUTS, NO_SLOT), slots), Gate()
+        Shouts(Texts.of(texts), np.full(SHOUTS, ENGLISH), np.full(SHOUTS, NO_SLOT), slots),
+        AdmissionSketch(),
     ), ids
 
 

@@ -1,0 +1,1 @@
+"""Write model versions to Kafka, and follow them."""

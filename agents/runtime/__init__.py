@@ -1,0 +1,1 @@
+"""What every role runs on: its process, its Faust app and its settings."""

@@ -1,0 +1,47 @@
+"""Notice when a topic is recreated or gains partitions under a running role."""
+
+from collections.abc import Sequence
+from threading import Lock
+from time import monotonic, sleep
+
+from timely_tips.model.errors import TimelyTipsError
+from timely_tips.streams.kafka.admin import TopicInfo, describe_topic, find_topic
+from timely_tips.streams.kafka.connect import open_admin
+from timely_tips.streams.kafka.topics import Cluster
+
+# Long enough for a broker to restart, and shorter than the group waits in a rebalance.
+_PATIENCE_SECONDS = 15
+
+
+class TopicChangedError(Exception):
+    """The role must start again, and look at its topics afresh."""
+
+
+class TopicWatch:
+    def __init__(self, cluster: Cluster, names: Sequence[str]) -> None:
+        self._admin = open_admin(cluster.connection)
+        self._lock = Lock()
+        self._topics = {name: describe_topic(self._admin, name) for name in names}
+
+    def id_of(self, name: str) -> str:
+        return self._topics[name].id
+
+    def partitions_of(self, name: str) -> int:
+        return self._topics[name].partitions
+
+    def look_up(self, name: str) -> TopicInfo | None:
+        """Waits out a short outage, which is no reason to restart a role or fail a request."""
+        deadline = monotonic() + _PATIENCE_SECONDS
+        while True:
+            try:
+                with self._lock:
+                    return find_topic(self._admin, name)
+            except TimelyTipsError as error:
+                if not getattr(error.__cause__, "retriable", False) or monotonic() > deadline:
+                    raise
+            sleep(0.25)
+
+    def check(self) -> None:
+        for name, topic in self._topics.items():
+            if self.look_up(name) != topic:
+                raise TopicChangedError(f"{name} was deleted, recreated or given more partitions")

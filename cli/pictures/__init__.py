@@ -1,1 +1,0 @@
-"""Phrases' weeks and years, drawn in a terminal or to a file."""

@@ -1,0 +1,1 @@
+"""At which hours of the week a phrase is timely."""

@@ -1,0 +1,1 @@
+"""What is known of phrases before any shout."""

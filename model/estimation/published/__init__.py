@@ -1,0 +1,1 @@
+"""The rows of a model, as they are stored and sent."""

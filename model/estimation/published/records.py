@@ -1,0 +1,84 @@
+"""A phrase's spelling and raw counts, packed small: they are many, and seldom read.
+
+A record is the spelling's length, the spelling, and then for each bucket that has a count (168
+hours, then 48 weeks) its number and that count, seven bits a byte.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from timely_tips.model.arrays import Bytes, Ints
+from timely_tips.model.clock.buckets import HOURS, WEEKS
+from timely_tips.model.compiling import kernel
+from timely_tips.model.counting.slots import (
+    BUCKET_SHIFT,
+    COUNT_MASK,
+    FIRST_SEASON_SLOT,
+    SLOT_SHIFT,
+    WEEK_MASK,
+)
+from timely_tips.model.counting.tally import HEADER, Tally
+from timely_tips.model.text.normalise import readable
+
+_LONGEST_SPELLING = 255
+_MORE = 0x80
+
+
+class RawCounts(NamedTuple):
+    by_hour: list[int]
+    by_week: list[int]
+
+
+def pack_records(rows: Tally) -> tuple[Bytes, Ints]:
+    """Every row's record, end to end, and their sizes."""
+    records, sizes = np.empty(rows.data.nbytes, np.uint8), np.empty(len(rows), np.int64)
+    _pack(rows.data, rows.data.view(np.uint8), rows.bounds, rows.cell_ranges[0], records, sizes)
+    return records[: sizes.sum()].copy(), sizes
+
+
+def spelling_in(record: bytes) -> str:
+    return readable(record[1 : 1 + record[0]].decode(errors="ignore"))
+
+
+def raw_counts_in(record: bytes) -> RawCounts:
+    counts = [0] * (HOURS + WEEKS)
+    unread = iter(record[1 + record[0] :])
+    for bucket in unread:
+        for place, byte in enumerate(unread):
+            counts[bucket] |= byte % _MORE << 7 * place
+            if byte < _MORE:
+                break
+    return RawCounts(counts[:HOURS], counts[HOURS:])
+
+
+@kernel
+def _pack(
+    data: Ints, data_bytes: Bytes, bounds: Ints, first_cells: Ints, records: Bytes, sizes: Ints
+) -> None:
+    counts = np.zeros(HOURS + WEEKS, np.int64)
+    used = np.empty(HOURS + WEEKS, np.uint8)
+    at = 0
+    for row in range(len(sizes)):
+        start = at
+        records[at] = length = min(data[bounds[row] + 1] & COUNT_MASK, _LONGEST_SPELLING)
+        for step in range(length):
+            records[at + 1 + step] = data_bytes[(bounds[row] + HEADER) * 8 + step]
+        at += 1 + length
+        for cell in data[first_cells[row] : bounds[row + 1]]:
+            bucket = cell >> SLOT_SHIFT + BUCKET_SHIFT
+            if cell >> SLOT_SHIFT >= FIRST_SEASON_SLOT:
+                bucket = HOURS + (bucket & WEEK_MASK)
+            counts[np.uint8(bucket)] += cell & COUNT_MASK
+        buckets = 0
+        for bucket in range(HOURS + WEEKS):
+            used[buckets] = bucket
+            buckets += counts[bucket] > 0
+        for bucket in used[:buckets]:
+            count, counts[bucket] = counts[bucket], 0
+            records[at] = bucket
+            at += 1
+            while count:
+                records[at] = count & _MORE - 1 | _MORE * (count >= _MORE)
+                at, count = at + 1, count >> 7
+        sizes[row] = at - start

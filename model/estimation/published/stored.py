@@ -1,0 +1,77 @@
+"""The stored form of a snapshot or a delta: a header, then plain arrays under Zstandard."""
+
+import struct
+from typing import Any, NamedTuple
+
+import msgspec
+import numpy as np
+import zstandard
+from numpy.typing import NDArray
+
+from timely_tips.model.arrays import Floats, Ints
+from timely_tips.model.clock.buckets import HOURS
+from timely_tips.model.errors import TimelyTipsError
+from timely_tips.model.estimation.published.season_rows import SeasonRows
+from timely_tips.model.estimation.published.table import PhraseTable
+
+MODEL_FORMAT = 1
+SNAPSHOT, DELTA = b"TTSN", b"TTDE"
+
+_HEADER = struct.Struct("<4sI")
+_NAMES = {SNAPSHOT: "snapshot", DELTA: "delta"}
+
+
+class Baselines(NamedTuple):
+    languages: Ints
+    shares: Floats  # [language, hour]
+
+    def of(self, language: int) -> Floats:
+        """A language's share of shouts in each hour; even, if it has had none."""
+        rows = self.shares[self.languages == language]
+        return rows[0] if len(rows) else np.full(HOURS, 1 / HOURS, np.float32)
+
+
+class Contents(NamedTuple):
+    table: PhraseTable
+    seasons: SeasonRows
+    baselines: Baselines
+
+
+class _Array(msgspec.Struct, array_like=True):
+    dtype: str
+    shape: list[int]
+    data: bytearray  # kernels are compiled for arrays that can be written to
+
+    def read(self) -> NDArray[Any]:
+        return np.frombuffer(self.data, self.dtype).reshape(self.shape)
+
+
+def encode(kind: bytes, contents: Contents) -> bytes:
+    groups = [
+        {
+            name: (array.dtype.str, array.shape, array.ravel().data)
+            for name, array in group._asdict().items()
+        }
+        for group in contents
+    ]
+    compressor = zstandard.ZstdCompressor(level=1, write_checksum=True)
+    return _HEADER.pack(kind, MODEL_FORMAT) + compressor.compress(msgspec.msgpack.encode(groups))
+
+
+def decode(kind: bytes, stored: bytes) -> Contents:
+    if len(stored) < _HEADER.size or stored[:4] != kind:
+        raise TimelyTipsError(f"this is not a model {_NAMES[kind]}")
+    if (found := _HEADER.unpack_from(stored)[1]) > MODEL_FORMAT:
+        raise TimelyTipsError(
+            f"the model has format {found}, and this release reads up to {MODEL_FORMAT}:"
+            " upgrade timely-tips"
+        )
+    try:
+        packed = zstandard.decompress(memoryview(stored)[_HEADER.size :])
+        table, seasons, baselines = (
+            {name: array.read() for name, array in group.items()}
+            for group in msgspec.msgpack.decode(packed, type=list[dict[str, _Array]])
+        )
+        return Contents(PhraseTable(**table), SeasonRows(**seasons), Baselines(**baselines))
+    except (zstandard.ZstdError, ValueError, TypeError) as error:
+        raise TimelyTipsError(f"the model {_NAMES[kind]} is damaged: {error}") from None

@@ -1,0 +1,1 @@
+"""The model in memory, and what it says of phrases and tips."""

@@ -1,0 +1,20 @@
+"""One whole version of the model, as scorers and commands see it."""
+
+from datetime import datetime
+from typing import NamedTuple
+
+from timely_tips.model.counting.summary import Summary
+from timely_tips.model.lookup.model import Model
+from timely_tips.model.text.language_codes import ENGLISH, language_code
+
+
+class ModelVersion(NamedTuple):
+    model: Model
+    number: int = 0  # 0 is the model of priors alone, before any refresh
+    refreshed_at: datetime | None = None
+    summary: Summary = Summary()
+
+    def language_of(self, phrase: str) -> int:
+        """The language in which a phrase has most shouts; English if it has none."""
+        counted = (language_code(tag) for tag in self.summary.languages)
+        return max([ENGLISH, *counted], key=lambda code: self.model.describe(phrase, code).mentions)

@@ -1,0 +1,93 @@
+"""What a caller gets back. These types are the message format."""
+
+from datetime import datetime
+from typing import Annotated, Literal
+
+from msgspec import Meta, Struct
+
+from timely_tips.model.verdicts import Verdict
+
+DECIMALS = 4  # of every score in a reply
+
+Reason = Literal[
+    "language",
+    "spam",
+    "low_quality",
+    "untimely",
+    "out_of_season",
+    "stale",
+    "duplicate",
+    "limit",
+    "invalid",
+]
+ErrorCode = Literal["invalid_request", "too_large", "no_timezone", "expired", "internal"]
+
+
+class Phrase(Struct, gc=False):
+    """One term of a tip's timeliness and seasonality."""
+
+    phrase: str
+    timeliness: float
+    seasonality: float
+    source: str
+
+
+class Parts(Struct, gc=False):
+    """The weighted terms that add up to a tip's score."""
+
+    timeliness: float = 0.0
+    seasonality: float = 0.0
+    quality: float = 0.0
+    personal: float = 0.0
+    likes: float = 0.0
+    age: float = 0.0
+    variety: float = 0.0
+    refill: float = 0.0
+
+
+class ScoredTip(Struct, omit_defaults=True, gc=False):
+    """A tip with its signals. One that was dropped has a `reason`."""
+
+    id: str | int | None
+    score: float
+    timeliness: float
+    seasonality: float
+    verdict: Verdict
+    quality: Annotated[float, Meta(ge=0, le=1)]
+    personal: float
+    lang: str
+    reason: Reason | None = None
+    message: str | None = None  # why it is invalid
+    duplicate_of: str | int | None = None
+    phrases: list[Phrase] | None = None
+    parts: Parts | None = None
+
+
+class ModelInfo(Struct):
+    """The model that answered. Version 0 holds priors alone."""
+
+    version: int
+    refreshed_at: datetime | None
+    shouts: int
+
+
+class Reply(Struct, omit_defaults=True):
+    """The tips to show, best first, and every other tip."""
+
+    id: str | int
+    model: ModelInfo
+    tips: list[ScoredTip]
+    dropped: list[ScoredTip]
+    warning: str | None = None
+
+
+class Error(Struct):
+    code: ErrorCode
+    message: str
+
+
+class ErrorReply(Struct):
+    """The answer to a request that cannot be ranked. `id` is null if it could not be read."""
+
+    id: str | int | None
+    error: Error

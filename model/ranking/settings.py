@@ -1,0 +1,40 @@
+"""What a user may choose about scoring."""
+
+from dataclasses import dataclass, field
+from datetime import tzinfo
+from pathlib import Path
+
+from timely_tips.model.clock.local_time import zone_named
+from timely_tips.model.lookup.profile import Profile
+from timely_tips.model.quality.model import QualityModel
+from timely_tips.model.ranking.request import WeightChanges
+from timely_tips.model.ranking.weights import Weights
+
+DEFAULT_CACHE_MEGABYTES = 128
+
+
+@dataclass(frozen=True)
+class ScoringSettings:
+    weights: Weights = field(default_factory=Weights)
+    profile: Profile = field(default_factory=Profile)
+    quality: QualityModel | None = None  # None is the shipped model
+    timezone: tzinfo | None = None  # of UTC and Unix times at a venue with no place
+    cache_megabytes: int = DEFAULT_CACHE_MEGABYTES
+
+    @classmethod
+    def load(
+        cls,
+        weights: WeightChanges,
+        timezone: str | None,
+        profile: str | Path | None,
+        quality: str | Path | None,
+        cache_megabytes: int,
+    ) -> "ScoringSettings":
+        """Settings from the names and files that a user gives."""
+        return cls(
+            Weights().changed(weights),
+            Profile.load(profile) if profile else Profile(),
+            QualityModel.load(Path(quality)) if quality else None,
+            zone_named(timezone) if timezone else None,
+            cache_megabytes,
+        )

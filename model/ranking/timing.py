@@ -1,0 +1,82 @@
+"""How well tips suit a time: the model's view of their phrases, then what they state outright."""
+
+import numpy as np
+from msgspec import Struct
+
+from timely_tips.model.arrays import Bools, Bytes, Floats
+from timely_tips.model.lookup.judgement import SOURCES, Judgement
+from timely_tips.model.lookup.model import Model
+from timely_tips.model.lookup.profile import Profile
+from timely_tips.model.ranking.reading import Readings
+from timely_tips.model.ranking.reply import DECIMALS, Phrase
+from timely_tips.model.ranking.visit import Visit
+from timely_tips.model.statements.statement import Statement
+from timely_tips.model.text.phrases import lengths_of
+from timely_tips.model.text.tokens import tokenise
+from timely_tips.model.verdicts import VERDICTS, Verdict
+
+STATED = "stated"  # the source of a term that a statement adds
+_LEAST_PRINTED = 0.5 / 10**DECIMALS
+_VERDICTS = np.array(VERDICTS, object)
+
+
+class Timing(Struct):
+    timeliness: Floats
+    seasonality: Floats
+    verdict_codes: Bytes  # index VERDICTS
+    out_of_season: Bools
+    judgement: Judgement
+    stated: list[tuple[int, str, float, float]]  # a tip, its words, and what they add to each sum
+
+    @property
+    def verdicts(self) -> list[Verdict]:
+        verdicts: list[Verdict] = _VERDICTS.take(self.verdict_codes).tolist()
+        return verdicts
+
+
+def timing_of(readings: Readings, model: Model, visit: Visit, profile: Profile) -> Timing:
+    judged = model.judge(readings.terms, visit.hour, visit.week, visit.region, profile)
+    sums = judged.timeliness, judged.seasonality
+    timing = Timing(*sums, judged.verdicts.copy(), judged.out_of_season, judged, [])
+    for tip, statement in readings.statements.items():
+        _overrule(timing, tip, statement, visit.hour)
+    return timing
+
+
+def phrases_of(readings: Readings, model: Model, timing: Timing) -> list[list[Phrase]]:
+    """Each tip's terms, which add up to its timeliness and its seasonality."""
+    tokens = tokenise(readings.texts, readings.languages)
+    terms = model.match(tokens, readings.languages)
+    found = timing.judgement.found
+    columns = (
+        terms.bounds.searchsorted(found.terms, "right") - 1,
+        terms.words[found.terms],
+        lengths_of(terms.ids[found.terms]),
+        found.timeliness.round(DECIMALS),
+        timing.judgement.found_seasonality.round(DECIMALS),
+        found.sources,
+    )
+    phrases: list[list[Phrase]] = [[] for _ in readings.texts]
+    rows = zip(*(column.tolist() for column in columns), strict=True)
+    for tip, word, length, timeliness, seasonality, source in rows:
+        spelling = tokens.spelling(word, length)
+        phrases[tip].append(Phrase(spelling, timeliness, seasonality, SOURCES[source]))
+    for tip, quote, timeliness, seasonality in timing.stated:
+        changes = round(timeliness, DECIMALS), round(seasonality, DECIMALS)
+        phrases[tip].append(Phrase(quote, *changes, STATED))
+    return phrases
+
+
+def _overrule(timing: Timing, tip: int, statement: Statement, hour: int | None) -> None:
+    """A statement is one more term: the one that takes the sum to what the tip says."""
+    schedule, _, all_year = statement
+    if schedule and hour is not None:
+        words = timing.timeliness.item(tip)
+        total, verdict = schedule.at(hour, words, _VERDICTS[timing.verdict_codes.item(tip)])
+        timing.verdict_codes[tip] = VERDICTS.index(verdict)
+        if abs(total - words) >= _LEAST_PRINTED:
+            timing.timeliness[tip] = total
+            timing.stated.append((tip, schedule.quote, total - words, 0.0))
+    if all_year and timing.seasonality[tip] < 0:
+        timing.stated.append((tip, all_year, 0.0, -timing.seasonality.item(tip)))
+        timing.seasonality[tip], timing.out_of_season[tip] = 0, False

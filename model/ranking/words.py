@@ -1,0 +1,85 @@
+"""The role of each word in a tip: what it is about, and what merely fills it out."""
+
+from functools import cache
+
+import numpy as np
+
+from timely_tips.model.arrays import Bools, Bytes, Ints
+from timely_tips.model.compiling import kernel
+from timely_tips.model.text.language_codes import ENGLISH, UNKNOWN
+from timely_tips.model.text.phrases import is_glue
+from timely_tips.model.text.tokens import Tokens, tokenise
+from timely_tips.model.text.word_table import value_of, word_table
+
+# A marked word is its key, with its role in the three lowest bits.
+GLUE, FILLER, SUBJECT, NEGATIVE, PRACTICAL = range(5)
+ROLE_MASK = 7
+WORD_BYTES = 8
+
+_GLUE = (
+    "in on here up out also really too all one some any when while then because its im ive you'll "
+    "you've they're that's there's i'll we're us how where why into over off down their"
+)
+_FILLER = (
+    "good great best better amazing awesome delicious excellent fantastic wonderful perfect nice "
+    "yummy yum tasty love loved like liked favorite favourite fave fav incredible outstanding fun "
+    "super pretty quite so much many more most less little big huge small lot ever always only "
+    "definitely absolutely highly totally must sure well worth try tried get got getting go going "
+    "went come came coming make made take order ordered ask eat ate eating recommend recommended "
+    "check want need know think see look find give use keep bring grab enjoy say said miss "
+    "place spot food restaurant thing stuff way time day today people everything anything "
+    "something every each other another first last next new old back again still even now right "
+    "around before after about though either both own same real two three few bit else long "
+    "town city area world life yes oh ok okay omg wow lol please thank thanks w u ur "
+    "can't won't doesn't didn't isn't may might sure being able away through than those"
+)
+_NEGATIVE = (
+    "no not never don't avoid skip worst bad terrible awful horrible overrated disappointing "
+    "bland mediocre gross meh sucks"
+)
+_PRACTICAL = "cash byob reservation parking"  # what to know before setting out
+_SHORT_WORD_BYTES = 3  # in other languages, words this short are mostly articles and particles
+# Numbers and emoji, by their first byte.
+_IS_SYMBOL = np.isin(np.arange(256), list(b"0123456789\xe2\xf0"))
+
+
+def reads_as_english(languages: Ints) -> Bools:
+    """English rules also serve for texts too short to have a language."""
+    is_english: Bools = (languages == ENGLISH) | (languages == UNKNOWN)
+    return is_english
+
+
+def marked_words(tokens: Tokens, is_english: Bools) -> Ints:
+    """Every word of the texts, marked with its role. `is_english` has one flag a text."""
+    words = tokens.text, tokens.bounds, tokens.keys, tokens.starts, tokens.ends
+    return _marked(*words, is_glue(tokens.keys), is_english, _roles())
+
+
+@kernel
+def _marked(
+    text: Bytes,
+    bounds: Ints,
+    keys: Ints,
+    starts: Ints,
+    ends: Ints,
+    glue: Bools,
+    is_english: Bools,
+    roles: Ints,
+) -> Ints:
+    marked = np.empty_like(keys)
+    for index, english in enumerate(is_english):
+        for word in range(bounds[index], bounds[index + 1]):
+            role = FILLER if _IS_SYMBOL[text[starts[word]]] else value_of(roles, keys[word])
+            if glue[word] and role != NEGATIVE:
+                role = GLUE
+            if not english and ends[word] - starts[word] <= _SHORT_WORD_BYTES:
+                role = FILLER
+            marked[word] = keys[word] & ~ROLE_MASK | role
+    return marked
+
+
+@cache
+def _roles() -> Ints:
+    lists = {FILLER: _FILLER, GLUE: _GLUE, NEGATIVE: _NEGATIVE, PRACTICAL: _PRACTICAL}
+    keys = {role: tokenise([words], [ENGLISH]).keys.tolist() for role, words in lists.items()}
+    return word_table({key: role for role in keys for key in keys[role]}, SUBJECT)

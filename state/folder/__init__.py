@@ -1,0 +1,1 @@
+"""A data folder, and backups of it."""

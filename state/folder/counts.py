@@ -1,0 +1,71 @@
+"""Open the counts in a folder, and refuse them if they are damaged."""
+
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager
+from pathlib import Path
+
+from rocksdict import Rdict
+
+from timely_tips.model.errors import TimelyTipsError
+from timely_tips.state import rocks
+from timely_tips.state.folder.fingerprints import FINGERPRINT_PREFIX
+from timely_tips.state.folder.layout import count_tables, locked, read_commit
+from timely_tips.state.segments.store import SegmentStore
+
+_LEAST_BLOB_BYTES = 1 << 17  # above the fingerprints of a block of rows, which stay for ever
+
+
+@contextmanager
+def counts_in(folder: Path) -> Iterator[list[SegmentStore]]:
+    """Each table as it is now, for reading."""
+    with ExitStack() as stack:
+        try:
+            stores = _read(folder, stack)
+        except TimelyTipsError:  # a writer may have replaced a file just as it was being opened
+            stores = _read(folder, stack)
+        yield stores
+
+
+@contextmanager
+def learning_in(folder: Path) -> Iterator[SegmentStore]:
+    """The table of a folder that learns with no broker, for its one writer."""
+    if (folder / "cluster.json").exists():
+        raise TimelyTipsError(f"{folder} is a worker's folder. Use another, or use --broker.")
+    with locked(folder), ExitStack() as stack:
+        if read_commit(folder):
+            with counts_in(folder):
+                pass  # a writer would delete the files that a damaged table has lost track of
+        with _damage_reported(folder):
+            db = rocks.open_rocks(folder / "segments", _LEAST_BLOB_BYTES)
+            store = _checked(stack.enter_context(closing(db)))
+        yield store
+
+
+def _read(folder: Path, stack: ExitStack) -> list[SegmentStore]:
+    commit = read_commit(folder)  # first, since counts only grow
+    with _damage_reported(folder):
+        tables = map(rocks.read_rocks, count_tables(folder))
+        stores = [_checked(stack.enter_context(table)) for table in tables]
+        held = sum(store.counted(store.sources()).shouts for store in stores)
+        if commit and held < commit.summary.shouts:
+            raise LookupError(f"{held:,} of {commit.summary.shouts:,} shouts are left")
+    return stores
+
+
+def _checked(db: Rdict) -> SegmentStore:
+    rocks.check(db, FINGERPRINT_PREFIX)
+    return SegmentStore(db)  # which reads all the other records
+
+
+@contextmanager
+def _damage_reported(folder: Path) -> Iterator[None]:
+    try:
+        yield
+    except TimelyTipsError:
+        raise
+    except Exception as error:
+        if not rocks.is_damage(error):
+            raise TimelyTipsError(f"Cannot open {folder}: {error}") from None
+        raise TimelyTipsError(
+            f"{folder} is damaged ({error}). Learn or restore into an empty folder."
+        ) from None

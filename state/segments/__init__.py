@@ -1,0 +1,1 @@
+"""The counts of ranges of records, which never change."""

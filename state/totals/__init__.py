@@ -1,0 +1,1 @@
+"""The sum of all segments, from which a model is estimated."""

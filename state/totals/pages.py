@@ -1,0 +1,176 @@
+"""A tally too large for memory, kept in RocksDB as a few runs that add up to it.
+
+A run never changes, so adding to the tally does not rewrite it. It has a column for the phrases of
+each length, which is the order in which a refresh asks for them, and one of every phrase's
+mentions. A column is cut into pages in order of id.
+
+    key     page <run> <column> <page number, or "index">
+    index   the last id of each page
+"""
+
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import pairwise
+from typing import NamedTuple, cast
+
+import numpy as np
+from rocksdict import Rdict
+
+from timely_tips.model.arrays import Ints
+from timely_tips.model.counting.counts import Mentioned
+from timely_tips.model.counting.tally import Tally, total
+from timely_tips.model.sorted_ids import distinct
+from timely_tips.model.text.phrases import MAX_WORDS, lengths_of
+from timely_tips.state import rocks
+from timely_tips.state.formats import Record
+from timely_tips.state.segments.packing import pack, unpack
+
+_PAGE_NUMBERS = 4096
+_PIECE_NUMBERS = 1 << 18  # what is added up at a time fits the processor's cache
+_PAGES_A_READ = 6  # or more, since a page on the edge of two pieces is read twice
+_MOST_RUNS = 16
+_LENGTHS = range(MAX_WORDS + 1)
+_MENTIONS = len(_LENGTHS)  # the last column
+_ID_LIMIT = 1 << 63
+_INDEX = b"index"
+
+
+class Run(NamedTuple):
+    number: int
+    size: int
+
+
+class Pages:
+    def __init__(self, db: Rdict, runs: Sequence[Run]) -> None:
+        """Whoever stores `runs` makes a change permanent, and then calls `drop_unused`."""
+        self._db = db
+        self.runs = list(runs)
+        self._columns = {
+            run.number: [_Column.stored(db, prefix) for prefix in _column_prefixes(run.number)]
+            for run in runs
+        }
+        self.drop_unused()
+
+    def select(self, ids: Ints) -> Iterator[Tally]:
+        """Tallies that add up to the rows of the sorted `ids`."""
+        lengths = lengths_of(ids)
+        for length in _LENGTHS:
+            if len(wanted := ids[lengths == length]):
+                for run in self.runs:
+                    yield unpack(self._columns[run.number][length].holding(wanted)).select(wanted)
+
+    def mentioned(self, others: Sequence[Tally]) -> Iterator[Mentioned]:
+        """The mentions of every phrase, here and in other tallies, a range of ids at a time."""
+        columns = [self._columns[run.number][_MENTIONS] for run in self.runs]
+        in_memory = [Mentioned.of(tally) for tally in others]
+        size = _PAGE_NUMBERS * sum(map(len, columns)) + 2 * sum(map(len, others))
+        for id_range in _id_ranges(size, len(columns)):
+            pairs = (np.frombuffer(column.covering(*id_range), "<i8") for column in columns)
+            stored = [Mentioned(each[::2], each[1::2]) for each in pairs]
+            yield Mentioned.total([part.between(*id_range) for part in (*stored, *in_memory)])
+
+    def add(self, tallies: Sequence[Tally]) -> None:
+        """Write a new run. If there are many, it takes in the last ones of about its size."""
+        number = self.runs[-1].number + 1 if self.runs else 0
+        absorbed: list[Run] = []
+        if len(self.runs) >= _MOST_RUNS:
+            size = self.runs[-1].size
+            while self.runs and self.runs[-1].size <= 2 * size:
+                absorbed.append(self.runs.pop())
+                size = max(run.size for run in absorbed)
+        columns = [_Column(self._db, prefix) for prefix in _column_prefixes(number)]
+        size = 0
+        for rows in self._sweep(tallies, absorbed):
+            rocks.write(self._db, _paginated(rows, columns), logged=False)
+            size += len(rows.data)
+        rocks.write(self._db, [column.index() for column in columns], logged=False)
+        self._db.flush()
+        self.runs.append(Run(number, size))
+        self._columns[number] = columns
+
+    def drop_unused(self) -> None:
+        """Delete runs that were absorbed, or left half written by a crash."""
+        used = [run.number for run in self.runs]
+        self._columns = {number: self._columns[number] for number in used}
+        for start, end in zip([0, *(number + 1 for number in used)], [*used, 1 << 31], strict=True):
+            if start < end:
+                self._db.delete_range(_prefix(start), _prefix(end))
+
+    def _sweep(self, tallies: Sequence[Tally], runs: Sequence[Run]) -> Iterator[Tally]:
+        """The sum of tallies and runs, a range of ids at a time."""
+        size = sum(len(tally.data) for tally in tallies) + sum(run.size for run in runs)
+        columns = [self._columns[run.number][length] for length in _LENGTHS for run in runs]
+        for id_range in _id_ranges(size, len(columns)):
+            stored = (unpack(column.covering(*id_range)) for column in columns)
+            yield total(tally.between(*id_range) for tally in (*stored, *tallies))
+
+
+class _Column:
+    def __init__(self, db: Rdict, prefix: bytes, index: bytes = b"") -> None:
+        self._db, self._prefix = db, prefix
+        self._last_ids = np.frombuffer(index, "<i8")
+
+    @classmethod
+    def stored(cls, db: Rdict, prefix: bytes) -> "_Column":
+        return cls(db, prefix, cast(bytes, db[prefix + _INDEX]))
+
+    def __len__(self) -> int:
+        return len(self._last_ids)
+
+    def holding(self, ids: Ints) -> bytes:
+        """The pages on which the sorted `ids` would be, end to end."""
+        pages = distinct([self._last_ids.searchsorted(ids)])
+        return self._read(pages[pages < len(self)].tolist())
+
+    def covering(self, first_id: int, last_id: int) -> bytes:
+        """The pages on which a range of ids would be, end to end."""
+        first, last = self._last_ids.searchsorted([first_id, last_id]).tolist()
+        return self._read(range(len(self))[first : last + 1])
+
+    def extend(self, last_ids: Ints, pages: Iterable[bytes]) -> list[Record]:
+        """The records of some more pages."""
+        records: list[Record] = [(self._key(n), page) for n, page in enumerate(pages, len(self))]
+        self._last_ids = np.append(self._last_ids, last_ids)
+        return records
+
+    def index(self) -> Record:
+        return self._prefix + _INDEX, self._last_ids.astype("<i8").tobytes()
+
+    def _read(self, pages: Sequence[int]) -> bytes:
+        return b"".join(cast(bytes, self._db[self._key(page)]) for page in pages)
+
+    def _key(self, page: int) -> bytes:
+        return b"%s%08x" % (self._prefix, page)
+
+
+def _prefix(run: int) -> bytes:
+    return b"page %08x" % run
+
+
+def _column_prefixes(run: int) -> list[bytes]:
+    return [b"%s %d " % (_prefix(run), column) for column in (*_LENGTHS, _MENTIONS)]
+
+
+def _id_ranges(numbers: int, columns: int) -> list[tuple[int, int]]:
+    """First and last ids that cut so many numbers into pieces. Ids are hashes, so evenly spread."""
+    pieces = numbers // max(_PIECE_NUMBERS, columns * _PAGES_A_READ * _PAGE_NUMBERS) + 1
+    edges = (_ID_LIMIT * piece // pieces for piece in range(pieces + 1))
+    return [(first, end - 1) for first, end in pairwise(edges)]
+
+
+def _paginated(rows: Tally, columns: Sequence[_Column]) -> Iterator[Record]:
+    lengths = lengths_of(rows.ids)
+    for length in _LENGTHS:
+        alike = rows.take(np.flatnonzero(lengths == length))
+        edges = _page_edges(alike.bounds[:-1])
+        pages = (pack(alike.span(*ends)) for ends in pairwise(edges))
+        yield from columns[length].extend(alike.ids[edges[1:] - 1], pages)
+    pairs = np.column_stack(Mentioned.of(rows)).astype("<i8", copy=False)
+    edges = _page_edges(np.arange(0, pairs.size, 2))
+    pages = (pairs[first:end].tobytes() for first, end in pairwise(edges))
+    yield from columns[_MENTIONS].extend(rows.ids[edges[1:] - 1], pages)
+
+
+def _page_edges(row_starts: Ints) -> Ints:
+    """The first row of each page, and then the number of rows."""
+    firsts = np.flatnonzero(np.diff(row_starts // _PAGE_NUMBERS, prepend=-1))
+    return np.append(firsts, len(row_starts))

@@ -1,0 +1,1 @@
+"""From a record of any shape to a shout."""

@@ -1,0 +1,1 @@
+"""Topics, their settings, and the clients that reach them."""

@@ -1,0 +1,1 @@
+"""The messages that users send and get, and their schemas."""

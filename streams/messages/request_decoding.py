@@ -1,0 +1,157 @@
+"""Turn bytes into a request. One bad tip costs no other, and a bad request keeps its id."""
+
+import json
+import re
+from collections.abc import Mapping, Set
+from contextlib import suppress
+from datetime import date
+from typing import Any, NamedTuple, TypeVar
+
+import msgspec
+import numpy as np
+
+from timely_tips.model.arrays import Ints
+from timely_tips.model.errors import InvalidInputError
+from timely_tips.model.ranking.request import (
+    MAX_TIPS,
+    BadTip,
+    Count,
+    Id,
+    Request,
+    Timeout,
+    Tip,
+    Topic,
+)
+
+MAX_REQUEST_BYTES = 4 << 20
+MAX_NESTING = 32
+
+Message = TypeVar("Message")
+
+_UNREADABLE = (ValueError, msgspec.DecodeError, RecursionError)  # bad UTF-8 is a ValueError
+_ENVELOPE_TYPES = {"id": Id, "reply_to": Topic, "reply_partition": Count, "timeout_ms": Timeout}
+_ENVELOPE_FIELD = re.compile(
+    rb'"(id|reply_to|reply_partition|timeout_ms)"\s*+:\s*+("(?:[^"\\]|\\.){0,600}+"|[-+.\deE]++)'
+)
+
+_decode_request = msgspec.json.Decoder(Request).decode
+_decode_fields = msgspec.json.Decoder(
+    msgspec.defstruct("Fields", [(name, msgspec.Raw, None) for name in _ENVELOPE_TYPES])
+).decode
+
+
+class Envelope(NamedTuple):
+    """What it takes to send any answer at all."""
+
+    id: str | int | None = None
+    reply_to: str | None = None
+    reply_partition: int | None = None
+    timeout_ms: float | None = None
+
+
+def decode_request(payload: bytes | None) -> tuple[Request, list[BadTip]]:
+    """The request with its sound tips, and the others."""
+    if not payload:
+        raise InvalidInputError("invalid_request", "the request is empty")
+    if len(payload) > MAX_REQUEST_BYTES:
+        message = f"the request has {len(payload):,} bytes; the limit is {MAX_REQUEST_BYTES:,}"
+        raise InvalidInputError("too_large", message)
+    try:
+        request = _decode_request(payload)
+    except _UNREADABLE:
+        _check_nesting(payload, flat_objects=0)
+        return _decode_tip_by_tip(payload)
+    _check_nesting(payload, flat_objects=len(request.tips) - 1)
+    return request, []
+
+
+def encode_request(fields: Mapping[str, object]) -> bytes:
+    """Leaves broken text and NaN in place, for `decode_request` to judge as it does any other."""
+    return json.dumps(fields, default=_plain).encode()
+
+
+def envelope_of(payload: bytes | None) -> Envelope:
+    """Whichever of these fields are sound, even in JSON that is cut short or nested too deeply."""
+    payload = payload or b""
+    try:
+        fields = msgspec.structs.asdict(_decode_fields(payload))
+    except _UNREADABLE:
+        head = payload[:MAX_REQUEST_BYTES]
+        depths = _depths(head)
+        matches = _ENVELOPE_FIELD.finditer(head)
+        fields = {found[1].decode(): found[2] for found in matches if depths[found.start()] == 1}
+    sound = {}
+    for name, value in fields.items():
+        if value is not None:
+            with suppress(*_UNREADABLE):
+                sound[name] = msgspec.json.decode(value, type=_ENVELOPE_TYPES[name])
+    return Envelope(**sound)
+
+
+def _decode_tip_by_tip(payload: bytes) -> tuple[Request, list[BadTip]]:
+    """The standard parser reads on past NaN and broken text, which may spoil only one tip."""
+    try:
+        fields = json.loads(payload.decode("utf-8-sig", "surrogateescape"), strict=False)
+    except ValueError as error:
+        raise InvalidInputError("invalid_request", f"the request is not JSON: {error}") from None
+    entries = []
+    if isinstance(fields, dict) and isinstance(fields.get("tips"), list):
+        entries, fields["tips"] = fields["tips"], []
+    if len(entries) > MAX_TIPS:
+        message = f"the request has {len(entries):,} tips; the limit is {MAX_TIPS:,}"
+        raise InvalidInputError("too_large", message)
+    request, bad_tips = converted(fields, Request), []
+    for position, entry in enumerate(entries):
+        try:
+            request.tips.append(converted(entry, Tip))
+        except InvalidInputError as error:
+            bad_tips.append(BadTip(_id_of(entry), f"tip {position}: {error}"))
+    return request, bad_tips
+
+
+def converted(value: object, kind: type[Message]) -> Message:
+    """Plain values as a message, or `InvalidInputError`."""
+    try:
+        message = msgspec.convert(value, kind)
+        msgspec.json.encode(message)
+    except UnicodeError:
+        raise InvalidInputError("invalid_request", "a text is not valid Unicode") from None
+    except msgspec.ValidationError as error:
+        code = "too_large" if "`array` of length <=" in str(error) else "invalid_request"
+        raise InvalidInputError(code, str(error)[:300]) from None
+    return message
+
+
+def _plain(value: object) -> object:
+    if isinstance(value, date):
+        return value.isoformat()
+    if isinstance(value, Mapping):
+        return dict(value)
+    if isinstance(value, Set):
+        return sorted(value, key=str)
+    return value.tolist() if isinstance(value, np.generic | np.ndarray) else str(value)
+
+
+def _id_of(entry: Any) -> str | int | None:
+    try:
+        return converted({"id": entry["id"], "text": "-"}, Tip).id
+    except (InvalidInputError, KeyError, TypeError):
+        return None
+
+
+def _check_nesting(payload: bytes, flat_objects: int) -> None:
+    """Most requests have too few brackets, beyond one for each tip, to need a closer look."""
+    # For a rare byte, `replace` is several times as fast as `count`.
+    brackets = len(payload) - len(payload.replace(b"[", b"").replace(b"{", b"")) - flat_objects
+    if brackets > MAX_NESTING and _depths(payload).max() > MAX_NESTING:
+        raise InvalidInputError("too_large", f"the JSON is nested over {MAX_NESTING} levels deep")
+
+
+def _depths(payload: bytes) -> Ints:
+    """How many brackets are open at each byte."""
+    text = np.frombuffer(payload.replace(b"\\\\", b"__").replace(b'\\"', b"__"), np.uint8)
+    in_string = np.logical_xor.accumulate(text == ord('"'))
+    folded = text | 0x20  # [ and ] become { and }
+    steps = (folded == ord("{")).view(np.int8) - (folded == ord("}")).view(np.int8)
+    depths: Ints = np.cumsum(steps * ~in_string)
+    return depths

@@ -1,0 +1,36 @@
+"""The private parts of Faust and aiokafka that agents/runtime/transport.py relies on are still there."""
+
+import inspect
+
+import faust
+import pytest
+from aiokafka import AIOKafkaConsumer
+from aiokafka.consumer import fetcher, group_coordinator, subscription_state
+from faust.stores import rocksdb
+from faust.tables import recovery
+from faust.transport import consumer
+from faust.transport.drivers import aiokafka as driver
+
+PRIVATE_PARTS = {
+    faust.App: "_new_transport on_rebalance_end rebalancing_count",
+    consumer.Consumer: "_active_partitions perform_seek on_buffer_full on_buffer_drop",
+    driver.Consumer: "_new_consumer_thread _to_message",
+    driver.AIOKafkaConsumerThread: "_create_worker_consumer _ensure_consumer getmany",
+    recovery.Recovery: "_generation_id",
+    rocksdb.Store: "_open_for_partition _db_for_partition offset_key",
+    AIOKafkaConsumer: "_isolation_level _fetch_max_wait_ms _fetch_max_bytes _fetcher _coordinator",
+    fetcher.Fetcher: "_create_fetch_waiter fetched_records",
+    fetcher.PartitionRecords: "next_fetch_offset _consumer_record",
+    group_coordinator.GroupCoordinator: (
+        "check_errors close generation _performed_join_prepare _do_commit_offsets"
+    ),
+    subscription_state.SubscriptionState: "reassignment_in_progress",
+    subscription_state.TopicPartitionState: "has_valid_position lso timestamp",
+}
+
+
+@pytest.mark.parametrize("owner", PRIVATE_PARTS, ids=lambda owner: owner.__name__)
+def test_private_parts_have_not_moved(owner):
+    source = inspect.getsource(owner)
+    for name in PRIVATE_PARTS[owner].split():
+        assert hasattr(owner, name) or f"self.{name} =" in source

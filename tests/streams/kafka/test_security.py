@@ -1,0 +1,153 @@
+import logging
+import shutil
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+import pytest
+
+from support.kafka import eventually, fresh_cluster, require_kafka, skip_unless_installed
+from support.secure import (
+    KEY_PASSWORD,
+    PASSWORD,
+    add_scram_user,
+    connection_to,
+    grant,
+    secure_broker,
+)
+from support.topics import create
+from support.workers import Worker, await_shouts, failure_of, run, run_json
+from timely_tips.cli.options.cluster import cluster_variables
+from timely_tips.model.errors import TimelyTipsError
+from timely_tips.streams.client import Client
+from timely_tips.streams.kafka.admin import describe_topic
+from timely_tips.streams.kafka.connect import open_admin
+
+FORMAT_1_BACKUP = Path(__file__).parents[2] / "state" / "format-1" / "backup.zip"
+SHOUT = {"text": "pancakes", "created_at": "2026-03-06T08:12:00-05:00"}
+
+
+@pytest.fixture(scope="module")
+def broker(tmp_path_factory):
+    require_kafka()
+    skip_unless_installed(not shutil.which("openssl") and "making certificates needs openssl")
+    kafka = secure_broker(tmp_path_factory.mktemp("secure")).start()
+    add_scram_user(kafka)
+    yield kafka
+    kafka.kill()
+
+
+def secured(broker, kind, monkeypatch):
+    """A cluster behind that listener, whose settings commands find in the environment."""
+    cluster = replace(fresh_cluster(broker.address), connection=connection_to(broker, kind))
+    for name, value in cluster_variables(cluster).items():
+        monkeypatch.setenv(name, value)
+    return cluster
+
+
+def assert_no_secret(text):
+    assert PASSWORD not in text
+    assert KEY_PASSWORD not in text
+
+
+@pytest.mark.parametrize("kind", ["TLS", "MUTUAL", "PLAIN", "SCRAM-SHA-256", "SCRAM-SHA-512"])
+def test_commands_and_client_connect_and_log_no_secret(broker, kind, monkeypatch, tmp_path, caplog):
+    caplog.set_level(logging.DEBUG)
+    cluster = secured(broker, kind, monkeypatch)
+    (tmp_path / "shouts.csv").write_text("text,date\nsoup,2026-01-05\n")
+    assert run_json("publish", tmp_path / "shouts.csv")["shouts"] == 1
+    with Client(cluster.connection, cluster.topics.prefix) as client:
+        assert client.publish(SHOUT) == 1
+    assert "Starting KafkaAdminClient with configuration" in caplog.text
+    options = cluster.connection.kafka_python_options()
+    assert_no_secret(f"{caplog.text} {cluster} {options} {run('topics')} {run('topics', '--help')}")
+
+
+@pytest.mark.parametrize("kind", ["MUTUAL", "SCRAM-SHA-512"])
+def test_a_worker_counts_and_answers(broker, kind, monkeypatch, tmp_path):
+    cluster = secured(broker, kind, monkeypatch)
+    with (
+        Worker(cluster, tmp_path / "worker") as worker,
+        Client(cluster.connection, cluster.topics.prefix, timeout=60) as client,
+    ):
+        worker.ready()
+        client.publish(SHOUT)
+        await_shouts(cluster, 1)
+        assert client.score(["Get the pancakes"], at=SHOUT["created_at"]).tips[0].id == 0
+        assert run_json("status")["shouts"] == 1
+    assert_no_secret(worker.log())
+
+
+@pytest.fixture
+def log_in(monkeypatch):
+    return partial(monkeypatch.setenv, "TIMELY_TIPS_SASL_USERNAME")
+
+
+def test_the_listed_acls_are_enough_for_each_part(broker, log_in, monkeypatch, tmp_path):
+    cluster = secured(broker, "PLAIN", monkeypatch)
+    acls = run_json("topics")["acls"]
+    log_in("creator")
+    assert "lists the ACLs" in failure_of("topics", "--create")
+    grant(broker, acls)
+    assert all(topic["exists"] for topic in run_json("topics", "--create")["topics"])
+    log_in("worker")
+    with Worker(cluster, tmp_path / "worker", "--no-create-topics") as worker:
+        worker.ready()
+        log_in("publish")
+        (tmp_path / "shouts.csv").write_text("text,date\nsoup,2026-01-05\n")
+        run("publish", tmp_path / "shouts.csv")
+        connection = replace(cluster.connection, sasl_username="client")
+        with Client(connection, cluster.topics.prefix, timeout=60) as client:
+            client.publish([{"text": "this one is rejected"}, SHOUT])
+            assert client.score(["Get the pancakes"], at=SHOUT["created_at"]).tips
+        await_shouts(cluster, 2)
+        log_in("readers")
+        assert run_json("status")["shouts"] == 2
+        assert "lists the ACLs" in failure_of("backup", tmp_path / "counts.zip")
+        log_in("backup")
+        assert run_json("backup", tmp_path / "counts.zip")["shouts"] == 2
+        assert "lists the ACLs" in failure_of("restore", FORMAT_1_BACKUP)
+        log_in("worker")
+        await_shouts(cluster, 2 + run_json("restore", FORMAT_1_BACKUP)["shouts"])
+    assert " ERROR " not in worker.log()
+    assert_no_secret(worker.log())
+
+
+def test_the_creator_can_follow_anothers_shouts_topic(broker, log_in, monkeypatch):
+    cluster = secured(broker, "PLAIN", monkeypatch)
+    source = f"check-ins-{cluster.topics.prefix}"
+    monkeypatch.setenv("TIMELY_TIPS_SHOUTS_TOPIC", source)
+    create(cluster, source, 2)
+    grant(broker, run_json("topics")["acls"])
+    log_in("creator")
+    run("topics", "--create")
+    with open_admin(cluster.connection) as admin:
+        admin.create_partitions({source: 3})
+        eventually(lambda: describe_topic(admin, source).partitions == 3)
+        run("topics", "--create")
+        assert describe_topic(admin, cluster.topics.changelog).partitions == 3
+
+
+@pytest.mark.parametrize(
+    ("kind", "change", "advice"),
+    [
+        ("TLS", {"tls_ca": None, "tls": True}, "Check --tls-ca"),
+        ("TLS", {"tls_ca": None}, "does that port speak PLAINTEXT"),
+        ("MUTUAL", {"tls_cert": None, "tls_key": None}, "--tls-cert"),
+        ("MUTUAL", {"tls_key_password": None}, "--tls-key-password"),
+        ("PLAIN", {"sasl_username": "bo"}, "--sasl-password"),
+        ("PLAIN", {"sasl_mechanism": "SCRAM-SHA-256"}, "--sasl-mechanism"),
+        ("SCRAM-SHA-256", {"sasl_password": PASSWORD + "!"}, "--sasl-password"),
+    ],
+)
+def test_a_refusal_says_what_to_check(broker, kind, change, advice):
+    with pytest.raises(TimelyTipsError, match=advice) as refusal:
+        open_admin(replace(connection_to(broker, kind), **change))
+    assert_no_secret(str(refusal.value))
+
+
+def test_the_certificate_must_name_the_host(broker):
+    connection = connection_to(broker, "TLS")
+    by_name = connection.brokers.replace("127.0.0.1", "localhost")
+    with pytest.raises(TimelyTipsError, match="names this host"):
+        open_admin(replace(connection, brokers=by_name))

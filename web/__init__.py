@@ -1,0 +1,1 @@
+"""HTTP: scoring, probes, metrics and the explorer."""
