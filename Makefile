@@ -26,7 +26,7 @@ lint: .venv/installed-dev
 	mkdir -p build/typed/timely_tips
 	ln -sf $(abspath $(PACKAGES) $(wildcard library/*.py)) build/typed/timely_tips/
 	cd build/typed && ../../$(BIN)/mypy --config-file ../../pyproject.toml -p timely_tips
-	cd build/typed && ../../$(BIN)/lint-imports --no-cache --config ../../pyproject.toml
+	cd build/typed && ../../$(BIN)/lint-imports --no-cache --no-logo ../../pyproject.toml
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

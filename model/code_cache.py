@@ -24,6 +24,7 @@ from xxhash import xxh3_128_digest, xxh3_128_hexdigest
 
 _OUR_IMPORT = re.compile(r"^(?:from|import) (timely_tips[\w.]*)(?: import (\([^)]*|.*))?", re.M)
 _CHECKSUM_BYTES = 16
+_BESIDE_SOURCE = Path(__file__).with_name("__pycache__") / "compiled"
 
 
 class CodeCache(NullCache):  # type: ignore[misc]
@@ -66,7 +67,7 @@ def _folders() -> Iterator[Path]:
     """Code is looked for in each of these, and saved in the first that can be written to."""
     if chosen := os.environ.get("NUMBA_CACHE_DIR"):
         yield Path(chosen)
-    yield Path(__file__).with_name("__pycache__") / "compiled"
+    yield _BESIDE_SOURCE
     with suppress(RuntimeError):  # a user with no home
         yield Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "timely-tips/code"
 

@@ -1,7 +1,7 @@
 """Faust's Kafka driver, changed to hand an agent a whole fetch as one event.
 
-Every use of a private part of Faust or aiokafka is in this file. tests/agents/runtime/test_transport.py
-fails if one of them moves.
+Every use of a private part of Faust or aiokafka is in this file, and a test fails if one of them
+moves.
 """
 
 import asyncio

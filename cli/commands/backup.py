@@ -32,7 +32,7 @@ def backup(file: Path, location: StateLocation, as_json: bool) -> None:
         if location.cluster:
             stores = [stack.enter_context(_changelog_copy(location.cluster, file.parent))]
         elif not (stores := stack.enter_context(counts_in(location.folder()))):
-            raise TimelyTipsError(f"{source.folder()} holds no counts")
+            raise TimelyTipsError(f"{location.folder()} holds no counts")
         summary = write_backup(file, stores)
     note(f"Saved the counts of {number_of(summary.shouts, 'shout')} to {file}.")
     if as_json:

@@ -38,7 +38,7 @@ def _at_every_byte(octets: Bytes) -> Ints:
 
 @inlined
 def _put(packed: Ints, at: int, number: int) -> int:
-    more = 66 - leading_zeros(number | 1) >> 3
+    more: int = 66 - leading_zeros(number | 1) >> 3
     packed[np.uint64(at)] = number << 3 | more
     return at + 1 + more
 

@@ -8,11 +8,11 @@ import pytest
 
 # A kernel in one module, built on a constant and a helper from two others.
 PROGRAM = """
-import sys
+import pathlib, sys
 import timely_tips.model
 timely_tips.model.__path__.append(sys.argv[1])
 from timely_tips.model import code_cache
-code_cache.__file__ = sys.argv[2]  # as if it were installed there
+code_cache._BESIDE_SOURCE = pathlib.Path(sys.argv[2])
 from timely_tips.model.outer import scaled
 print(scaled(1), "loaded" if scaled.stats.cache_hits else "compiled")
 """
@@ -34,7 +34,7 @@ def run(tmp_path):
 
     def run(place=tmp_path):
         places = dict.fromkeys(("NUMBA_CACHE_DIR", "XDG_CACHE_HOME", "HOME"), f"{place}/cache")
-        command = [sys.executable, "-B", "-c", PROGRAM, tmp_path, f"{place}/code_cache.py"]
+        command = [sys.executable, "-B", "-c", PROGRAM, tmp_path, place / "install"]
         return subprocess.check_output(command, env=os.environ | places, text=True).strip()
 
     return run

@@ -18,8 +18,8 @@ from support.kafka import flags_of, produce, require_kafka
 from support.recount import recount
 from support.workers import Worker, await_shouts, run, run_json
 from timely_tips.model.counting.tally import total
+from timely_tips.state import formats
 from timely_tips.state.rocks import read_rocks
-from timely_tips.state.segments import records as formats
 from timely_tips.state.segments.store import SegmentStore
 from timely_tips.streams.broker.local import LocalBroker
 from timely_tips.streams.connection import Connection

@@ -33,12 +33,12 @@ class Trickle:
 
     def __init__(self, db):
         self.totals, self.counted = Totals(db, 1 << 20), 0
-        self._ledger = SegmentBuilder(
+        self._builder = SegmentBuilder(
             SegmentStore(db), topic_source("shouts", "id", 0), AdmissionSketch(1 << 10)
         )
 
     def add(self, shout):
-        batch, builder = decode_shouts([shout], ShoutRules()), self._ledger
+        batch, builder = decode_shouts([shout], ShoutRules()), self._builder
         builder.store.apply(
             builder.seal(self.counted, self.counted + 1, batch.shouts, batch.summary)
         )

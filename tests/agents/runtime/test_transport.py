@@ -1,4 +1,4 @@
-"""The private parts of Faust and aiokafka that agents/runtime/transport.py relies on are still there."""
+"""The private parts of Faust and aiokafka that the transport relies on are still there."""
 
 import inspect
 
