@@ -5,7 +5,12 @@ from threading import Lock
 from time import monotonic, sleep
 
 from timely_tips.model.errors import TimelyTipsError
-from timely_tips.streams.kafka.admin import TopicInfo, describe_topic, find_topic
+from timely_tips.streams.kafka.admin import (
+    TopicInfo,
+    describe_topic,
+    find_optional_topic,
+    find_topic,
+)
 from timely_tips.streams.kafka.connect import open_admin
 from timely_tips.streams.kafka.topics import Cluster
 
@@ -22,6 +27,7 @@ class TopicWatch:
         self._admin = open_admin(cluster.connection)
         self._lock = Lock()
         self._topics = {name: describe_topic(self._admin, name) for name in names}
+        self._optional: dict[str, TopicInfo | None] = {}
 
     def id_of(self, name: str) -> str:
         return self._topics[name].id
@@ -29,19 +35,28 @@ class TopicWatch:
     def partitions_of(self, name: str) -> int:
         return self._topics[name].partitions
 
-    def look_up(self, name: str) -> TopicInfo | None:
+    def look_up(self, name: str, optional: bool = False) -> TopicInfo | None:
         """Waits out a short outage, which is no reason to restart a role or fail a request."""
+        find = find_optional_topic if optional else find_topic
         deadline = monotonic() + _PATIENCE_SECONDS
         while True:
             try:
                 with self._lock:
-                    return find_topic(self._admin, name)
+                    return find(self._admin, name)
             except TimelyTipsError as error:
                 if not getattr(error.__cause__, "retriable", False) or monotonic() > deadline:
                     raise
             sleep(0.25)
 
+    def watch_optional(self, name: str) -> TopicInfo | None:
+        """The topic, if it is there now. From now on `check` also fails if it comes or goes."""
+        self._optional[name] = self.look_up(name, optional=True)
+        return self._optional[name]
+
     def check(self) -> None:
         for name, topic in self._topics.items():
             if self.look_up(name) != topic:
                 raise TopicChangedError(f"{name} was deleted, recreated or given more partitions")
+        for name, found in self._optional.items():
+            if self.look_up(name, optional=True) != found:
+                raise TopicChangedError(f"{name} was created, deleted or given more partitions")

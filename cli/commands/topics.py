@@ -7,8 +7,13 @@ import click
 from timely_tips.cli.options.cluster import cluster_options, partitions_option, require_cluster
 from timely_tips.cli.options.common import json_option, option
 from timely_tips.cli.output.terminal import note, print_json, print_table
-from timely_tips.streams.kafka.access import plan_acls
-from timely_tips.streams.kafka.admin import ensure_topics, ensure_topics_to_publish, find_topic
+from timely_tips.streams.kafka.access import Acl, plan_acls
+from timely_tips.streams.kafka.admin import (
+    ensure_optional_topics,
+    ensure_topics,
+    find_optional_topic,
+    find_topic,
+)
 from timely_tips.streams.kafka.connect import open_admin
 from timely_tips.streams.kafka.topics import ROLES, Cluster, Topics, plan_topics
 
@@ -27,7 +32,8 @@ def topics(cluster: Cluster | None, partitions: int, create: bool, as_json: bool
     names = Topics(given["prefix"], given["shouts_topic"])
     if create:
         ensure_topics(require_cluster(cluster), create, partitions)
-        ensure_topics_to_publish(require_cluster(cluster), create, partitions)
+        optional = [plan.name for plan in plan_topics(names) if plan.optional]
+        ensure_optional_topics(require_cluster(cluster), optional, create, partitions)
     needed = _describe_topics(cluster, names, partitions)
     groups = [names.group(role) for role in ROLES]
     acls = plan_acls(names)
@@ -36,10 +42,11 @@ def topics(cluster: Cluster | None, partitions: int, create: bool, as_json: bool
         return
     for topic in needed:
         topic["settings"] = "\n".join(map("=".join, topic["settings"].items())) or "any"
+        topic["optional"] = "yes" * topic["optional"]
     print_table(list(needed[0]), (list(topic.values()) for topic in needed), title="Topics")
     print_table(["name"], ([group] for group in groups), title="\nConsumer groups")
-    rows = ((*acl[:-1], ", ".join(acl.operations)) for acl in acls)
-    print_table(["who", "resource", "name", "operations"], rows, title="\nACLs (* is a prefix)")
+    rows = ((a.who, a.resource, a.name, ", ".join(a.operations), "yes" * a.optional) for a in acls)
+    print_table(list(Acl._fields), rows, title="\nACLs (* is a prefix)")
     note("\nTopics take the cluster's default replication factor.")
 
 
@@ -47,11 +54,12 @@ def _describe_topics(
     cluster: Cluster | None, names: Topics, partitions: int
 ) -> list[dict[str, Any]]:
     plans = plan_topics(names, partitions)
-    described = {plan.name: plan._asdict() for plan in plans}
+    shown = ("name", "partitions", "settings", "holds", "optional")
+    described = {plan.name: {key: getattr(plan, key) for key in shown} for plan in plans}
     if cluster:
         with open_admin(cluster.connection) as admin:
             for name, topic in described.items():
-                found = find_topic(admin, name)
+                found = (find_optional_topic if topic["optional"] else find_topic)(admin, name)
                 topic["exists"] = found is not None
                 if found:
                     topic["partitions"] = found.partitions

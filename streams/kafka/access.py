@@ -10,6 +10,7 @@ class Acl(NamedTuple):
     resource: str
     name: str  # a final * makes it a prefixed pattern
     operations: tuple[str, ...]
+    optional: bool = False  # needed only where its topic is used
 
 
 def plan_acls(topics: Topics) -> list[Acl]:
@@ -19,6 +20,8 @@ def plan_acls(topics: Topics) -> list[Acl]:
     `restore` runs as a worker.
     """
     read, write, check = ("Read",), ("Write",), ("DescribeConfigs",)
+    stored = (topics.tips, topics.venues)
+    optional = (topics.retractions, *stored)
     return [
         Acl("worker", "topic", topics.shouts, read),
         Acl("worker", "topic", topics.requests, read + check),
@@ -27,6 +30,8 @@ def plan_acls(topics: Topics) -> list[Acl]:
         Acl("worker", "topic", topics.changelog, read + write + check),
         Acl("worker", "topic", topics.model, read + write + check),
         Acl("worker", "topic", topics.refresh, read + check),
+        *(Acl("worker", "topic", name, read + check, optional=True) for name in optional),
+        *(Acl("worker", "topic", name, write, optional=True) for name in stored),  # for `restore`
         *(Acl("worker", "group", topics.group(role), read) for role in ROLES),
         Acl("client", "topic", topics.shouts, write),
         Acl("client", "topic", topics.requests, write),
@@ -34,9 +39,14 @@ def plan_acls(topics: Topics) -> list[Acl]:
         Acl("publish", "topic", topics.shouts, write),
         Acl("publish", "topic", topics.published, read + write + check),
         Acl("publish", "transactional-id", f"{topics.prefix}.publish.*", write),
+        *(Acl("publish", "topic", name, write + check, optional=True) for name in optional),
+        Acl("publish", "topic", topics.shouts, read, optional=True),  # to retract a span of it
         Acl("readers", "topic", topics.model, read),
+        *(Acl("readers", "topic", name, read, optional=True) for name in stored),
+        Acl("readers", "topic", topics.retractions, ("Describe",), optional=True),
         Acl("readers", "topic", topics.shouts, ("Describe",)),
         Acl("backup", "topic", topics.changelog, read),
+        *(Acl("backup", "topic", name, read, optional=True) for name in stored),
         Acl("creator", "topic", f"{topics.prefix}.*", ("Create", "Alter", "DescribeConfigs")),
         Acl("creator", "topic", topics.shouts, ("Describe",)),  # it may lie outside the prefix
     ]

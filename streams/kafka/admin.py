@@ -1,7 +1,7 @@
 """Create a deployment's topics, or check those that exist."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -36,6 +36,16 @@ def find_topic(admin: KafkaAdminClient, name: str) -> TopicInfo | None:
     return TopicInfo(str(topic.get("topic_id") or ""), len(topic["partitions"]))
 
 
+def find_optional_topic(admin: KafkaAdminClient, name: str) -> TopicInfo | None:
+    """None also if no ACL shows us the topic: Kafka then does not say whether it exists."""
+    try:
+        return find_topic(admin, name)
+    except TimelyTipsError as error:
+        if isinstance(error.__cause__, errors.TopicAuthorizationFailedError):
+            return None
+        raise
+
+
 def describe_topic(admin: KafkaAdminClient, name: str) -> TopicInfo:
     topic = find_topic(admin, name)
     if topic is None:
@@ -51,7 +61,7 @@ def ensure_topics(
     The changelog follows the shouts topic's partition count. Another's shouts topic is only read.
     """
     topics = cluster.topics
-    plans = [plan for plan in plan_topics(topics, partitions) if plan.name != topics.published]
+    plans = [plan for plan in plan_topics(topics, partitions) if not plan.optional]
     with open_admin(cluster.connection) as admin:
         if not topics.owns_shouts and not find_topic(admin, topics.shouts):
             raise TimelyTipsError(f"--shouts-topic {topics.shouts} does not exist")
@@ -76,8 +86,19 @@ def ensure_topics_to_publish(cluster: Cluster, create: bool, partitions: int) ->
     with open_admin(cluster.connection) as admin:
         if not find_topic(admin, topics.shouts):
             ensure_topics(cluster, create, partitions)
-        published = [plan for plan in plan_topics(topics) if plan.name == topics.published]
-        _require(admin, published, create)
+    ensure_optional_topics(cluster, [topics.published], create)
+
+
+def ensure_optional_topics(
+    cluster: Cluster,
+    names: Collection[str],
+    create: bool = True,
+    partitions: int = DEFAULT_PARTITIONS,
+) -> None:
+    """Make sure that these topics exist and are safe. Running workers notice them by themselves."""
+    plans = [plan for plan in plan_topics(cluster.topics, partitions) if plan.name in names]
+    with open_admin(cluster.connection) as admin:
+        _require(admin, plans, create)
 
 
 def delete_deployment(cluster: Cluster) -> None:

@@ -67,6 +67,18 @@ class Topics:
     def published(self) -> str:
         return f"{self.prefix}.published"
 
+    @property
+    def retractions(self) -> str:
+        return f"{self.prefix}.retractions"
+
+    @property
+    def tips(self) -> str:
+        return f"{self.prefix}.tips"
+
+    @property
+    def venues(self) -> str:
+        return f"{self.prefix}.venues"
+
     def group(self, role: str) -> str:
         return f"{self.prefix}.{role}"
 
@@ -84,6 +96,8 @@ class TopicPlan(NamedTuple):
     partitions: int
     settings: Mapping[str, str]
     holds: str
+    optional: bool = False  # a worker runs without it, and the command that writes to it creates it
+    one_partition: bool = False  # its records are read in one order, so more would lose state
 
     @property
     def is_state(self) -> bool:
@@ -95,15 +109,27 @@ def plan_topics(topics: Topics, partitions: int = DEFAULT_PARTITIONS) -> list[To
     hour = _expiring(_HOUR, roll_ms=10 * _MINUTE)
     # A reader that is behind by less than the lag sees every record, and not only the survivors.
     changelog = _compacted(roll_ms=_HOUR) | {"min.compaction.lag.ms": str(_HOUR)}
+    model, published = _compacted(roll_ms=10 * _MINUTE), _compacted(roll_ms=_DAY)
+    stored, week = _compacted(roll_ms=_DAY), _expiring(7 * _DAY, roll_ms=6 * _HOUR)
     return [
         TopicPlan(topics.shouts, partitions, {}, "shouts from any producer"),
         TopicPlan(topics.requests, partitions, hour, "scoring requests"),
         TopicPlan(topics.replies, partitions, hour, "replies, keyed by request id"),
-        TopicPlan(topics.rejected, 1, _expiring(7 * _DAY, roll_ms=6 * _HOUR), "unusable shouts"),
+        TopicPlan(topics.rejected, 1, week, "unusable records"),
         TopicPlan(topics.changelog, partitions, changelog, "counts; a partition per shouts one"),
-        TopicPlan(topics.model, 1, _compacted(roll_ms=10 * _MINUTE), "model versions"),
+        TopicPlan(topics.model, 1, model, "model versions", one_partition=True),
         TopicPlan(topics.refresh, 1, hour, "nothing; its owner is the refresher"),
-        TopicPlan(topics.published, 1, _compacted(roll_ms=_DAY), "which rows `publish` has sent"),
+        TopicPlan(
+            topics.published,
+            1,
+            published,
+            "which rows were sent",
+            optional=True,
+            one_partition=True,
+        ),
+        TopicPlan(topics.retractions, 1, week, "shouts to take back", optional=True),
+        TopicPlan(topics.tips, partitions, stored, "stored tips, by id", optional=True),
+        TopicPlan(topics.venues, partitions, stored, "stored venues, by id", optional=True),
     ]
 
 
@@ -117,7 +143,7 @@ def faults_of(plan: TopicPlan, partitions: int, settings: Mapping[str, str]) -> 
             faults.append("retention would delete its state: set cleanup.policy=compact")
         if int(settings["max.message.bytes"]) < MAX_RECORD_BYTES:
             faults.append(f"set max.message.bytes to {MAX_RECORD_BYTES} or more")
-        if plan.partitions == 1 and partitions > 1:
+        if plan.one_partition and partitions > 1:
             faults.append(f"it has {partitions} partitions: recreate it with one")
     elif plan.settings and "compact" in policies:
         faults.append("compaction would drop or refuse records: set cleanup.policy=delete")
