@@ -45,7 +45,7 @@ class Ranker:
     def rank(
         self, request: Request, model: Model, visit: Visit, bad_tips: Sequence[BadTip] = ()
     ) -> Ranking:
-        tips, unusable = candidates_among(request.tips, self._calendar, visit.zone)
+        tips, unusable = candidates_among(request.tips or (), self._calendar, visit.zone)
         ranking = self._rank(tips, request, model, visit) if tips.ids else Ranking([], [], {}, {})
         for tip in (*bad_tips, *unusable):
             ranking.dropped.append(_invalid(tip, request.explain))

@@ -1,13 +1,16 @@
 """What a caller gets back. These types are the message format."""
 
 from datetime import datetime
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Struct
 
+from timely_tips.model.ranking.request import Stance, Variant
 from timely_tips.model.verdicts import Verdict
 
 DECIMALS = 4  # of every score in a reply
+# A list with this value is left out of the JSON, whereas `[]` is written. Python can loop on both.
+LEFT_OUT: Any = ()
 
 Reason = Literal[
     "language",
@@ -19,6 +22,7 @@ Reason = Literal[
     "duplicate",
     "limit",
     "invalid",
+    "filtered",
 ]
 ErrorCode = Literal["invalid_request", "too_large", "no_timezone", "expired", "internal"]
 
@@ -61,6 +65,8 @@ class ScoredTip(Struct, omit_defaults=True, gc=False):
     duplicate_of: str | int | None = None
     phrases: list[Phrase] | None = None
     parts: Parts | None = None
+    stance: Stance | None = None
+    base_score: float | None = None
 
 
 class ModelInfo(Struct):
@@ -69,21 +75,38 @@ class ModelInfo(Struct):
     version: int
     refreshed_at: datetime | None
     shouts: int
-
-
-class Reply(Struct, omit_defaults=True):
-    """The tips to show, best first, and every other tip."""
-
-    id: str | int
-    model: ModelInfo
-    tips: list[ScoredTip]
-    dropped: list[ScoredTip]
-    warning: str | None = None
+    settings: str = ""  # a fingerprint of the menu, blocklist, profile, weights and quality model
 
 
 class Error(Struct):
     code: ErrorCode
     message: str
+
+
+class VenueReply(Struct, omit_defaults=True):
+    """The ranking of one of a request's `venues`, or the `error` that prevented it."""
+
+    id: str | int | None
+    tips: list[ScoredTip] = LEFT_OUT
+    dropped: list[ScoredTip] = LEFT_OUT
+    warning: str | None = None
+    open: bool | None = None
+    valid_until: datetime | None = None
+    error: Error | None = None
+
+
+class Reply(Struct, omit_defaults=True):
+    """The tips to show, best first, and every other tip; or the same for each of `venues`."""
+
+    id: str | int
+    model: ModelInfo
+    tips: list[ScoredTip] = LEFT_OUT
+    dropped: list[ScoredTip] = LEFT_OUT
+    warning: str | None = None
+    open: bool | None = None
+    valid_until: datetime | None = None
+    venues: list[VenueReply] = LEFT_OUT
+    variant: Variant | None = None
 
 
 class ErrorReply(Struct):

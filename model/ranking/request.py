@@ -1,10 +1,13 @@
 """What a caller asks. These types are the message format, with its limits."""
 
-from typing import Annotated, NamedTuple
+from typing import Annotated, Literal, NamedTuple
 
-from msgspec import Meta, Struct
+from msgspec import Meta, Struct, structs
 
-MAX_TIPS = 1_000
+from timely_tips.model.verdicts import Verdict
+
+MAX_TIPS = 1_000  # sent for one venue
+MAX_VENUES = 200
 MAX_TIP_CHARACTERS = 5_000
 MAX_ID_CHARACTERS = 256
 MAX_LANGUAGES = 100
@@ -29,6 +32,11 @@ Timeout = Annotated[float, Meta(ge=0)]
 Weight = Annotated[float, Meta(ge=0, le=MAX_WEIGHT)]
 Tastes = Annotated[list[Annotated[str, Meta(max_length=100)]], Meta(max_length=MAX_TASTES)]
 People = Annotated[list[Id], Meta(max_length=MAX_PEOPLE)]
+Longitude = Annotated[float, Meta(ge=-180, le=180)]
+Category = Annotated[str, Meta(max_length=1_000)]
+OpeningHours = Annotated[str, Meta(max_length=1_000, description="OpenStreetMap's opening_hours")]
+Stance = Literal["recommends", "warns", "info"]
+Variant = Literal["no_time", "menu_only"]
 
 
 class Tip(Struct, frozen=True, omit_defaults=True, gc=False):
@@ -42,13 +50,46 @@ class Tip(Struct, frozen=True, omit_defaults=True, gc=False):
     likes: Annotated[float, Meta(ge=0, le=1e12)] | None = None
 
 
+Tips = Annotated[list[Tip], Meta(max_length=MAX_TIPS)]
+
+
+class StoredTip(Tip, frozen=True, kw_only=True):
+    """A record of the tips topic."""
+
+    venue_id: Id
+
+
 class Venue(Struct, frozen=True, omit_defaults=True):
-    """Where the visit is. It settles local time and the region's seasons."""
+    """Where the visit is. Fields that are left out come from the stored venue with this id."""
 
     lat: Annotated[float, Meta(ge=-90, le=90)] | None = None
-    lon: Annotated[float, Meta(ge=-180, le=180)] | None = None
+    lon: Longitude | None = None
     country: Name | None = None
     timezone: Name | None = None
+    id: Id | None = None
+    category: Category | Annotated[list[Category], Meta(max_length=100)] | None = None
+    hours: OpeningHours | None = None
+    lng: Annotated[Longitude, Meta(description="Another name for lon")] | None = None
+
+    def __post_init__(self) -> None:
+        if self.lng is not None:
+            if self.lon not in (None, self.lng):
+                raise ValueError("`lon` and `lng` differ")
+            structs.force_setattr(self, "lon", self.lng)
+            structs.force_setattr(self, "lng", None)
+
+
+class ListedVenue(Venue, frozen=True):
+    """One of a request's `venues`. Without `tips`, its stored tips are ranked."""
+
+    tips: Tips | None = None
+
+
+class Only(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
+    """The tips that may be shown. Others are dropped as `filtered`."""
+
+    verdict: list[Verdict] | None = None
+    stance: list[Stance] | None = None
 
 
 class User(Struct, frozen=True, omit_defaults=True):
@@ -74,10 +115,10 @@ class WeightChanges(Struct, frozen=True, omit_defaults=True, forbid_unknown_fiel
 
 
 class Request(Struct, frozen=True, omit_defaults=True):
-    """A venue's tips, to be ranked for one visit."""
+    """Rank one venue's `tips`, the stored tips of `venue.id`, or those of several `venues`."""
 
     id: Id
-    tips: Annotated[list[Tip], Meta(max_length=MAX_TIPS)]
+    tips: Tips | None = None
     at: Time | None = None
     venue: Venue | None = None
     user: User | None = None
@@ -88,6 +129,10 @@ class Request(Struct, frozen=True, omit_defaults=True):
     reply_to: Topic | None = None
     reply_partition: Count | None = None
     timeout_ms: Timeout | None = None
+    venues: Annotated[list[ListedVenue], Meta(max_length=MAX_VENUES)] | None = None
+    dropped: bool | None = None
+    only: Only | None = None
+    variant: Variant | None = None
 
 
 class BadTip(NamedTuple):

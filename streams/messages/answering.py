@@ -9,10 +9,16 @@ from timely_tips.model.errors import InvalidInputError
 from timely_tips.model.lookup.version import ModelVersion
 from timely_tips.model.ranking.ranker import Ranker, Ranking
 from timely_tips.model.ranking.reply import Error, ErrorCode, ErrorReply, ModelInfo, Reply
-from timely_tips.model.ranking.request import DEFAULT_TIMEOUT_MS, BadTip, Request, Venue
+from timely_tips.model.ranking.request import DEFAULT_TIMEOUT_MS, Request, Variant, Venue
 from timely_tips.model.ranking.settings import ScoringSettings
+from timely_tips.model.ranking.venues import VenueStore
 from timely_tips.model.ranking.visit import NO_LOCAL_TIME, visit_at
-from timely_tips.streams.messages.request_decoding import Envelope, decode_request, envelope_of
+from timely_tips.streams.messages.request_decoding import (
+    Envelope,
+    Unreadable,
+    decode_request,
+    envelope_of,
+)
 
 logger = logging.getLogger(__name__)
 
@@ -31,6 +37,7 @@ class Answer(NamedTuple):
     error: ErrorCode | None
     verdicts: dict[str, int]
     drops: dict[str, int]  # by reason
+    variant: Variant | None = None
 
     @property
     def key(self) -> bytes | None:
@@ -41,7 +48,8 @@ class Answer(NamedTuple):
 class Answerer:
     """Safe to share between threads. Times are Unix times in seconds."""
 
-    def __init__(self, settings: ScoringSettings) -> None:
+    def __init__(self, settings: ScoringSettings, store: VenueStore | None = None) -> None:
+        self._store = store
         self._ranker = Ranker(settings)
         self._timezone = settings.timezone
 
@@ -58,11 +66,11 @@ class Answerer:
             if self.expired(payload, now, sent_at):
                 message = "the request waited for longer than its timeout_ms"
                 return _refusal(envelope_of(payload), replies_topic, "expired", message)
-            request, bad_tips = decode_request(payload)
+            request, unreadable = decode_request(payload)
             if not _may_reply_to(request.reply_to, replies_topic):
                 message = f"`reply_to` must be {replies_topic} or {replies_topic}.*"
                 raise InvalidInputError("invalid_request", message)
-            reply, ranking = self._ranked(request, bad_tips, version, now)
+            reply, ranking = self._ranked(request, unreadable, version, now)
             return Answer(
                 request.id,
                 _encode(reply),
@@ -71,6 +79,7 @@ class Answerer:
                 None,
                 ranking.verdicts,
                 ranking.drops,
+                request.variant,
             )
         except InvalidInputError as error:
             code = _CODES.get(error.reason, "invalid_request")
@@ -81,14 +90,17 @@ class Answerer:
             return _refusal(envelope_of(payload), replies_topic, "internal", message)
 
     def reply(
-        self, request: Request, bad_tips: list[BadTip], version: ModelVersion, now: float
+        self, request: Request, unreadable: Unreadable, version: ModelVersion, now: float
     ) -> Reply:
         """Rank a decoded request. Raises `InvalidInputError` if its time or place is unusable."""
-        return self._ranked(request, bad_tips, version, now)[0]
+        return self._ranked(request, unreadable, version, now)[0]
 
     def _ranked(
-        self, request: Request, bad_tips: list[BadTip], version: ModelVersion, now: float
+        self, request: Request, unreadable: Unreadable, version: ModelVersion, now: float
     ) -> tuple[Reply, Ranking]:
+        if request.tips is None:
+            raise InvalidInputError("invalid_request", "Object missing required field `tips`")
+        bad_tips = unreadable.tips.get(0, ())
         visit = visit_at(request.at, now, request.venue or _NOWHERE, self._timezone)
         ranking = self._ranker.rank(request, version.model, visit, bad_tips)
         model = ModelInfo(version.number, version.refreshed_at, version.summary.shouts)

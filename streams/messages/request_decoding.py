@@ -2,9 +2,8 @@
 
 import json
 import re
-from collections.abc import Mapping, Set
+from collections.abc import Mapping
 from contextlib import suppress
-from datetime import date
 from typing import Any, NamedTuple, TypeVar
 
 import msgspec
@@ -14,19 +13,23 @@ from timely_tips.model.arrays import Ints
 from timely_tips.model.errors import InvalidInputError
 from timely_tips.model.ranking.request import (
     MAX_TIPS,
+    MAX_VENUES,
     BadTip,
     Count,
     Id,
+    ListedVenue,
     Request,
     Timeout,
     Tip,
     Topic,
 )
+from timely_tips.streams.messages.request_building import plain
 
 MAX_REQUEST_BYTES = 4 << 20
 MAX_NESTING = 32
 
 Message = TypeVar("Message")
+HasTips = TypeVar("HasTips", Request, ListedVenue)
 
 _UNREADABLE = (ValueError, msgspec.DecodeError, RecursionError)  # bad UTF-8 is a ValueError
 _ENVELOPE_TYPES = {"id": Id, "reply_to": Topic, "reply_partition": Count, "timeout_ms": Timeout}
@@ -49,8 +52,15 @@ class Envelope(NamedTuple):
     timeout_ms: float | None = None
 
 
-def decode_request(payload: bytes | None) -> tuple[Request, list[BadTip]]:
-    """The request with its sound tips, and the others."""
+class Unreadable(NamedTuple):
+    """What had to be left out of a request, by the venue's position. A lone `venue` is at 0."""
+
+    tips: dict[int, list[BadTip]]
+    venues: dict[int, InvalidInputError]
+
+
+def decode_request(payload: bytes | None) -> tuple[Request, Unreadable]:
+    """The request with its sound tips and venues, and what is wrong with the others."""
     if not payload:
         raise InvalidInputError("invalid_request", "the request is empty")
     if len(payload) > MAX_REQUEST_BYTES:
@@ -60,14 +70,14 @@ def decode_request(payload: bytes | None) -> tuple[Request, list[BadTip]]:
         request = _decode_request(payload)
     except _UNREADABLE:
         _check_nesting(payload, flat_objects=0)
-        return _decode_tip_by_tip(payload)
-    _check_nesting(payload, flat_objects=len(request.tips) - 1)
-    return request, []
+        return _decode_piece_by_piece(payload)
+    _check_nesting(payload, flat_objects=len(request.tips or ()) - 1)
+    return request, Unreadable({}, {})
 
 
 def encode_request(fields: Mapping[str, object]) -> bytes:
     """Leaves broken text and NaN in place, for `decode_request` to judge as it does any other."""
-    return json.dumps(fields, default=_plain).encode()
+    return json.dumps(fields, default=plain).encode()
 
 
 def envelope_of(payload: bytes | None) -> Envelope:
@@ -88,25 +98,47 @@ def envelope_of(payload: bytes | None) -> Envelope:
     return Envelope(**sound)
 
 
-def _decode_tip_by_tip(payload: bytes) -> tuple[Request, list[BadTip]]:
+def _decode_piece_by_piece(payload: bytes) -> tuple[Request, Unreadable]:
     """The standard parser reads on past NaN and broken text, which may spoil only one tip."""
     try:
         fields = json.loads(payload.decode("utf-8-sig", "surrogateescape"), strict=False)
     except ValueError as error:
         raise InvalidInputError("invalid_request", f"the request is not JSON: {error}") from None
-    entries = []
-    if isinstance(fields, dict) and isinstance(fields.get("tips"), list):
-        entries, fields["tips"] = fields["tips"], []
-    if len(entries) > MAX_TIPS:
-        message = f"the request has {len(entries):,} tips; the limit is {MAX_TIPS:,}"
+    entries = _take_list(fields, "venues", MAX_VENUES)
+    request, bad_tips = _with_sound_tips(fields, Request)
+    unreadable = Unreadable({0: bad_tips}, {})
+    if request.venues is not None:
+        for position, entry in enumerate(entries):
+            try:
+                venue, unreadable.tips[position] = _with_sound_tips(entry, ListedVenue)
+            except InvalidInputError as error:
+                venue, unreadable.venues[position] = ListedVenue(id=_id_of(entry)), error
+            request.venues.append(venue)
+    return request, unreadable
+
+
+def _with_sound_tips(fields: object, kind: type[HasTips]) -> tuple[HasTips, list[BadTip]]:
+    entries = _take_list(fields, "tips", MAX_TIPS)
+    message, bad_tips = converted(fields, kind), []
+    if message.tips is not None:
+        for position, entry in enumerate(entries):
+            try:
+                message.tips.append(converted(entry, Tip))
+            except InvalidInputError as error:
+                bad_tips.append(BadTip(_id_of(entry), f"tip {position}: {error}"))
+    return message, bad_tips
+
+
+def _take_list(fields: object, name: str, limit: int) -> list[object]:
+    """Empty one of an object's lists, and return its entries."""
+    if not (isinstance(fields, dict) and isinstance(fields.get(name), list)):
+        return []
+    entries: list[object] = fields[name]
+    if len(entries) > limit:
+        message = f"the request has {len(entries):,} {name}; the limit is {limit:,}"
         raise InvalidInputError("too_large", message)
-    request, bad_tips = converted(fields, Request), []
-    for position, entry in enumerate(entries):
-        try:
-            request.tips.append(converted(entry, Tip))
-        except InvalidInputError as error:
-            bad_tips.append(BadTip(_id_of(entry), f"tip {position}: {error}"))
-    return request, bad_tips
+    fields[name] = []
+    return entries
 
 
 def converted(value: object, kind: type[Message]) -> Message:
@@ -120,16 +152,6 @@ def converted(value: object, kind: type[Message]) -> Message:
         code = "too_large" if "`array` of length <=" in str(error) else "invalid_request"
         raise InvalidInputError(code, str(error)[:300]) from None
     return message
-
-
-def _plain(value: object) -> object:
-    if isinstance(value, date):
-        return value.isoformat()
-    if isinstance(value, Mapping):
-        return dict(value)
-    if isinstance(value, Set):
-        return sorted(value, key=str)
-    return value.tolist() if isinstance(value, np.generic | np.ndarray) else str(value)
 
 
 def _id_of(entry: Any) -> str | int | None:

@@ -47,7 +47,8 @@ def refusal(payload):
     ids=lambda value: repr(value)[:50],
 )
 def test_a_bad_tip_costs_no_other(tip, kept_id):
-    decoded, bad_tips = decode_request(request(tip, GOOD))
+    decoded, unreadable = decode_request(request(tip, GOOD))
+    bad_tips = unreadable.tips[0]
     assert [one.id for one in decoded.tips] == ["good"]
     assert [one.id for one in bad_tips] == [kept_id]
 
@@ -55,7 +56,7 @@ def test_a_bad_tip_costs_no_other(tip, kept_id):
 def test_null_is_the_same_as_absent():
     tip = b'{"id": "good", "text": "Get the pancakes", "lang": null, "likes": null}'
     more = b', "at": null, "venue": null, "user": null, "limit": null, "weights": null'
-    assert decode_request(request(tip, more=more)) == decode_request(request(GOOD))
+    assert decode_request(request(tip, more=more))[0] == decode_request(request(GOOD))[0]
 
 
 def test_unknown_fields_may_hold_anything():

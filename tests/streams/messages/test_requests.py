@@ -35,7 +35,7 @@ def answer(payload, sent_at=None):
 
 def test_a_reply_has_the_promised_fields():
     reply = ask([TIP, {"id": "bad", "text": 5}], explain=True)
-    assert reply["model"] == {"version": 0, "refreshed_at": None, "shouts": 0}
+    assert reply["model"].items() >= {"version": 0, "refreshed_at": None, "shouts": 0}.items()
     fields = str.split(
         "id score timeliness seasonality verdict quality personal lang phrases parts"
     )
