@@ -42,6 +42,15 @@ class Found(Struct):
     seasonal: tuple[Ints, Ints]  # by tier, the rows of those with a season somewhere
 
 
+class TermScores(Struct):
+    """The terms that have scores, as columns."""
+
+    positions: Ints  # among the terms that were judged
+    timeliness: Floats
+    seasonality: Floats
+    sources: Ints  # index SOURCES
+
+
 class Judgement(Struct):
     """Columns by tip, and then the terms that add up to them."""
 
@@ -53,6 +62,11 @@ class Judgement(Struct):
     out_of_season: Bools
     found: Found
     found_seasonality: Floats
+
+    @property
+    def terms(self) -> TermScores:
+        found = self.found
+        return TermScores(found.terms, found.timeliness, self.found_seasonality, found.sources)
 
 
 def look_up(layers: tuple[ModelLayer, ModelLayer], ids: Ints, hour: int | None) -> Found:

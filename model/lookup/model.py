@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 
@@ -24,7 +25,9 @@ from timely_tips.model.estimation.settings import EstimationSettings
 from timely_tips.model.lookup.description import Description, describe, week_of, years_of
 from timely_tips.model.lookup.judgement import Judgement, judge
 from timely_tips.model.lookup.listings import Listed, best
+from timely_tips.model.lookup.matching import Matcher, TipTerms
 from timely_tips.model.lookup.profile import Profile
+from timely_tips.model.lookup.visit import Visit
 from timely_tips.model.sorted_ids import ABSENT, among
 from timely_tips.model.text.language_codes import ENGLISH
 from timely_tips.model.text.phrases import phrase_ids
@@ -32,6 +35,7 @@ from timely_tips.model.text.terms import Terms, Vocabulary
 from timely_tips.model.text.tokens import Tokens, tokenise
 
 _ANYWHERE = 0
+_matcher_of = lru_cache(maxsize=4)(Matcher)
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,6 +76,16 @@ class Model:
     def match(self, tokens: Tokens, languages: Sequence[int] | Ints) -> Terms:
         """Tips' terms, which hold for as long as `vocabulary` does."""
         return self.vocabulary.match(tokens, languages)
+
+    @property
+    def matcher(self) -> Matcher:
+        """The same object for as long as tips' terms stay the same."""
+        return _matcher_of(self.vocabulary)
+
+    def judge_tips(self, terms: TipTerms, visit: Visit, profile: Profile) -> Judgement:
+        """Without an hour, every verdict is neutral."""
+        plain = Terms(terms.bounds, terms.ids, terms.words)
+        return judge(self._layers, plain, visit.hour, visit.week, visit.region, profile)
 
     def judge(
         self, terms: Terms, hour: int | None, week: int, region: int, profile: Profile

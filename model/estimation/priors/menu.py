@@ -1,24 +1,38 @@
 """The menu lexicon: what is known of a phrase's meals and season before any shout is seen."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from functools import cache
 from importlib.resources import files
 from typing import NamedTuple
 
 from timely_tips.model.errors import InvalidInputError
-from timely_tips.model.estimation.priors.meals import MEALS
+from timely_tips.model.estimation.priors.meals import MAIN_MEALS, MEALS
 from timely_tips.model.estimation.priors.seasons import SeasonPrior
 from timely_tips.model.text.language_codes import UNKNOWN, language_code
 from timely_tips.model.text.phrases import MAX_WORDS, NO_PHRASE, phrase_ids
 
 NAME_COLUMNS = ("phrase", "dish", "item", "name", "text")
 _RATINGS = {"0": -1.2, "1": 0.0, "2": 0.5, "3": 1.3}  # never, sometimes, often, typically
-_MEAL_ALIASES = {
+_MEAL_COLUMNS = ("meals", "meal", "meal_type", "meal_period", "daypart")
+# These name a part of a menu, which may be a meal ("Breakfast Sandwiches") or not ("Drinks").
+_SECTION_COLUMNS = ("category", "section", "menu", "course")
+_MEAL_WORDS = {
+    **{meal: (meal,) for meal in MEALS},
     "brunch": ("breakfast", "lunch"),
     "supper": ("dinner",),
-    "latenight": ("late_night",),
+    "morning": ("breakfast",),
+    "evening": ("dinner",),
+    "sweet": ("dessert",),
+    **dict.fromkeys(("main", "entree", "entrée"), ("lunch", "dinner")),
+    **dict.fromkeys(("all_day", "any_time"), MAIN_MEALS),
 }
+_TWO_WORD_MEALS = re.compile(r"\b(late|all|any)[ _-]?(night|day|time)\b")
+_FILLERS = frozenset(("and", "or", "only", "menu", "time"))
+_PORTION = re.compile(
+    r"(?i)\s*(?:\d.*|(?:extra )?(?:small|medium|large|regular|half|full|whole|single|double|mini"
+    r"|kid'?s?|child|side|cup|bowl|slice|glass|bottle|each)\b.*)?"
+)
 
 
 class MenuEntry(NamedTuple):
@@ -54,6 +68,38 @@ class MenuEntry(NamedTuple):
         return cls(phrase.lower(), language, scores, (season,) if season else ())
 
 
+class ParsedMenu(NamedTuple):
+    entries: tuple[MenuEntry, ...]
+    skipped: tuple[tuple[str, str], ...]  # where each unusable row is, and what is wrong with it
+
+
+def parse_menu(rows: Iterable[tuple[str, Mapping[str, object]]]) -> ParsedMenu:
+    """Read a user's menu, given where each row is and its fields.
+
+    A dish in several rows has the meals and seasons of them all.
+
+    >>> rows = [{"dish": "Congee", "meal": "Breakfast"}, {"dish": "congee", "meal": "Lunch"}]
+    >>> parse_menu(zip(["row 1", "row 2"], rows)).entries[0].scores
+    (1.3, 1.3, -1.2, -1.2, 0.0)
+    """
+    entries: dict[tuple[str, int], MenuEntry] = {}
+    skipped = []
+    for where, row in rows:
+        try:
+            entry = MenuEntry.parse(row)
+        except InvalidInputError as error:
+            skipped.append((where, str(error)))
+            continue
+        if earlier := entries.get((entry.phrase, entry.language)):
+            scored = [scores for scores in (earlier.scores, entry.scores) if scores]
+            entry = entry._replace(
+                scores=tuple(map(max, zip(*scored, strict=True))),
+                seasons=tuple(dict.fromkeys(earlier.seasons + entry.seasons)),
+            )
+        entries[entry.phrase, entry.language] = entry
+    return ParsedMenu(tuple(entries.values()), tuple(skipped))
+
+
 @cache
 def shipped_menu() -> tuple[MenuEntry, ...]:
     """The entries of menu.tsv, which tools/menu/build.py writes."""
@@ -81,8 +127,8 @@ def _shipped_seasons(text: str) -> tuple[SeasonPrior, ...]:
 
 
 def _as_phrase(name: str, language: int) -> str:
-    """As much of a dish's name as a term can hold: its last words before any comma."""
-    words = re.split(r"[,(]", name)[0].split()
+    """As much of a dish's name as a term can hold: the last words of its main part."""
+    words = _main_part(name).split()
     sizes = (MAX_WORDS, 2) if len(words) > 1 else (1,)
     endings = [" ".join(words[-size:]) for size in sizes]
     for ending, found in zip(endings, phrase_ids(endings, [language] * len(sizes)), strict=True):
@@ -94,16 +140,47 @@ def _as_phrase(name: str, language: int) -> str:
     )
 
 
+def _main_part(name: str) -> str:
+    """The part that names the dish. It is never one ingredient, which would be redefined.
+
+    >>> [_main_part(name) for name in ("Steak, Egg & Cheese Bagel", "Soup, tomato", "Ribs, half")]
+    ['Egg & Cheese Bagel', 'tomato Soup', 'Ribs']
+    """
+    name = re.sub(r"\([^)]*\)?|[®™*]", "", name)
+    dish, *sides = re.split(r"(?i) (?:with|w/) ", name)
+    if sides and len(name.split()) > MAX_WORDS and len(dish.split()) > 1:
+        name = dish
+    first, *others = (part.strip() for part in re.split(r",| [-–—] ", name))
+    others = [part for part in others if not _PORTION.fullmatch(part)]
+    if not others:
+        return first
+    is_list = len(others) > 1 or re.search(r"(?i)&|\band\b", others[-1])
+    if len(first.split()) > 1 and not is_list:
+        return first
+    if len(others[-1].split()) > 1:
+        return others[-1]
+    return f"{others[-2]} {others[-1]}" if len(others) > 1 else f"{others[-1]} {first}"
+
+
+def _meals_in(text: str, *, strict: bool) -> list[str]:
+    """The meals that a cell names. If `strict`, any other word is a mistake."""
+    meals: list[str] = []
+    for word in re.findall(r"\w+", _TWO_WORD_MEALS.sub(r"\1_\2", text.lower())):
+        forms = (word, word.removesuffix("s"), word.removesuffix("es"), word.removesuffix("time"))
+        if named := next(filter(None, map(_MEAL_WORDS.get, forms)), None):
+            meals += named
+        elif strict and word not in _FILLERS:
+            raise _invalid(f"meals: {word[:40]!r} is not one of {', '.join(MEALS)}")
+    return meals
+
+
 def _meal_scores(fields: Mapping[str, str]) -> tuple[float, ...]:
     """Scores from a list of meals, or from a column of ratings for each meal."""
     ratings = {meal: fields[meal].removesuffix(".0") for meal in MEALS if fields.get(meal)}
-    listed = re.sub(
-        "late[ -]night", "late_night", fields.get("meals", fields.get("meal", "")).lower()
-    )
-    for name in re.findall(r"\w+", listed):
-        if name not in MEALS and name not in _MEAL_ALIASES:
-            raise _invalid(f"meals: {name[:40]!r} is not one of {', '.join(MEALS)}")
-        ratings |= dict.fromkeys(_MEAL_ALIASES.get(name, (name,)), "3")
+    meals = _meals_in(" ".join(fields.get(name, "") for name in _MEAL_COLUMNS), strict=True)
+    if not meals and not ratings:
+        meals = _meals_in(" ".join(fields.get(name, "") for name in _SECTION_COLUMNS), strict=False)
+    ratings |= dict.fromkeys(meals, "3")
     for meal, rating in ratings.items():
         if rating not in _RATINGS:
             raise _invalid(f"{meal}: {rating[:40]!r} is not a rating from 0 to 3")
