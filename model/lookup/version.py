@@ -13,6 +13,7 @@ class ModelVersion(NamedTuple):
     number: int = 0  # 0 is the model of priors alone, before any refresh
     refreshed_at: datetime | None = None
     summary: Summary = Summary()
+    lists: str = ""  # a digest of the menu and blocklist that it was estimated with
 
     def language_of(self, phrase: str) -> int:
         """The language in which a phrase has most shouts; English if it has none."""
