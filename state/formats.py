@@ -5,7 +5,7 @@ import msgspec
 from timely_tips.model.errors import HaltError
 from timely_tips.model.text.tokens import TOKENISER_VERSION
 
-FORMAT = 1
+FORMAT = 2
 
 Record = tuple[bytes, bytes | None]  # a key, and its value or None to delete it
 

@@ -14,14 +14,16 @@ from timely_tips.model.counting.tally import HEADER, Tally, copy, head_size, row
 _MOST_BYTES = 5_000_000  # of text at a time, which bounds memory however long the shouts are
 
 
-def count(shouts: Shouts, sketch: AdmissionSketch) -> Tally:
+def count(shouts: Shouts, sketch: AdmissionSketch | None) -> Tally:
+    """Baselines and words are exact. So are longer phrases, if there is no `sketch` to pass."""
     if len(shouts.texts) > 1 and len(shouts.texts.utf8) > _MOST_BYTES:
         half = len(shouts.texts) // 2
         first = count(Shouts._make(column[:half] for column in shouts), sketch)
         return first + count(Shouts._make(column[half:] for column in shouts), sketch)
 
     ids, spans, text = mentions_in(shouts.texts, shouts.languages)
-    sketch.thin_out(ids)
+    if sketch:
+        sketch.thin_out(ids)
     numbered = number_phrases(ids, spans, len(shouts.texts))
     rows = numbered.phrases[:, ID].argsort()
 

@@ -7,6 +7,7 @@ import numpy as np
 
 from timely_tips.model.arrays import Ints
 from timely_tips.model.counting.tally import Tally
+from timely_tips.model.sorted_ids import ABSENT, positions
 
 _LONG_ROW = 4096  # numbers
 
@@ -37,6 +38,11 @@ class Mentioned(NamedTuple):
     def between(self, first_id: int, last_id: int) -> "Mentioned":
         rows = slice(self.ids.searchsorted(first_id), self.ids.searchsorted(last_id, "right"))
         return Mentioned(self.ids[rows], self.mentions[rows])
+
+    def less(self, other: "Mentioned") -> "Mentioned":
+        rows, mentions = positions(self.ids, other.ids), self.mentions.copy()
+        mentions[rows[rows != ABSENT]] -= other.mentions[rows != ABSENT]
+        return Mentioned(self.ids, mentions)
 
     def at_least(self, least: int) -> "Mentioned":
         rows = np.flatnonzero(self.mentions >= least)

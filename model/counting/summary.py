@@ -11,6 +11,7 @@ class Summary(msgspec.Struct, frozen=True, omit_defaults=True):
     languages: dict[str, int] = {}
     skipped: dict[str, int] = {}  # by reason; these are no errors
     rejected: dict[str, int] = {}
+    retracted: int = 0  # shouts that were taken back, and are not among `shouts`
 
     def __add__(self, other: "Summary") -> "Summary":
         return Summary(
@@ -19,6 +20,18 @@ class Summary(msgspec.Struct, frozen=True, omit_defaults=True):
             _added(self.languages, other.languages),
             _added(self.skipped, other.skipped),
             _added(self.rejected, other.rejected),
+            self.retracted + other.retracted,
+        )
+
+    def less(self, retractions: "Summary") -> "Summary":
+        """Without the shouts of `retractions`. Its skips and rejects are more of their kind."""
+        return Summary(
+            max(self.shouts - retractions.shouts, 0),
+            max(self.without_hour - retractions.without_hour, 0),
+            dict(Counter(self.languages) - Counter(retractions.languages)),
+            _added(self.skipped, retractions.skipped),
+            _added(self.rejected, retractions.rejected),
+            self.retracted + retractions.shouts,
         )
 
 

@@ -9,6 +9,7 @@ import numpy as np
 from timely_tips.model.arrays import Ints
 from timely_tips.model.compiling import inlined, kernel, loop
 from timely_tips.model.counting.slots import COUNT_MASK, FIRST_SEASON_SLOT, SLOT_SHIFT
+from timely_tips.model.sorted_ids import among
 
 HEADER = 2  # a row's id, then its number of cells and its spelling's length in bytes
 _STRIDE = 32  # rows that a search passes over at once
@@ -50,6 +51,24 @@ class Tally:
         total = np.empty(len(self.data) + len(other.data), np.int64)
         total.resize(_add(self.data, other.data, total), refcheck=False)
         return Tally(total)
+
+    def __sub__(self, other: "Tally") -> "Tally":
+        """No count goes below zero. Empty cells are left out, and so are rows with none."""
+        if not len(self.data) or not len(other.data):
+            return self
+        rest = np.empty(len(self.data), np.int64)
+        rest.resize(_subtract(self.data, other.data, rest), refcheck=False)
+        return Tally(rest)
+
+    def without_spellings(self, ids: Ints) -> "Tally":
+        """The same counts, with no spelling for the sorted `ids`."""
+        is_blanked = among(ids, self.ids)
+        starts, (first_cells, ends) = self.bounds[:-1], self.cell_ranges
+        head_ends = np.where(is_blanked, starts + HEADER, first_cells)
+        data = self.data.copy()
+        data[starts[is_blanked] + 1] &= ~COUNT_MASK
+        kept = np.column_stack((starts, first_cells)), np.column_stack((head_ends, ends))
+        return Tally(Tally(data)._gather(*(edges.ravel() for edges in kept)))
 
     def mentions(self) -> Ints:
         """How many shouts hold each phrase."""
@@ -226,8 +245,9 @@ def _add(left: Ints, right: Ints, out: Ints) -> int:
             at, j = copy(right, j, right_end, out, at), right_end
             continue
         row, left_cell, right_cell = at, i + head_size(left[i + 1]), j + head_size(right[j + 1])
-        # The row with more cells has seen more spellings.
-        if left[i + 1] >> 32 >= right[j + 1] >> 32:
+        # The row with more cells has seen more spellings, unless its own has been erased.
+        has_spelling = left[i + 1] & COUNT_MASK > 0, right[j + 1] & COUNT_MASK > 0
+        if (has_spelling[0], left[i + 1] >> 32) >= (has_spelling[1], right[j + 1] >> 32):
             first_cell = at = copy(left, i, left_cell, out, at)
         else:
             first_cell = at = copy(right, j, right_cell, out, at)
@@ -243,3 +263,29 @@ def _add(left: Ints, right: Ints, out: Ints) -> int:
         out[row + 1] = (at - first_cell) << 32 | out[row + 1] & COUNT_MASK
         i, j = left_end, right_end
     return copy(right, j, len(right), out, copy(left, i, len(left), out, at))
+
+
+@loop
+def _subtract(left: Ints, right: Ints, out: Ints) -> int:
+    """Write `left` less `right` into `out`, and return the size of the result."""
+    i = j = at = 0
+    while i < len(left):
+        while j < len(right) and right[j] < left[i]:
+            j += row_size(right[j + 1])
+        right_cell = right_end = 0
+        if j < len(right) and right[j] == left[i]:
+            right_cell, right_end = j + head_size(right[j + 1]), j + row_size(right[j + 1])
+        row, left_cell, left_end = at, i + head_size(left[i + 1]), i + row_size(left[i + 1])
+        first_cell = at = copy(left, i, left_cell, out, at)
+        for cell in left[left_cell:left_end]:
+            while right_cell < right_end and right[right_cell] >> SLOT_SHIFT < cell >> SLOT_SHIFT:
+                right_cell += 1
+            taken = 0
+            if right_cell < right_end and right[right_cell] >> SLOT_SHIFT == cell >> SLOT_SHIFT:
+                taken = right[right_cell] & COUNT_MASK
+            if cell & COUNT_MASK > taken:
+                out[at] = cell - taken
+                at += 1
+        out[row + 1] = (at - first_cell) << 32 | out[row + 1] & COUNT_MASK
+        at, i = at if at > first_cell else row, left_end
+    return at

@@ -18,15 +18,16 @@ from numpy.typing import NDArray
 from timely_tips.model.arrays import Bools, Bytes, Floats, Ints
 from timely_tips.model.compiling import inlined, kernel, loop
 from timely_tips.model.text.characters import character_at
-from timely_tips.model.text.links import link_at
+from timely_tips.model.text.contacts import link_at
+from timely_tips.model.text.markup import without_markup
 from timely_tips.model.text.utf8 import Texts
+from timely_tips.model.text.word_table import table_of, value_of
 from timely_tips.model.text.words import mix
 
 TABLES_FILE = Path(__file__).with_name("evidence.npz")
 
 NO_SCRIPT, LATIN, CJK = range(3)  # the other scripts need no names here
 STEP = 1 / 8  # rows hold whole numbers of these
-ROW_MASK = (1 << 20) - 1
 MAX_NGRAM = 5
 IMPOSSIBLE = -1e4
 
@@ -53,7 +54,7 @@ class Tables(NamedTuple):
     folded: NDArray[np.uint32]  # its plain lower-case form, as UTF-8 with the first byte lowest
     votes: NDArray[np.float32]  # how much it says that the text is in its script
     writes: Bools  # [script, column]: whether that language uses the script
-    slots: Ints  # an open-addressed map: a key's high bits, and its row in the `ROW_MASK`
+    row_table: Ints  # a word table from each key to its row; row 0 stands for none
     rows: NDArray[np.int8]
 
 
@@ -73,7 +74,8 @@ def weigh_words(
     Unknown words are slow to spell out, so they are left out if the lead is `enough` whatever
     they say.
     """
-    composed = Texts.of([unicodedata.normalize("NFC", text[:_MAX_CHARACTERS]) for text in texts])
+    openings = [without_markup(text)[:_MAX_CHARACTERS] for text in texts]
+    composed = Texts.of([unicodedata.normalize("NFC", opening) for opening in openings])
     text = np.frombuffer(composed.utf8, np.uint8)
     return LanguageEvidence(
         *_weigh(text, composed.starts, composed.ends, priors, prior_of, enough, *_tables())
@@ -90,7 +92,8 @@ def column_tags() -> tuple[str, ...]:
 @cache
 def _tables() -> Tables:
     with np.load(TABLES_FILE) as arrays:
-        tables = Tables(*(arrays[name] for name in Tables._fields))
+        columns = {name: arrays[name] for name in Tables._fields if name != "row_table"}
+        tables = Tables(**columns, row_table=table_of(arrays["keys"], arrays["row_of_key"], 0))
     tables.writes[NO_SCRIPT] = True  # a text with no words could be in any language
     return tables
 
@@ -101,7 +104,7 @@ def hash_of(word: Bytes, start: int, end: int, whole: bool) -> int:
     key = _WORD_SEED if whole else _NGRAM_SEED
     for at in range(start, end):
         key = _with_byte(key, word[np.uint64(at)])
-    return mix(key, 0)
+    return _finished(key)
 
 
 @inlined
@@ -110,12 +113,9 @@ def _with_byte(key: int, byte: int) -> int:
 
 
 @inlined
-def _row_of(slots: Ints, key: int) -> int:
-    """A key's row, or 0 if it has none."""
-    slot = key & len(slots) - 1
-    while slots[slot] and (slots[slot] ^ key) & ~ROW_MASK:
-        slot = slot + 1 & len(slots) - 1
-    return int(slots[slot]) & ROW_MASK
+def _finished(key: int) -> int:
+    """44 bits are enough for so few keys, and keep their file small."""
+    return mix(key, 0) >> 20
 
 
 @inlined
@@ -127,13 +127,13 @@ def _floor_of(word: Bytes, start: int, end: int) -> float:
 
 
 @loop
-def spell_out(word: Bytes, size: int, slots: Ints, rows: NDArray[np.int8], row: Floats) -> None:
+def spell_out(word: Bytes, size: int, row_table: Ints, rows: NDArray[np.int8], row: Floats) -> None:
     """Fill in the row of `word[:size]`, which has a space at each end, from its n-grams."""
     for column in range(len(row)):
         row[column] = 0
     for end in range(2, size + 1):
         for start in range(max(end - MAX_NGRAM, 0), end - 1):
-            found = _row_of(slots, hash_of(word, start, end, False))
+            found = value_of(row_table, hash_of(word, start, end, False))
             if found:  # like py3langid, count only the longest that ends here
                 for column in range(len(row)):
                     row[column] += rows[found, column]
@@ -169,7 +169,7 @@ def _weigh(
     folded: NDArray[np.uint32],
     votes: Floats,
     writes: Bools,
-    slots: Ints,
+    row_table: Ints,
     rows: NDArray[np.int8],
 ) -> tuple[Floats, Ints, Floats, Floats, Ints]:
     texts, columns = len(starts), rows.shape[1]
@@ -181,11 +181,11 @@ def _weigh(
     polls, row = np.empty(len(writes), np.float32), np.empty(columns, np.float32)
     for index in range(texts):
         start, end = starts[index], ends[index]
-        count = _read_words(text[start:end], scripts, folded, votes, slots, letters, words)
-        counts[index], score, scale = count, scores[index], _look_up(words[:count], slots)
+        count = _read_words(text[start:end], scripts, folded, votes, row_table, letters, words)
+        counts[index], score, scale = count, scores[index], _look_up(words[:count], row_table)
         main, shares[index] = _main_script(words[:count], polls)
         for spell in (False, True):
-            doubt = _add_up(words[:count], main, letters, slots, rows, spell, row, score)
+            doubt = _add_up(words[:count], main, letters, row_table, rows, spell, row, score)
             _settle(score, scale, writes[main], priors[prior_of[index]])
             best[index], leads[index] = leader(score)
             if not doubt or leads[index] - doubt > enough + STEP:
@@ -213,7 +213,7 @@ def _add_up(
     words: _Words,
     script: int,
     letters: Bytes,
-    slots: Ints,
+    row_table: Ints,
     rows: NDArray[np.int8],
     spell: bool,
     row: Floats,
@@ -231,7 +231,7 @@ def _add_up(
             for column in range(len(score)):
                 score[column] += weight * known[column]
         elif spell:
-            spell_out(letters[word.start :], word.end - word.start, slots, rows, row)
+            spell_out(letters[word.start :], word.end - word.start, row_table, rows, row)
             for column in range(len(score)):
                 score[column] += word.weight * row[column]
         else:
@@ -253,7 +253,7 @@ def _read_words(
     scripts: Bytes,
     folded: NDArray[np.uint32],
     votes: Floats,
-    slots: Ints,
+    row_table: Ints,
     letters: Bytes,
     words: _Words,
 ) -> int:
@@ -279,7 +279,7 @@ def _read_words(
             if at - start <= 2 and _ZERO <= text[at] <= _NINE:
                 continue  # a code, such as B52
         is_lone = script != LATIN and end - used <= _LONE_LETTER and vote < 1
-        if is_lone and not _row_of(slots, key):
+        if is_lone and not value_of(row_table, key):
             continue  # as in the face (･ω･)
         is_tag = start > 0 and text[start - 1] == _HASH
         is_name = is_tag or (_A <= text[start] <= _Z and count > 0)
@@ -292,10 +292,10 @@ def _read_words(
 
 
 @loop
-def _look_up(words: _Words, slots: Ints) -> float:
+def _look_up(words: _Words, row_table: Ints) -> float:
     """Fill in the words' rows and Latin votes, and return how much the words count."""
     for word in words:  # in a loop of their own, the reads overlap
-        word.row = _row_of(slots, word.key)
+        word.row = value_of(row_table, word.key)
     is_plain = False
     for word in words:
         if word.script == LATIN:
@@ -336,4 +336,4 @@ def _fold_word(
         if script == CJK:
             break
     letters[end] = _SPACE
-    return at, end + 1, vote, mix(key, 0)
+    return at, end + 1, vote, _finished(key)

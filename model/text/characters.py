@@ -9,6 +9,7 @@ from timely_tips.model.arrays import Bytes, Ints
 from timely_tips.model.compiling import inlined
 
 PUNCTUATION, LETTER, DIGIT, MARK, APOSTROPHE, SPACE, FULL_STOP, EMOJI, MODIFIER = range(9)
+WORD_GAP = "\x1f"  # put between the words of a script that is written without spaces
 ZERO_WIDTH_JOINER = 0x200D
 FLAG_LETTERS = (0x1F1E6, 0x1F1FF)
 

@@ -11,12 +11,11 @@ from icu4py.breakers import WordBreaker
 
 from timely_tips.model.arrays import Bytes, Ints
 from timely_tips.model.compiling import inlined, kernel, loop
-from timely_tips.model.text.characters import character_at
+from timely_tips.model.text.characters import WORD_GAP, character_at
+from timely_tips.model.text.companions import without_companions
 from timely_tips.model.text.language_codes import ENGLISH, TURKISH, language_code
+from timely_tips.model.text.markup import without_markup
 from timely_tips.model.text.utf8 import Texts
-
-# Stands between the words of a script that is written without spaces.
-WORD_GAP = "\x1f"
 
 _UNSPACED = re.compile(
     "([\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff"  # Thai, Lao, Burmese, Khmer
@@ -50,12 +49,12 @@ _SPLIT_AFTER = {
     TURKISH: re.compile(r"['’](?=\w)"),
 }
 _WITH_OWN_RULES = tuple(_SPLIT_AFTER)
-_CAMEL_CASE_HASHTAG = re.compile(r"#[A-Z0-9]*[a-z]+[A-Z]\w*")
+_CAMEL_CASE_HASHTAG = re.compile(r"(?<![A-Za-z0-9/])#[A-Z0-9]*[a-z]+[A-Z]\w*")
 _HUMP = re.compile("(?<=[a-z])(?=[A-Z])")
 _HASH, _HYPHEN = b"#-"
 _WITH = tuple(b" wi")
 _CAPITALS, _DASHES = tuple(b"AZ"), tuple(map(ord, "-–—"))
-_COMPANIONS = re.compile(r"[-–—] with (?![a-z]).*")
+_AMPERSAND, _LESS_THAN, _SPACE = b"&< "
 
 
 def normalise_all(texts: Texts, languages: Sequence[int] | Ints) -> tuple[Bytes, Ints, Ints]:
@@ -84,8 +83,7 @@ def readable(spelling: str) -> str:
 
 
 def _folded(text: str, language: int) -> str:
-    if " with " in text:
-        text = _COMPANIONS.sub("", text)
+    text = without_companions(without_markup(text))
     if "#" in text:
         text = _CAMEL_CASE_HASHTAG.sub(lambda tag: _HUMP.sub(" ", tag[0]) + ",", text)
     if language == TURKISH:
@@ -149,7 +147,8 @@ def _may_change(text: Bytes, starts: Ints, ends: Ints, languages: Ints) -> Ints:
 
 @inlined
 def _is_sign(byte: int) -> bool:
-    return (byte >= 0xC0) | (byte == _HYPHEN) | (byte == _HASH)
+    is_markup = (byte == _AMPERSAND) | (byte == _LESS_THAN)
+    return (byte >= 0xC0) | (byte == _HYPHEN) | (byte == _HASH) | is_markup
 
 
 @inlined
@@ -162,6 +161,8 @@ def _matters(text: Bytes, at: int, end: int) -> bool:
         while at < end and _CAPITALS[1] < text[at] < 0x80:
             at += 1
         return bool(at < end and _CAPITALS[0] <= text[at] <= _CAPITALS[1])
+    if point in (_AMPERSAND, _LESS_THAN):
+        return bool(at < end and text[at] != _SPACE)
     if point in _DASHES:  # does " wi" follow?
         return bool(at + 2 < end and (text[at], text[at + 1], text[at + 2]) == _WITH)
     is_emoji = 0x1F300 <= point <= 0x1FAFF or 0x2600 <= point <= 0x27BF or point == 0xFE0F

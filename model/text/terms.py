@@ -43,8 +43,6 @@ def _match(
     compounds = Index(ids, values, bins, shift)
     bounds = np.zeros(len(word_bounds), np.int64)
     terms, words = np.empty(len(phrases), np.int64), np.empty(len(phrases), np.int64)
-    # A hash table of term numbers, in which those of earlier tips count as empty places.
-    seen = np.full(1 << int(np.log2(len(phrases) + 1)) + 2, -1, np.int32)
     found = 0
     for tip in range(len(word_bounds) - 1):
         word = word_bounds[tip]
@@ -58,12 +56,10 @@ def _match(
                     break
                 extra -= 1
             terms[found], words[found] = phrases[word, extra], word
-            place = terms[found] >> 10 & len(seen) - 1
-            while seen[place] >= bounds[tip] and terms[seen[place]] != terms[found]:
-                place = place + 1 & len(seen) - 1
-            if seen[place] < bounds[tip]:
-                seen[place] = found
-                found += 1
+            is_new = True
+            for earlier in range(bounds[tip], found):
+                is_new &= terms[np.uint64(earlier)] != terms[found]
+            found += is_new
             word += extra + 1
         bounds[tip + 1] = found
     return bounds, terms[:found], words[:found]

@@ -5,17 +5,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from timely_tips.model.arrays import Bytes, Ints
+from timely_tips.model.arrays import Bools, Bytes, Ints
 from timely_tips.model.compiling import inlined, loop
 from timely_tips.model.text import characters as kind
 from timely_tips.model.text.characters import character_at, character_kinds, kind_of
-from timely_tips.model.text.links import link_at
+from timely_tips.model.text.contacts import link_at, phone_end
 from timely_tips.model.text.normalise import normalise_all, readable
 from timely_tips.model.text.utf8 import Texts
-from timely_tips.model.text.words import mix, word_key
+from timely_tips.model.text.words import distinct_words, mix, word_key
 
 # Stored with all counts. Raise it whenever a text would give other phrases than before.
-TOKENISER_VERSION = 1
+TOKENISER_VERSION = 2
 
 # What stands before a word. A phrase only runs across `JOINED`.
 JOINED, PAUSE, SENTENCE = range(3)
@@ -37,6 +37,8 @@ class Tokens(NamedTuple):
     starts: Ints  # byte positions in `text`
     ends: Ints
     breaks: Bytes  # JOINED, PAUSE or SENTENCE
+    has_link: Bools  # by text: it held a link or an e-mail address, which is not among its words
+    has_phone: Bools
 
     def spelling(self, word: int, length: int = 1) -> str:
         """How a run of words was written, in lower case."""
@@ -55,14 +57,16 @@ def tokenise(texts: Sequence[str] | Texts, languages: Sequence[int] | Ints) -> T
     # Room for a word at every byte. The pages that are never touched cost nothing.
     keys, starts, ends = (np.empty(len(text), np.int64) for _ in range(3))
     bounds, breaks = np.zeros(len(texts) + 1, np.int64), np.empty(len(text), np.uint8)
-    words = _scan(Tokens(text, bounds, keys, starts, ends, breaks), character_kinds(), *spans)
-    return Tokens(text, bounds, keys[:words], starts[:words], ends[:words], breaks[:words])
+    held = np.zeros(len(texts), np.bool_), np.zeros(len(texts), np.bool_)
+    room = Tokens(text, bounds, keys, starts, ends, breaks, *held)
+    words = _scan(room, character_kinds(), distinct_words(), *spans)
+    return Tokens(text, bounds, keys[:words], starts[:words], ends[:words], breaks[:words], *held)
 
 
 @loop
-def _scan(tokens: Tokens, kinds: Bytes, text_starts: Ints, text_ends: Ints) -> int:
+def _scan(tokens: Tokens, kinds: Bytes, distinct: Ints, text_starts: Ints, text_ends: Ints) -> int:
     """Fill in the columns of `tokens`, and return the number of words."""
-    text, bounds, keys, starts, ends, breaks = tokens
+    text, bounds, keys, starts, ends, breaks, has_link, has_phone = tokens
     words = 0
     for index, limit in enumerate(text_ends):
         at = no_link_before = text_starts[index]
@@ -78,22 +82,26 @@ def _scan(tokens: Tokens, kinds: Bytes, text_starts: Ints, text_ends: Ints) -> i
                     before = max(before, PAUSE)
                 continue
             if found == kind.LETTER or found == kind.DIGIT:
-                at = _word_end(text, at, limit, kinds, found)
+                at, has_digit = _word_end(text, at, limit, kinds, found)
                 if no_link_before <= at < limit - 1 and text[at] in _INSIDE_LINKS:
                     is_link, no_link_before = link_at(text, start, limit)
                     at = no_link_before if is_link else at
                     if is_link:
-                        before = max(before, PAUSE)
+                        before, has_link[index] = max(before, PAUSE), True
                         continue
+                number_end = phone_end(text, start, at, limit, kinds) if has_digit else start
+                if number_end > start:
+                    at, before, has_phone[index] = number_end, max(before, PAUSE), True
+                    continue
                 if at - start > MAX_WORD_BYTES:
                     before = max(before, PAUSE)
                     continue
-                key = word_key(text, start, at)
+                key = word_key(text, start, at, distinct)
             elif found == kind.EMOJI:
                 at, key = _emoji(text, at, min(limit, start + MAX_WORD_BYTES), kinds, point)
                 before, after = max(before, PAUSE), PAUSE
             elif point == _AMPERSAND:
-                key = word_key(_AND, 0, len(_AND))
+                key = word_key(_AND, 0, len(_AND), distinct)
             else:
                 if point == _AT:
                     at = _handle_end(text, at, limit, kinds)
@@ -110,8 +118,12 @@ def _scan(tokens: Tokens, kinds: Bytes, text_starts: Ints, text_ends: Ints) -> i
 
 
 @inlined
-def _word_end(text: Bytes, at: int, limit: int, kinds: Bytes, previous: int) -> int:
-    """Read on through letters, marks and digits: "don't", "24/7" and "5.99" are single words."""
+def _word_end(text: Bytes, at: int, limit: int, kinds: Bytes, previous: int) -> tuple[int, bool]:
+    """Read on through letters, marks and digits: "don't", "24/7" and "5.99" are single words.
+
+    Returns the word's end, and whether it has a digit.
+    """
+    has_digit = previous == kind.DIGIT
     while at < limit:
         point, size = character_at(text, at)
         found = kind_of(kinds, point)
@@ -123,9 +135,9 @@ def _word_end(text: Bytes, at: int, limit: int, kinds: Bytes, previous: int) -> 
             in_number = previous == following == kind.DIGIT and point in _INSIDE_NUMBERS
             if not (in_word or in_number):
                 break
-        previous = found
+        previous, has_digit = found, has_digit | (found == kind.DIGIT)
         at += size
-    return at
+    return at, has_digit
 
 
 @loop

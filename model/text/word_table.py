@@ -1,32 +1,60 @@
-"""A number for each of some words' keys, in a form that kernels can read."""
+"""A fixed map from 64-bit hashes to numbers, which kernels can read."""
 
 from collections.abc import Mapping
 
 import numpy as np
 
 from timely_tips.model.arrays import Ints
-from timely_tips.model.compiling import inlined
+from timely_tips.model.compiling import inlined, loop
 
 _KEY, _VALUE = range(2)
+_FREE = 0  # so 0 cannot be a key
 
 
 def word_table(values: Mapping[int, int], default: int) -> Ints:
-    """An open-addressed table, so sparse that most look-ups are a single read."""
-    size = 4 << len(values).bit_length()
-    taken: dict[int, int] = {}
-    for key in filter(None, values):  # the key 0 marks an empty slot
-        slot = key % size
-        while taken.setdefault(slot, key) != key:
-            slot = (slot + 1) % size
-    table = np.tile([0, default], (size, 1))
-    table[list(taken), _KEY] = list(taken.values())
-    table[list(taken), _VALUE] = [values[key] for key in taken.values()]
+    """A table in which every other key has the value `default`.
+
+    >>> values_of(word_table({7: 1, 15: 2}, -1), np.array([15, 23])).tolist()
+    [2, -1]
+    """
+    keys, numbers = (np.fromiter(column, np.int64) for column in (values, values.values()))
+    return table_of(keys, numbers, default)
+
+
+def table_of(keys: Ints, values: Ints, default: int) -> Ints:
+    """The same from columns. It is open-addressed, and at most half full."""
+    table = np.tile([_FREE, default], (2 << len(keys).bit_length(), 1))
+    _insert(table, keys[keys != _FREE], values[keys != _FREE])
     return table
+
+
+def values_of(table: Ints, keys: Ints) -> Ints:
+    values = np.empty(len(keys), np.int64)
+    _look_up(table, keys, values)
+    return values
 
 
 @inlined
 def value_of(table: Ints, key: int) -> int:
-    slot = key & len(table) - 1
-    while (table[slot, _KEY] != key) & (table[slot, _KEY] != 0):
-        slot = slot + 1 & len(table) - 1
-    return int(table[slot, _VALUE])
+    return int(table[_slot_of(table, key), _VALUE])
+
+
+@inlined
+def _slot_of(table: Ints, key: int) -> np.uint64:
+    slot = np.uint64(key & len(table) - 1)
+    while (table[slot, _KEY] != key) & (table[slot, _KEY] != _FREE):
+        slot = np.uint64(np.int64(slot) + 1 & len(table) - 1)
+    return slot
+
+
+@loop
+def _insert(table: Ints, keys: Ints, values: Ints) -> None:
+    for at, key in enumerate(keys):
+        slot = _slot_of(table, key)
+        table[slot, _KEY], table[slot, _VALUE] = key, values[at]
+
+
+@loop
+def _look_up(table: Ints, keys: Ints, values: Ints) -> None:
+    for at, key in enumerate(keys):
+        values[at] = value_of(table, key)

@@ -1,9 +1,14 @@
 """A word's key: a stable hash that its singular, plural and possessive share."""
 
-import numpy as np
+from functools import cache
+from pathlib import Path
 
-from timely_tips.model.arrays import Bytes
+import numpy as np
+from xxhash import xxh3_64_intdigest
+
+from timely_tips.model.arrays import Bytes, Ints
 from timely_tips.model.compiling import inlined, loop
+from timely_tips.model.text.word_table import value_of, word_table
 
 _C, _E, _H, _I, _O, _S, _X, _Y = b"cehiosxy"
 _APOSTROPHE = ord("'")
@@ -18,8 +23,39 @@ def mix(key: int, value: int) -> int:
     return key ^ (key >> 32 & 0xFFFFFFFF)
 
 
+@cache
+def distinct_words() -> Ints:
+    """A table of the words that the plural rule would merge with a commoner, unrelated one."""
+    lines = Path(__file__).with_name("distinct_words.txt").read_text("utf-8").splitlines()
+    own_keys = {}
+    for forms in (line.encode().split() for line in lines if not line.startswith("#")):
+        for form in forms:
+            text = np.frombuffer(bytearray(form), np.uint8)
+            own_keys[_form_key(text, 0, len(text))] = xxh3_64_intdigest(forms[0]) >> 1
+    return word_table(own_keys, 0)
+
+
 @loop
-def word_key(text: Bytes, start: int, end: int) -> int:
+def word_key(text: Bytes, start: int, end: int, distinct: Ints) -> int:
+    """A lower-case word's key, given the table of `distinct_words`."""
+    key = folded_key(text, start, end)
+    own_key = value_of(distinct, _with_ending(key, text, start, end))
+    return own_key if own_key else key
+
+
+@loop
+def _form_key(text: Bytes, start: int, end: int) -> int:
+    return _with_ending(folded_key(text, start, end), text, start, end)
+
+
+@inlined
+def _with_ending(key: int, text: Bytes, start: int, end: int) -> int:
+    """Words that share a folded key differ in their length or their last letter."""
+    return key + (end - start << 8 | int(text[np.uint64(end - 1)]))
+
+
+@loop
+def folded_key(text: Bytes, start: int, end: int) -> int:
     """Hash a lower-case word without its apostrophes and its plural ending."""
     end, last_letter = _singular(text, start, end)
     key = 0x1F3D5B79

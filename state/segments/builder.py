@@ -15,7 +15,7 @@ from timely_tips.model.counting.merge import merged
 from timely_tips.model.counting.shouts import Shouts
 from timely_tips.model.counting.summary import Summary
 from timely_tips.state.formats import Record
-from timely_tips.state.segments.records import segment_records
+from timely_tips.state.segments.records import is_retraction, segment_records
 from timely_tips.state.segments.store import SegmentStore
 
 _RECORDS_A_STEP = 16
@@ -33,7 +33,13 @@ class SegmentBuilder:
     ) -> list[Record]:
         """The segment of one of `aligned_ranges`."""
         segment = SegmentId(self.source, start, end, self._writer)
-        return list(segment_records(segment, [count(shouts, self._sketch)], summary, catching_up))
+        if is_retraction(self.source):
+            # Every phrase is taken back, however rare, and its words are not written down again.
+            tally = count(shouts, None)
+            tally = tally.without_spellings(tally.ids)
+        else:
+            tally = count(shouts, self._sketch)
+        return list(segment_records(segment, [tally], summary, catching_up))
 
     def tidy(self) -> Iterator[Sequence[Record]]:
         """Merge finished blocks, in steps. Each step must be applied before the next is taken."""

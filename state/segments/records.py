@@ -1,4 +1,4 @@
-"""Format 1: how a segment is stored, in RocksDB, on the changelog topic and in a backup alike.
+"""How a segment is stored, in RocksDB, on the changelog topic and in a backup alike.
 
 A segment is one record for each chunk and one for its manifest. It exists only while all of them
 do, so they can be written in any order.
@@ -8,7 +8,7 @@ do, so they can be written in any order.
     manifest  JSON
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 
 import msgspec
 from xxhash import xxh3_64_digest
@@ -26,6 +26,7 @@ SEGMENT_PREFIX = b"segment "
 # However badly it packs, a chunk stays under Kafka's default limit of 1 MB.
 _CHUNK_NUMBERS = 100_000
 _CHECKSUM_BYTES = 8
+_RETRACTION_PREFIX = "retract:"
 
 
 class Manifest(Versioned, frozen=True):
@@ -37,6 +38,26 @@ class Manifest(Versioned, frozen=True):
 def topic_source(topic: str, topic_id: str, partition: int) -> str:
     """A topic that is deleted and made again has another id, and so is another source."""
     return f"{topic}@{topic_id}/{partition}"
+
+
+def retraction_source(source: str) -> str:
+    """The source whose counts are the shouts that another's records take back."""
+    return _RETRACTION_PREFIX + source
+
+
+def is_retraction(source: str) -> bool:
+    return source.startswith(_RETRACTION_PREFIX)
+
+
+def net_summary(summaries: Mapping[str, Summary]) -> Summary:
+    """What is left of these sources' shouts, once those of retraction sources are taken back."""
+    counted, retracted = Summary(), Summary()
+    for source, summary in summaries.items():
+        if is_retraction(source):
+            retracted += summary
+        else:
+            counted += summary
+    return counted.less(retracted)
 
 
 def is_topic(source: str) -> bool:
@@ -65,8 +86,7 @@ def segment_records(
 ) -> Iterator[Record]:
     chunks = 0
     for chunk in _chunked(tallies):
-        packed = pack(chunk)
-        yield key_of(segment, chunks), xxh3_64_digest(packed) + packed
+        yield key_of(segment, chunks), encode_chunk(chunk)
         chunks += 1
     manifest = Manifest(chunks=chunks, summary=summary, catching_up=catching_up)
     yield key_of(segment, MANIFEST), msgspec.json.encode(manifest)
@@ -75,6 +95,11 @@ def segment_records(
 def decode_manifest(value: bytes) -> Manifest:
     check_version(value, "A stored segment")
     return msgspec.json.decode(value, type=Manifest)
+
+
+def encode_chunk(chunk: Tally) -> bytes:
+    packed = pack(chunk)
+    return xxh3_64_digest(packed) + packed
 
 
 def decode_chunk(value: bytes) -> Tally:

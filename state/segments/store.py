@@ -19,6 +19,7 @@ from timely_tips.state.segments.records import (
     decode_chunk,
     decode_manifest,
     key_of,
+    net_summary,
     parse_key,
 )
 
@@ -68,8 +69,8 @@ class SegmentStore:
         return sum((self._manifests[segment].summary for segment in segments), Summary())
 
     def counted(self, sources: Iterable[str]) -> Summary:
-        """What the chains of these sources hold."""
-        return self.summary(link for source in sources for link in self.chain(source))
+        """What the chains of these sources hold, net of those that are retractions."""
+        return net_summary({source: self.summary(self.chain(source)) for source in sources})
 
     def chunks(self, segment: SegmentId) -> Iterator[Tally]:
         for number in range(self._manifests[segment].chunks):

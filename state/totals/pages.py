@@ -40,12 +40,12 @@ class Run(NamedTuple):
 
 
 class Pages:
-    def __init__(self, db: Rdict, runs: Sequence[Run]) -> None:
+    def __init__(self, db: Rdict, runs: Sequence[Run], prefix: bytes = b"") -> None:
         """Whoever stores `runs` makes a change permanent, and then calls `drop_unused`."""
-        self._db = db
+        self._db, self._prefix = db, prefix
         self.runs = list(runs)
         self._columns = {
-            run.number: [_Column.stored(db, prefix) for prefix in _column_prefixes(run.number)]
+            run.number: [_Column.stored(db, prefix) for prefix in self._column_prefixes(run.number)]
             for run in runs
         }
         self.drop_unused()
@@ -77,7 +77,7 @@ class Pages:
             while self.runs and self.runs[-1].size <= 2 * size:
                 absorbed.append(self.runs.pop())
                 size = max(run.size for run in absorbed)
-        columns = [_Column(self._db, prefix) for prefix in _column_prefixes(number)]
+        columns = [_Column(self._db, prefix) for prefix in self._column_prefixes(number)]
         size = 0
         for rows in self._sweep(tallies, absorbed):
             rocks.write(self._db, _paginated(rows, columns), logged=False)
@@ -93,7 +93,13 @@ class Pages:
         self._columns = {number: self._columns[number] for number in used}
         for start, end in zip([0, *(number + 1 for number in used)], [*used, 1 << 31], strict=True):
             if start < end:
-                self._db.delete_range(_prefix(start), _prefix(end))
+                self._db.delete_range(self._run_prefix(start), self._run_prefix(end))
+
+    def _run_prefix(self, run: int) -> bytes:
+        return b"%spage %08x" % (self._prefix, run)
+
+    def _column_prefixes(self, run: int) -> list[bytes]:
+        return [b"%s %d " % (self._run_prefix(run), column) for column in (*_LENGTHS, _MENTIONS)]
 
     def _sweep(self, tallies: Sequence[Tally], runs: Sequence[Run]) -> Iterator[Tally]:
         """The sum of tallies and runs, a range of ids at a time."""
@@ -140,14 +146,6 @@ class _Column:
 
     def _key(self, page: int) -> bytes:
         return b"%s%08x" % (self._prefix, page)
-
-
-def _prefix(run: int) -> bytes:
-    return b"page %08x" % run
-
-
-def _column_prefixes(run: int) -> list[bytes]:
-    return [b"%s %d " % (_prefix(run), column) for column in (*_LENGTHS, _MENTIONS)]
 
 
 def _id_ranges(numbers: int, columns: int) -> list[tuple[int, int]]:

@@ -21,8 +21,9 @@ from vaderSentiment.vaderSentiment import SentimentIntensityAnalyzer
 
 from timely_tips.model.arrays import Bools, Floats, Ints
 from timely_tips.model.language import evidence
-from timely_tips.model.language.evidence import CJK, MAX_NGRAM, ROW_MASK, STEP, hash_of, spell_out
+from timely_tips.model.language.evidence import CJK, MAX_NGRAM, STEP, hash_of, spell_out
 from timely_tips.model.language.expectations import supported_languages
+from timely_tips.model.text.word_table import table_of
 
 HERE = Path(__file__).parent
 # Widely written but unsupported. Without a column they would pass for their nearest neighbour.
@@ -37,7 +38,6 @@ SCRIPTS_OF["und"] = ["other"]
 TAGS = list(SCRIPTS_OF)
 ENGLISH, JAPANESE, CHINESE = map(TAGS.index, ("en", "ja", "zh"))
 CHINESE_GRAMMAR = "的是了很不我他她在有也就都和個這沒吃好"  # in Japan's code too
-SLOTS = 1 << 18
 WORD = re.compile(r"[^\W\d_][\w\u0900-\u097f]*")
 
 
@@ -45,7 +45,8 @@ def main(data: Path) -> None:
     scripts, folded, votes = character_tables()
     writes = np.array([[script in SCRIPTS_OF[tag] for tag in TAGS] for script in SCRIPTS])
     ngrams = ngram_rows(writes)
-    spelling_tables = pack(ngrams, {})
+    keys, row_of_key, rows = pack(ngrams, {})
+    spelling_tables = table_of(keys, row_of_key, 0), rows
 
     def spelled(word: str) -> Floats:
         padded = np.frombuffer(f" {word} ".encode(), np.uint8).copy()
@@ -60,9 +61,18 @@ def main(data: Path) -> None:
     }
     for letter in map(chr, np.flatnonzero(scripts == CJK)):
         words[letter] = cjk_row(letter, spelled(letter))
-    slots, rows = pack(ngrams, {word.encode(): row for word, row in words.items()})
-    tables = evidence.Tables(scripts, folded, votes, writes, slots, rows)
-    np.savez_compressed(evidence.TABLES_FILE, tags=TAGS, **tables._asdict())
+    keys, row_of_key, rows = pack(ngrams, {word.encode(): row for word, row in words.items()})
+    np.savez_compressed(
+        evidence.TABLES_FILE,
+        tags=TAGS,
+        scripts=scripts,
+        folded=folded,
+        votes=votes,
+        writes=writes,
+        keys=keys,
+        row_of_key=row_of_key,
+        rows=rows,
+    )
     print(f"{len(ngrams):,} n-grams and {len(words):,} words, in {len(rows):,} rows")
 
 
@@ -165,18 +175,15 @@ def dish_words() -> set[str]:
     return words | {word + "s" for word in words if len(word) > 3}
 
 
-def pack(ngrams: dict[bytes, Floats], words: dict[bytes, Floats]) -> tuple[Ints, np.ndarray]:
-    """The `slots` and `rows` of `evidence.Tables`. Row 0 stands for none."""
+def pack(ngrams: dict[bytes, Floats], words: dict[bytes, Floats]) -> tuple[Ints, Ints, np.ndarray]:
+    """Each key, the number of its row, and the distinct rows. Row 0 stands for none."""
     steps = np.round(np.array([*ngrams.values(), *words.values()]) / STEP)
     rows, row_of = np.unique(steps.clip(-127, 0).astype(np.int8), axis=0, return_inverse=True)
-    slots = [0] * SLOTS
-    for index, text in enumerate([*ngrams, *words]):
-        key = hash_of(np.frombuffer(text, np.uint8), 0, len(text), index >= len(ngrams))
-        slot = key % SLOTS
-        while slots[slot]:
-            slot = (slot + 1) % SLOTS
-        slots[slot] = key & ~ROW_MASK | int(row_of[index]) + 1
-    return np.array(slots, np.int64), np.vstack([np.zeros_like(rows[:1]), rows])
+    keys = [
+        hash_of(np.frombuffer(text, np.uint8), 0, len(text), index >= len(ngrams))
+        for index, text in enumerate([*ngrams, *words])
+    ]
+    return np.array(keys), row_of + 1, np.vstack([np.zeros_like(rows[:1]), rows])
 
 
 if __name__ == "__main__":

@@ -63,6 +63,10 @@ def test_words(text, expected):
         "cookie cookies",
         "glass glasses",
         "pie pies",
+        "chilli chillies",
+        "ferry ferries",
+        "fruta frutas",
+        "soupe soupes",
         "joe joe's joe’s",
         "cafe café Cafés",
         "don't don’t dont",
@@ -73,7 +77,20 @@ def test_forms_of_a_word_share_an_id(spellings):
     assert len(set(phrase_ids(forms, [ENGLISH] * len(forms)))) == 1
 
 
-@pytest.mark.parametrize("spellings", ["fries fried fri", "evening even", "news new", "his hi"])
+@pytest.mark.parametrize(
+    "spellings",
+    [
+        "fries fried fri",
+        "evening even",
+        "news new",
+        "his hi",
+        "chilly chilli",
+        "mai mais",
+        "dan dans",
+        "ferry ferris",
+        "mois moi",
+    ],
+)
 def test_different_words_stay_apart(spellings):
     forms = spellings.split()
     assert len(set(phrase_ids(forms, [ENGLISH] * len(forms)))) == len(forms)
@@ -98,7 +115,7 @@ def test_no_two_glue_words_collide():
 
 
 def test_language_tags():
-    assert {language_code(tag) for tag in ("en", "EN", "en-US", "en_GB")} == {ENGLISH}
+    assert {language_code(tag) for tag in ("en", "EN", "en-US", "en_GB", "eng")} == {ENGLISH}
     assert language_code("klingon") == UNKNOWN
     assert len(set(LANGUAGES)) == len(LANGUAGES) <= phrases.LANGUAGE_MASK
 
@@ -115,7 +132,10 @@ def test_a_batch_gives_what_its_texts_give_alone(texts, tag):
 
 
 @seeded(500)
-@given(st.lists(st.sampled_from([*"#aZ9 -–—’“🍕…é_I", " with ", "Al"])).map("".join) | AWKWARD)
+@given(
+    st.lists(st.sampled_from([*"#aZ9 -–—’“🍕…é_I&<>;", "lt", " with ", "Al"])).map("".join)
+    | AWKWARD
+)
 def test_passing_over_plain_texts_changes_nothing(text):
     for language in (ENGLISH, language_code("tr")):
         joined, (start,), (end,) = normalise_all(Texts.of([text]), [language])
@@ -149,3 +169,36 @@ def test_texts_of_any_size_and_number_come_back_from_their_buffer(number):
     texts = [*("x" * size for size in sizes), *["é"] * number][:number]
     assert Texts.of(texts).strings() == texts
     assert Texts.of(texts)[3:9].strings() == texts[3:9]
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("a https://ja.example.org/wiki/東京の朝/secret?u=ana b", "a b"),
+        ("a https://x.example/Москва/ana-li#FooBar b", "a b"),
+        ("a münchen.de/ana b josé@mail.example c", "a b c"),
+        ("美味しい https://x.example/a。朝", "美味しい 朝"),
+        ("call +1 (212) 555-0187 now", "call now"),
+        ("tel:2125550187 or 06 12 34 56 78, ok", "tel or ok"),
+        ("電話０９０ー１２３４ー５６７８です", "電話 です"),
+        ("wa0812-3456-789 ٠٥٠١٢٣٤٥٦٧", ""),
+        ("4:30-6:30, 2 for 10.50 since 1999", "4:30 6:30 2 for 10.50 since 1999"),
+        ("mac &amp;amp; cheese &lt;3 caf&eacute;&nbsp;&#x41;", "mac & cheese 3 cafe a"),
+        ('<p>hot<br/>tea <a href="https://x.example/t">#<span>brunch</span></a>', "hot tea brunch"),
+        (
+            '<a class="u-url">@<span>ana</span></a> fish&notes, 3<b and 4>2',
+            "fish & notes 3 b and 4 2",
+        ),
+        ("Waffles - with Nutella and a great martini", "waffles with nutella and a great martini"),
+        ("Toast - with 2 eggs", "toast with 2 eggs"),
+        ("Brunch – with Ana de la Cruz, Émile & Юля at Veselka", "brunch at veselka"),
+        ("Brunch - with 3 others https://x.example/c", "brunch"),
+    ],
+)
+def test_contacts_markup_and_companions_are_not_words(text, expected):
+    assert " ".join(words(text)) == expected
+
+
+def test_texts_are_marked_for_the_contacts_that_they_held():
+    tokens = tokenise(["see x.com", "ring 555 0187", "tea"], [ENGLISH] * 3)
+    assert (tokens.has_link.tolist(), tokens.has_phone.tolist()) == ([1, 0, 0], [0, 1, 0])

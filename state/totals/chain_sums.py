@@ -1,0 +1,159 @@
+"""The sum of some sources' chains, kept up to date as segments arrive."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+
+import msgspec
+from rocksdict import Rdict
+
+from timely_tips.model.arrays import Ints
+from timely_tips.model.counting.chain import BLOCK, SegmentId
+from timely_tips.model.counting.counts import Mentioned
+from timely_tips.model.counting.summary import Summary
+from timely_tips.model.counting.tally import Tally, pile, total
+from timely_tips.model.sorted_ids import distinct
+from timely_tips.state import rocks
+from timely_tips.state.formats import Versioned, check_version
+from timely_tips.state.segments.records import is_topic
+from timely_tips.state.segments.store import SegmentStore
+from timely_tips.state.totals.pages import Pages, Run
+
+_MOST_TOUCHED = 250_000  # above this, a delta is more work than a snapshot
+_MOST_HELD_APART = 32
+
+
+class RebuildNeededError(Exception):
+    """The totals cannot be continued, and must be summed afresh from the segments."""
+
+
+class Progress(msgspec.Struct, frozen=True):
+    end: int = 0
+    summary: Summary = Summary()
+
+
+class Tail(msgspec.Struct):
+    """A source's counts since the edge of its last block, where its chain can still fork."""
+
+    progress: Progress
+    tallies: list[Tally] = []
+
+
+class Stored(Versioned, frozen=True):
+    runs: Sequence[Run] = ()
+    sources: dict[str, Progress] = msgspec.field(default_factory=dict)
+
+
+class ChainSums:
+    """A source's offsets lie in three stretches:
+
+        stored in pages | settled, in a buffer in memory | its tail
+
+    Chains fork only inside a block, so only a tail is ever taken back, by summing it again.
+    """
+
+    def __init__(self, db: Rdict, buffer_bytes: int, prefix: bytes = b"") -> None:
+        """`prefix` starts every key, so that several sums can share a database."""
+        self._key = prefix + b"totals"
+        check_version(record := db.get(self._key) or b"{}", "The refresher's folder")
+        stored = msgspec.json.decode(record, type=Stored)
+        self._db = db
+        self._pages = Pages(db, stored.runs, prefix)
+        self._buffer_bytes = buffer_bytes
+        self._stored = stored.sources
+        self._settled = defaultdict(Progress, self._stored)
+        self._buffer: list[Tally] = []
+        self._tails = {source: Tail(progress) for source, progress in self._stored.items()}
+        self._touched: list[Ints] | None = []
+
+    def follow(self, store: SegmentStore, source: str) -> None:
+        """Catch up with the farthest chain of a source."""
+        settled = self._settled[source].end
+        tail = self._tails.setdefault(source, Tail(Progress()))
+        chain = store.chain(source, settled)
+        reach = chain[-1].end if chain else settled
+        whole = filter(store.is_whole, store.known(source))
+        if any(segment.start < settled and segment.end > reach for segment in whole):
+            # The way on starts inside a segment, and part of a segment cannot be added.
+            raise RebuildNeededError(f"segments of {source} were merged before they were read")
+        if reach <= tail.progress.end:
+            return
+        links = store.chain(source, tail.progress.end)
+        if not links or links[-1].end < reach:  # the tail is on an abandoned fork
+            self._touch(tail.tallies)
+            self._tails[source], links = Tail(self._settled[source]), chain
+        for link in links:
+            self._extend(store, link)
+
+    def progress(self) -> dict[str, Progress]:
+        return {source: tail.progress for source, tail in self._tails.items()}
+
+    def settled_end(self, source: str) -> int:
+        return self._settled[source].end
+
+    def stored_end(self, source: str) -> int:
+        """Segments up to here are in the pages, and are not needed after a restart."""
+        return self._stored.get(source, Progress()).end
+
+    def take_touched(self) -> Ints | None:
+        """The sorted ids whose counts have changed since the last call, or None if very many."""
+        touched, self._touched = self._touched, []
+        return None if touched is None else distinct(touched)
+
+    def frequent(self, least: int) -> Mentioned:
+        pieces = self._pages.mentioned(self._in_memory())
+        return Mentioned.joined([piece.at_least(least) for piece in pieces])
+
+    def select(self, ids: Ints) -> Tally:
+        in_memory = total(tally.select(ids) for tally in self._in_memory())
+        return total(self._pages.select(ids)) + in_memory
+
+    def _extend(self, store: SegmentStore, link: SegmentId) -> None:
+        tail = self._tails[link.source]
+        tail.progress = Progress(link.end, tail.progress.summary + store.manifest(link).summary)
+        # A file has one writer and never forks, and there may be thousands of files.
+        if link.end % BLOCK and is_topic(link.source):
+            tally = total(store.tallies(link))
+            self._touch([tally])
+            pile(tail.tallies, tally)
+            return
+        self._hold(total(tail.tallies))
+        tail.tallies, has_spilled = [], False
+        for tally in store.tallies(link):
+            self._touch([tally])
+            self._hold(tally)
+            if sum(held.data.nbytes for held in self._buffer) > self._buffer_bytes:
+                self._spill()
+                has_spilled = True
+        self._settled[link.source] = tail.progress
+        if has_spilled:
+            self._store()
+
+    def _hold(self, tally: Tally) -> None:
+        # Large tallies are added up only when they are read, in pieces that need no fresh memory.
+        if tally.data.nbytes * _MOST_HELD_APART > self._buffer_bytes:
+            self._buffer.insert(0, tally)
+        else:
+            pile(self._buffer, tally)
+
+    def _spill(self) -> None:
+        if any(map(len, self._buffer)):
+            self._pages.add(self._buffer)
+        self._buffer = []
+
+    def _store(self) -> None:
+        """Make all that is settled permanent, in one write."""
+        self._spill()
+        self._stored = {source: done for source, done in self._settled.items() if done.end}
+        stored = msgspec.json.encode(Stored(self._pages.runs, self._stored))
+        rocks.write(self._db, [(self._key, stored)])
+        self._pages.drop_unused()
+
+    def _in_memory(self) -> list[Tally]:
+        return self._buffer + [tally for tail in self._tails.values() for tally in tail.tallies]
+
+    def _touch(self, tallies: Iterable[Tally]) -> None:
+        if self._touched is not None:
+            self._touched += (tally.ids for tally in tallies)
+            if sum(map(len, self._touched)) > 4 * _MOST_TOUCHED:
+                ids = distinct(self._touched)
+                self._touched = [ids] if len(ids) <= _MOST_TOUCHED else None
