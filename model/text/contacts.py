@@ -10,6 +10,7 @@ _WWW = int.from_bytes(b"www")
 _ENDINGS = b"com net org edu gov biz info co io ly tv fm uk ru cn jp xyz example"
 _DOMAINS = tuple(map(int.from_bytes, _ENDINGS.split()))
 _GAP = ord(WORD_GAP)
+_IN_PATHS = tuple(b"/=%#_-")
 _AFTER_LINKS = tuple(b",;!)")
 _PHONE_DIGITS = 7  # chosen: the shortest local numbers in wide use
 _PHONE_SEPARATORS = tuple(map(ord, " -.()/‐‑–−ー" + WORD_GAP))
@@ -21,7 +22,7 @@ def link_at(text: Bytes, start: int, limit: int) -> tuple[bool, int]:
     """Whether the unspaced run at `start` is a link, and where that run ends."""
     first, after_first = _letters(text, start, limit)
     is_link = first == _WWW and after_first < limit and text[after_first] == _DOT
-    at = start
+    at, prose_start = start, limit
     while at < limit:
         point, size = character_at(text, at)
         if not 0x20 < point < 0x7F:
@@ -29,10 +30,15 @@ def link_at(text: Bytes, start: int, limit: int) -> tuple[bool, int]:
             goes_on = _may_be_letter(point) or (point == _GAP and is_link)
             if not goes_on or (at > start and text[at - 1] in _AFTER_LINKS):
                 break
+            # Japanese follows a link with no space. It is a path only if a mark of one is near.
+            if point == _GAP and _GAP < text[at - 1] < 0x7F and text[at - 1] not in _IN_PATHS:
+                prose_start = min(prose_start, at)
+        elif is_link and point in _IN_PATHS:
+            prose_start = limit
         elif not is_link and start < at < limit - 1 and text[at + 1] > 0x20:
             is_link = _marks_a_link(text, at, limit)
         at += size
-    return is_link, at
+    return is_link, min(at, prose_start)
 
 
 @loop

@@ -176,6 +176,7 @@ def test_texts_of_any_size_and_number_come_back_from_their_buffer(number):
     [
         ("a https://ja.example.org/wiki/東京の朝/secret?u=ana b", "a b"),
         ("a https://x.example/Москва/ana-li#FooBar b", "a b"),
+        ("a https://x.example/v2東京/ana b", "a b"),
         ("a münchen.de/ana b josé@mail.example c", "a b c"),
         ("美味しい https://x.example/a。朝", "美味しい 朝"),
         ("call +1 (212) 555-0187 now", "call now"),
