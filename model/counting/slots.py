@@ -12,6 +12,7 @@ from typing import TypeVar
 
 from timely_tips.model.arrays import Ints
 from timely_tips.model.clock.local_time import FIRST_YEAR
+from timely_tips.model.compiling import inlined
 
 # Folds split counts by who wrote them without storing who. Folds 0-7 go by a hash of the author.
 # A shout with no author goes to folds 8-15, by a hash of its text.
@@ -37,3 +38,9 @@ def hour_slot(hour: Number, fold: Number) -> Number:
 
 def season_slot(year: Number, region: Number, week: Number, fold: Number) -> Number:
     return (year - YEAR_ZERO) << YEAR_SHIFT | region << REGION_SHIFT | week << BUCKET_SHIFT | fold
+
+
+@inlined
+def is_week_slot(slot: int) -> bool:
+    """Every shout has one such slot, so their counts add up to a phrase's mentions."""
+    return slot >= FIRST_SEASON_SLOT
