@@ -15,6 +15,16 @@ _LARGE_WRITE_BYTES = 1 << 20
 # RocksDB takes a cut in its MANIFEST for a crash: it forgets the last flush, and still replays the
 # writes after it. So each write replaces the mark of the one before, and a gap leaves two marks.
 _WRITES, _MARK = b"writes", b"write "
+_NOT_DAMAGE = (
+    "LOCK",
+    "No space",
+    "Disk quota",
+    "File too large",
+    "Input/output error",
+    "Permission denied",
+    "Read-only",
+    "Too many open files",
+)
 
 
 def rocks_options(least_blob_bytes: int = _LEAST_BLOB_BYTES) -> rocksdict.Options:
@@ -90,8 +100,7 @@ def check(db: Rdict, prefix: bytes = b"") -> None:
 
 def is_damage(error: Exception) -> bool:
     """Of an error in opening or checking a database. rocksdict's all have one class."""
-    others = ("LOCK", "No space", "Permission denied", "Too many open files", "Read-only")
-    return not any(cause in str(error) for cause in others)
+    return not any(cause in str(error) for cause in _NOT_DAMAGE)
 
 
 def discard_if_damaged(path: Path) -> str | None:

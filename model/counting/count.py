@@ -7,9 +7,10 @@ from timely_tips.model.compiling import kernel, loop
 from timely_tips.model.counting.admission import AdmissionSketch
 from timely_tips.model.counting.mentions import SIZE_BITS, SIZE_MASK, mentions_in
 from timely_tips.model.counting.numbering import ID, SPAN, Numbered, number_phrases
+from timely_tips.model.counting.rows import HEADER, copy, head_size, row_size, sizes_of
 from timely_tips.model.counting.shouts import Shouts
 from timely_tips.model.counting.slots import NO_SLOT, SLOT_SHIFT
-from timely_tips.model.counting.tally import HEADER, Tally, copy, head_size, row_size
+from timely_tips.model.counting.tally import Tally
 
 _MOST_BYTES = 5_000_000  # of text at a time, which bounds memory however long the shouts are
 
@@ -82,7 +83,7 @@ def _close_up(data: Ints, row_starts: Ints, last_cells: Ints) -> int:
     at = 0
     for row, start in enumerate(row_starts):
         blank = start + head_size(data[start + 1])
-        data[start + 1] |= (last_cells[row] - blank) << 32
+        data[start + 1] = sizes_of(last_cells[row] - blank, data[start + 1])
         end = at + row_size(data[start + 1])
         copy(data, blank + 1, last_cells[row] + 1, data, copy(data, start, blank, data, at))
         at = end

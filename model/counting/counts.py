@@ -49,6 +49,13 @@ class Mentioned(NamedTuple):
         return Mentioned(self.ids[rows], self.mentions[rows])
 
 
+class Changes(NamedTuple):
+    """What has happened to some counts since they were last asked."""
+
+    added: list[Tally]  # as they arrived
+    reduced: Ints  # the sorted ids whose counts fell, through a retraction or an abandoned fork
+
+
 class Counts(Protocol):
     def frequent(self, least: int) -> Mentioned:
         """All phrases and baselines with `least` mentions.

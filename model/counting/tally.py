@@ -7,12 +7,21 @@ from itertools import pairwise
 import numpy as np
 
 from timely_tips.model.arrays import Ints
-from timely_tips.model.compiling import inlined, kernel, loop
-from timely_tips.model.counting.slots import COUNT_MASK, FIRST_SEASON_SLOT, SLOT_SHIFT
+from timely_tips.model.counting.rows import (
+    CELLS_SHIFT,
+    HEADER,
+    SPELLING_MASK,
+    add_rows,
+    copy_ranges,
+    count_mentions,
+    find_rows,
+    row_bounds,
+    subtract_rows,
+)
+from timely_tips.model.counting.slots import COUNT_MASK, SLOT_SHIFT
 from timely_tips.model.sorted_ids import among
 
-HEADER = 2  # a row's id, then its number of cells and its spelling's length in bytes
-_STRIDE = 32  # rows that a search passes over at once
+__all__ = ["HEADER", "Tally", "joined", "pile", "total"]
 
 
 class Tally:
@@ -30,7 +39,7 @@ class Tally:
     @cached_property
     def bounds(self) -> Ints:
         """Row `i` is `data[bounds[i]:bounds[i + 1]]`."""
-        return _bounds(self.data)
+        return row_bounds(self.data)
 
     @cached_property
     def ids(self) -> Ints:
@@ -40,7 +49,11 @@ class Tally:
     def cell_ranges(self) -> tuple[Ints, Ints]:
         """Where each row's cells start and end in `data`."""
         ends = self.bounds[1:]
-        return ends - (self.data[self.bounds[:-1] + 1] >> 32), ends
+        return ends - (self._sizes >> CELLS_SHIFT), ends
+
+    @property
+    def _sizes(self) -> Ints:
+        return self.data[self.bounds[:-1] + 1]
 
     def __len__(self) -> int:
         return len(self.bounds) - 1
@@ -49,7 +62,7 @@ class Tally:
         if not len(self.data) or not len(other.data):
             return self if len(self.data) else other
         total = np.empty(len(self.data) + len(other.data), np.int64)
-        total.resize(_add(self.data, other.data, total), refcheck=False)
+        total.resize(add_rows(self.data, other.data, total), refcheck=False)
         return Tally(total)
 
     def __sub__(self, other: "Tally") -> "Tally":
@@ -57,7 +70,7 @@ class Tally:
         if not len(self.data) or not len(other.data):
             return self
         rest = np.empty(len(self.data), np.int64)
-        rest.resize(_subtract(self.data, other.data, rest), refcheck=False)
+        rest.resize(subtract_rows(self.data, other.data, rest), refcheck=False)
         return Tally(rest)
 
     def without_spellings(self, ids: Ints) -> "Tally":
@@ -66,7 +79,7 @@ class Tally:
         starts, (first_cells, ends) = self.bounds[:-1], self.cell_ranges
         head_ends = np.where(is_blanked, starts + HEADER, first_cells)
         data = self.data.copy()
-        data[starts[is_blanked] + 1] &= ~COUNT_MASK
+        data[starts[is_blanked] + 1] &= ~SPELLING_MASK
         kept = np.column_stack((starts, first_cells)), np.column_stack((head_ends, ends))
         return Tally(Tally(data)._gather(*(edges.ravel() for edges in kept)))
 
@@ -77,7 +90,7 @@ class Tally:
     @cached_property
     def _mentions(self) -> Ints:
         mentions = np.empty(len(self), np.int64)
-        _count_mentions(self.data, *self.cell_ranges, mentions)
+        count_mentions(self.data, *self.cell_ranges, mentions)
         return mentions
 
     def cells(self) -> tuple[Ints, Ints, Ints]:
@@ -90,7 +103,7 @@ class Tally:
         """A common spelling of each phrase. It tokenises to the phrase; `readable` shows it."""
         text = self.data.data.cast("B")
         starts = (self.bounds[:-1] + HEADER) * 8
-        ends = starts + (self.data[self.bounds[:-1] + 1] & COUNT_MASK)
+        ends = starts + (self._sizes & SPELLING_MASK)
         return [
             str(text[a:b], "utf-8") for a, b in zip(starts.tolist(), ends.tolist(), strict=True)
         ]
@@ -98,7 +111,7 @@ class Tally:
     def select(self, ids: Ints) -> "Tally":
         """The rows of those of the sorted `ids` that are present."""
         rows = np.empty(len(ids), np.int64)
-        return self.take(rows[: _find(self.ids, ids, rows)])
+        return self.take(rows[: find_rows(self.ids, ids, rows)])
 
     def take(self, rows: Ints) -> "Tally":
         """The rows with these numbers, which rise."""
@@ -135,12 +148,12 @@ class Tally:
         head = self.data[self.bounds[row] : first_cell]
         for start in range(first_cell, end, size - len(head)):
             piece = np.concatenate((head, self.data[start : min(start + size - len(head), end)]))
-            piece[1] = (len(piece) - len(head)) << 32 | head[1] & COUNT_MASK
+            piece[1] = (len(piece) - len(head)) << CELLS_SHIFT | head[1] & SPELLING_MASK
             yield Tally(piece)
 
     def _gather(self, starts: Ints, ends: Ints) -> Ints:
         gathered = np.empty((ends - starts).sum(), np.int64)
-        _copy_ranges(self.data, starts, ends, gathered)
+        copy_ranges(self.data, starts, ends, gathered)
         return gathered
 
 
@@ -164,128 +177,3 @@ def joined(tallies: Iterable[Tally]) -> Tally:
     if any(before.ids[-1] >= after.ids[0] for before, after in pairwise(held)):
         return total(held)  # a long row was split between two of them
     return Tally(np.concatenate([tally.data for tally in held])) if held else Tally()
-
-
-@inlined
-def head_size(sizes: int) -> int:
-    """The numbers before a row's cells, given the second number of its header."""
-    return HEADER + ((sizes & COUNT_MASK) + 7 >> 3)
-
-
-@inlined
-def row_size(sizes: int) -> int:
-    return head_size(sizes) + (sizes >> 32)
-
-
-@inlined
-def copy(source: Ints, start: int, end: int, target: Ints, at: int) -> int:
-    """Copy `source[start:end]` to `target[at:]`, and return where it ends there."""
-    for step in range(end - start):
-        target[np.uint64(at + step)] = source[np.uint64(start + step)]  # unsigned: no wraparound
-    return at + end - start
-
-
-@kernel
-def _bounds(data: Ints) -> Ints:
-    bounds = np.empty(len(data) // HEADER + 1, np.int64)
-    rows = at = 0
-    while at < len(data) - 1:
-        bounds[rows] = at
-        rows += 1
-        if data[at + 1] < 0:
-            break
-        at += row_size(data[at + 1])
-    if at != len(data):
-        raise ValueError("a tally's rows do not fill it")
-    bounds[rows] = at
-    return bounds[: rows + 1].copy()
-
-
-@loop
-def _find(ids: Ints, wanted: Ints, rows: Ints) -> int:
-    """List the rows of the wanted ids, and return how many there are."""
-    row = found = 0
-    for phrase in wanted:
-        while row + _STRIDE < len(ids) and ids[row + _STRIDE] <= phrase:
-            row += _STRIDE
-        while row < len(ids) and ids[row] < phrase:
-            row += 1
-        rows[found] = row
-        found += row < len(ids) and ids[row] == phrase
-    return found
-
-
-@loop
-def _copy_ranges(data: Ints, starts: Ints, ends: Ints, out: Ints) -> None:
-    at = 0
-    for row in range(len(starts)):
-        at = copy(data, starts[row], ends[row], out, at)
-
-
-@loop
-def _count_mentions(data: Ints, starts: Ints, ends: Ints, mentions: Ints) -> None:
-    for row in range(len(starts)):
-        in_all = 0
-        for step in range(ends[row] - starts[row]):
-            cell = data[np.uint64(starts[row] + step)]
-            in_all += (cell & COUNT_MASK) * (cell >= FIRST_SEASON_SLOT << SLOT_SHIFT)
-        mentions[row] = in_all
-
-
-@loop
-def _add(left: Ints, right: Ints, out: Ints) -> int:
-    """Merge two tallies into `out`, and return the size of the result."""
-    i = j = at = 0
-    while i < len(left) and j < len(right):
-        left_end, right_end = i + row_size(left[i + 1]), j + row_size(right[j + 1])
-        if left[i] < right[j]:
-            at, i = copy(left, i, left_end, out, at), left_end
-            continue
-        if left[i] > right[j]:
-            at, j = copy(right, j, right_end, out, at), right_end
-            continue
-        row, left_cell, right_cell = at, i + head_size(left[i + 1]), j + head_size(right[j + 1])
-        # The row with more cells has seen more spellings, unless its own has been erased.
-        has_spelling = left[i + 1] & COUNT_MASK > 0, right[j + 1] & COUNT_MASK > 0
-        if (has_spelling[0], left[i + 1] >> 32) >= (has_spelling[1], right[j + 1] >> 32):
-            first_cell = at = copy(left, i, left_cell, out, at)
-        else:
-            first_cell = at = copy(right, j, right_cell, out, at)
-        while left_cell < left_end and right_cell < right_end:
-            # No branches here: which side comes next is a coin toss.
-            a, b = left[np.uint64(left_cell)], right[np.uint64(right_cell)]
-            slot_a, slot_b = a >> SLOT_SHIFT, b >> SLOT_SHIFT
-            out[np.uint64(at)] = min(a, b) + (max(a, b) & COUNT_MASK) * (slot_a == slot_b)
-            left_cell += slot_a <= slot_b
-            right_cell += slot_b <= slot_a
-            at += 1
-        at = copy(right, right_cell, right_end, out, copy(left, left_cell, left_end, out, at))
-        out[row + 1] = (at - first_cell) << 32 | out[row + 1] & COUNT_MASK
-        i, j = left_end, right_end
-    return copy(right, j, len(right), out, copy(left, i, len(left), out, at))
-
-
-@loop
-def _subtract(left: Ints, right: Ints, out: Ints) -> int:
-    """Write `left` less `right` into `out`, and return the size of the result."""
-    i = j = at = 0
-    while i < len(left):
-        while j < len(right) and right[j] < left[i]:
-            j += row_size(right[j + 1])
-        right_cell = right_end = 0
-        if j < len(right) and right[j] == left[i]:
-            right_cell, right_end = j + head_size(right[j + 1]), j + row_size(right[j + 1])
-        row, left_cell, left_end = at, i + head_size(left[i + 1]), i + row_size(left[i + 1])
-        first_cell = at = copy(left, i, left_cell, out, at)
-        for cell in left[left_cell:left_end]:
-            while right_cell < right_end and right[right_cell] >> SLOT_SHIFT < cell >> SLOT_SHIFT:
-                right_cell += 1
-            taken = 0
-            if right_cell < right_end and right[right_cell] >> SLOT_SHIFT == cell >> SLOT_SHIFT:
-                taken = right[right_cell] & COUNT_MASK
-            if cell & COUNT_MASK > taken:
-                out[at] = cell - taken
-                at += 1
-        out[row + 1] = (at - first_cell) << 32 | out[row + 1] & COUNT_MASK
-        at, i = at if at > first_cell else row, left_end
-    return at

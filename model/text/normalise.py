@@ -2,8 +2,8 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
-from itertools import islice, pairwise
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from typing import Literal
 
 import numpy as np
@@ -26,6 +26,7 @@ _LOADS_DICTIONARY = "日本"
 _HAS_LETTERS_TO_FOLD = re.compile("[\u00ad-\u200f\u2060\ufeff]")
 _SPELLED_OUT = re.compile("[™℠\ufdfa\ufdfb]")  # signs that NFKC would turn into letters
 _MAY_BE_MARKS = re.compile(r"(?:[^\w\x00-\u02ff]|[\uff9e\uff9f]){32}")  # more than fit in a word
+_RUNS_AT_A_TIME = 500  # chosen: their words stay in the processor's cache
 _SHORT_TEXT = 200
 _ACCENTED = re.compile("[\u00c0-\u024f\u1e00-\u1eff]")
 # What writers leave out or replace at will.
@@ -109,15 +110,21 @@ def _composed(form: Literal["NFC", "NFKC"], text: str) -> str:
 
 
 def _with_word_gaps(texts: list[str]) -> list[str]:
-    """ICU gets all unspaced runs at once, since starting it costs more than splitting one."""
     cut = {at: _UNSPACED.split(text) for at, text in enumerate(texts) if not text.isascii()}
-    if runs := [run for parts in cut.values() for run in parts[1::2]]:
-        words = WordBreaker("\n".join([_LOADS_DICTIONARY, *runs, ""]), "und")
-        spaced = iter(WORD_GAP.join(words).split("\n")[1:])
-        for at, parts in cut.items():
-            parts[1::2] = islice(spaced, len(parts) // 2)
-            texts[at] = "".join(parts)
+    cut = {at: parts for at, parts in cut.items() if len(parts) > 1}
+    runs = list(dict.fromkeys(run for parts in cut.values() for run in parts[1::2]))
+    spaced = dict(zip(runs, _spaced(runs), strict=True))
+    for at, parts in cut.items():
+        parts[1::2] = map(spaced.__getitem__, parts[1::2])
+        texts[at] = "".join(parts)
     return texts
+
+
+def _spaced(runs: list[str]) -> Iterator[str]:
+    """ICU gets many runs at once, since starting it costs more than splitting one."""
+    for start in range(0, len(runs), _RUNS_AT_A_TIME):
+        lines = "\n".join([_LOADS_DICTIONARY, *runs[start : start + _RUNS_AT_A_TIME], ""])
+        yield from WORD_GAP.join(WordBreaker(lines, "und")).split("\n")[1:-1]
 
 
 @loop

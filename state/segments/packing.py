@@ -12,8 +12,9 @@ from numba.cpython.unsafe.numbers import leading_zeros
 
 from timely_tips.model.arrays import Bytes, Ints
 from timely_tips.model.compiling import inlined, loop
+from timely_tips.model.counting.rows import HEADER, cell_count, head_size, sizes_of, spelling_size
 from timely_tips.model.counting.slots import COUNT_MASK, SLOT_SHIFT
-from timely_tips.model.counting.tally import HEADER, Tally, head_size
+from timely_tips.model.counting.tally import Tally
 
 _MANY = 3
 _SLACK = 32  # bytes; numbers are read and written eight bytes at a time
@@ -54,7 +55,7 @@ def _get(packed: Ints, at: int) -> tuple[int, int]:
 def _pack(data: Ints, packed: Ints) -> int:
     row = at = 0
     while row < len(data):
-        length, cells = data[row + 1] & COUNT_MASK, data[row + 1] >> 32
+        length, cells = spelling_size(data[row + 1]), cell_count(data[row + 1])
         packed[at] = data[row]
         at = _put(packed, _put(packed, at + 8, length), cells)
         for step in range(length + 7 >> 3):
@@ -80,7 +81,7 @@ def _unpack(packed: Ints, size: int, data: Ints) -> int:
         after, cells = _get(packed, after)
         if after + length + cells > size:
             break
-        data[row], data[row + 1] = packed[at], cells << 32 | length
+        data[row], data[row + 1] = packed[at], sizes_of(cells, length)
         for step in range(length + 7 >> 3):
             beyond = 8 * max(8 * step + 8 - length, 0)
             data[row + HEADER + step] = np.uint64(packed[after + 8 * step] << beyond) >> beyond

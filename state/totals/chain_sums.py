@@ -1,14 +1,15 @@
 """The sum of some sources' chains, kept up to date as segments arrive."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 import msgspec
+import numpy as np
 from rocksdict import Rdict
 
 from timely_tips.model.arrays import Ints
 from timely_tips.model.counting.chain import BLOCK, SegmentId
-from timely_tips.model.counting.counts import Mentioned
+from timely_tips.model.counting.counts import Changes, Mentioned
 from timely_tips.model.counting.summary import Summary
 from timely_tips.model.counting.tally import Tally, pile, total
 from timely_tips.model.sorted_ids import distinct
@@ -18,7 +19,6 @@ from timely_tips.state.segments.records import is_topic
 from timely_tips.state.segments.store import SegmentStore
 from timely_tips.state.totals.pages import Pages, Run
 
-_MOST_TOUCHED = 250_000  # above this, a delta is more work than a snapshot
 _MOST_HELD_APART = 32
 
 
@@ -63,7 +63,8 @@ class ChainSums:
         self._settled = defaultdict(Progress, self._stored)
         self._buffer: list[Tally] = []
         self._tails = {source: Tail(progress) for source, progress in self._stored.items()}
-        self._touched: list[Ints] | None = []
+        self._changes: Changes | None = _no_changes()
+        self._changed_bytes = 0
 
     def follow(self, store: SegmentStore, source: str) -> None:
         """Catch up with the farthest chain of a source."""
@@ -79,7 +80,7 @@ class ChainSums:
             return
         links = store.chain(source, tail.progress.end)
         if not links or links[-1].end < reach:  # the tail is on an abandoned fork
-            self._touch(tail.tallies)
+            self._note_taken_back(tail.tallies)
             self._tails[source], links = Tail(self._settled[source]), chain
         for link in links:
             self._extend(store, link)
@@ -94,10 +95,10 @@ class ChainSums:
         """Segments up to here are in the pages, and are not needed after a restart."""
         return self._stored.get(source, Progress()).end
 
-    def take_touched(self) -> Ints | None:
-        """The sorted ids whose counts have changed since the last call, or None if very many."""
-        touched, self._touched = self._touched, []
-        return None if touched is None else distinct(touched)
+    def take_changes(self) -> Changes | None:
+        """The changes since the last call, or None if they were too many to hold."""
+        changes, self._changes, self._changed_bytes = self._changes, _no_changes(), 0
+        return changes
 
     def frequent(self, least: int) -> Mentioned:
         pieces = self._pages.mentioned(self._in_memory())
@@ -113,13 +114,13 @@ class ChainSums:
         # A file has one writer and never forks, and there may be thousands of files.
         if link.end % BLOCK and is_topic(link.source):
             tally = total(store.tallies(link))
-            self._touch([tally])
+            self._note_added(tally)
             pile(tail.tallies, tally)
             return
         self._hold(total(tail.tallies))
         tail.tallies, has_spilled = [], False
         for tally in store.tallies(link):
-            self._touch([tally])
+            self._note_added(tally)
             self._hold(tally)
             if sum(held.data.nbytes for held in self._buffer) > self._buffer_bytes:
                 self._spill()
@@ -151,9 +152,18 @@ class ChainSums:
     def _in_memory(self) -> list[Tally]:
         return self._buffer + [tally for tail in self._tails.values() for tally in tail.tallies]
 
-    def _touch(self, tallies: Iterable[Tally]) -> None:
-        if self._touched is not None:
-            self._touched += (tally.ids for tally in tallies)
-            if sum(map(len, self._touched)) > 4 * _MOST_TOUCHED:
-                ids = distinct(self._touched)
-                self._touched = [ids] if len(ids) <= _MOST_TOUCHED else None
+    def _note_added(self, tally: Tally) -> None:
+        self._changed_bytes += tally.data.nbytes
+        if self._changed_bytes > self._buffer_bytes:
+            self._changes = None
+        elif self._changes:
+            self._changes.added.append(tally)
+
+    def _note_taken_back(self, tallies: Sequence[Tally]) -> None:
+        if self._changes:
+            reduced = distinct([self._changes.reduced, *(tally.ids for tally in tallies)])
+            self._changes = self._changes._replace(reduced=reduced)
+
+
+def _no_changes() -> Changes:
+    return Changes([], np.empty(0, np.int64))

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from rocksdict import Rdict
 
 from timely_tips.model.arrays import Ints
-from timely_tips.model.counting.counts import Mentioned
+from timely_tips.model.counting.counts import Changes, Mentioned
 from timely_tips.model.counting.summary import Summary
 from timely_tips.model.counting.tally import Tally
 from timely_tips.model.sorted_ids import distinct
@@ -44,10 +44,17 @@ class Totals:
     def stored_end(self, source: str) -> int:
         return self._sums_of(source).stored_end(source)
 
+    def take_changes(self) -> Changes | None:
+        """The changes since the last call, or None if they were too many to hold."""
+        counted, retracted = self._counted.take_changes(), self._retracted.take_changes()
+        if counted is None or retracted is None:
+            return None
+        fallen = [counted.reduced, retracted.reduced, *(tally.ids for tally in retracted.added)]
+        return Changes(counted.added, distinct(fallen))
+
     def take_touched(self) -> Ints | None:
-        """The sorted ids whose counts have changed since the last call, or None if very many."""
-        counted, retracted = self._counted.take_touched(), self._retracted.take_touched()
-        return None if counted is None or retracted is None else distinct([counted, retracted])
+        changes = self.take_changes()
+        return changes and distinct([changes.reduced, *(tally.ids for tally in changes.added)])
 
     def frequent(self, least: int) -> Mentioned:
         return self._counted.frequent(least).less(self._retracted.frequent(1)).at_least(least)

@@ -30,6 +30,6 @@ def test_a_backlog_is_waited_for_longer_than_a_stumble(tmp_path, monkeypatch, be
 
 def test_totals_of_a_later_release_are_refused(tmp_path):
     with open_rocks(tmp_path) as db:
-        db[b"totals"] = b'{"format": 2, "runs": "in another shape"}'
-    with pytest.raises(HaltError, match="The refresher's folder has format 2"):
+        db[b"totals"] = b'{"format": 99, "runs": "in another shape"}'
+    with pytest.raises(HaltError, match="The refresher's folder has format 99"):
         ChangelogReplica(tmp_path, 1 << 20)

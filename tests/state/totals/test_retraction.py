@@ -64,7 +64,7 @@ def test_what_is_left_equals_a_recount(tmp_path, buffer_bytes):
 def test_no_count_goes_below_zero(tmp_path):
     store = store_of(tmp_path / "segments", {SHOUTS: [SECRET], RETRACTIONS: [SECRET] * 3})
     totals = totals_of(open_rocks(tmp_path / "totals"), store)
-    assert not len(totals.select(totals.take_touched()))
+    assert not len(totals.select(totals.take_changes().reduced))
     assert summary_of(totals.progress()).shouts == 0
 
 
@@ -79,6 +79,6 @@ def test_a_copy_keeps_every_count_but_not_the_words_that_are_gone(tmp_path):
     copy = store_of(tmp_path / "copy", {"later@id/0": [SECRET]})
     copy.apply(records)
     totals = totals_of(open_rocks(tmp_path / "totals"), copy)
-    rows = totals.select(totals.take_touched())
+    rows = totals.select(totals.take_changes().reduced)
     mentions = dict(zip(rows.spellings(), rows.mentions().tolist(), strict=True))
     assert (mentions["quizzlewick"], mentions["tea"]) == (1, 2)
