@@ -19,6 +19,10 @@ def _cluster(
     return Cluster(Connection(broker, **security), Topics(prefix, shouts_topic)) if broker else None
 
 
+def _pairs(_: click.Context, __: click.Parameter, pairs: tuple[str, ...]) -> dict[str, str]:
+    return {key: value for key, _, value in (pair.partition("=") for pair in pairs)}
+
+
 def require_cluster(cluster: Cluster | None) -> Cluster:
     if cluster is None:
         raise click.UsageError("Missing option '--broker'.")
@@ -30,6 +34,7 @@ def cluster_variables(cluster: Cluster) -> dict[str, str]:
     values = asdict(cluster.connection)
     values |= {
         "broker": values.pop("brokers"),
+        "oauth_extension": " ".join(map("=".join, values.pop("oauth_extensions").items())),
         "prefix": cluster.topics.prefix,
         "shouts_topic": cluster.topics.shouts,
     }
@@ -56,6 +61,18 @@ cluster_options = bundle(
     ),
     sasl_username=option("--sasl-username", help="The SASL user."),
     sasl_password=option("--sasl-password", help="The user's password. Best as a variable."),
+    oauth_token_url=option("--oauth-token-url", metavar="URL", help="Where OAuth tokens are got."),
+    oauth_client_id=option("--oauth-client-id", help="The OAuth client."),
+    oauth_client_secret=option("--oauth-client-secret", help="Its secret. Best as a variable."),
+    oauth_scope=option("--oauth-scope", help="The scope to ask for."),
+    oauth_extensions=option(
+        "--oauth-extension",
+        "oauth_extensions",
+        metavar="KEY=VALUE",
+        multiple=True,
+        callback=_pairs,
+        help="Sent to the broker with the token, such as logicalCluster=lkc-123.",
+    ),
 )
 
 partitions_option = option(

@@ -13,6 +13,11 @@ from kafka.net.selector import NetworkSelector
 from timely_tips.model.errors import TimelyTipsError
 from timely_tips.streams.connection import Connection
 
+# Derived: Azure Event Hubs drops a connection that is idle for 240 s, without a word, and refuses
+# a request of 1,046,528 bytes. It also wants timeouts above 20 s, as kafka-python's 30 s are.
+IDLE_MS = 180_000
+MAX_PRODUCE_BYTES = 1_040_000
+
 _CONNECT_MS = 10_000
 _ATTEMPT_MS = 4_000  # so that one silent broker leaves time to try another
 _ATTEMPTS_PER_BROKER = 6  # about two seconds of refusals, with kafka-python's backoff
@@ -24,7 +29,12 @@ def open_admin(connection: Connection, **options: Any) -> KafkaAdminClient:
 
 def open_producer(connection: Connection, **options: Any) -> KafkaProducer:
     """An idempotent producer that waits for all in-sync replicas."""
-    defaults = {"acks": "all", "enable_idempotence": True, "metrics_enabled": False}
+    defaults = {
+        "acks": "all",
+        "enable_idempotence": True,
+        "max_request_size": MAX_PRODUCE_BYTES,
+        "metrics_enabled": False,
+    }
     return _open(KafkaProducer, connection, defaults | options)
 
 
@@ -61,8 +71,12 @@ def kafka_errors(action: str) -> Iterator[None]:
 
 
 def _open(kind: Any, connection: Connection, options: dict[str, Any]) -> Any:
+    if tokens := connection.token_provider():
+        tokens.token()  # a failure here says more than one inside the handshake
     defaults = {
         "client_id": "timely-tips",
+        "connections_max_idle_ms": IDLE_MS,
+        "metadata_max_age_ms": IDLE_MS,
         "bootstrap_timeout_ms": _CONNECT_MS,
         "reconnect_backoff_max_ms": 1000,
         "kafka_client": partial(_network_client, connection),
@@ -127,13 +141,13 @@ def _explain(connection: Connection, error: Exception) -> str:
     elif "CERTIFICATE" in cause:
         advice = "The broker wants a client certificate that it trusts: check --tls-cert"
     elif _is_refusal(error):
-        advice = "Check --sasl-mechanism, --sasl-username and --sasl-password"
+        advice = f"Check {connection.login_flags}"
     else:
         advice = f"Is it running, and does that port speak {connection.security_protocol}?"
         # A broker's refusal can be lost as it hangs up.
         hung_up = any(sign in cause for sign in ("disconnected", "reset", "pipe", "EOF"))
         if hung_up and connection.sasl_mechanism:
-            advice += " If so, check --sasl-mechanism, --sasl-username and --sasl-password"
+            advice += f" If so, check {connection.login_flags}"
         elif hung_up and connection.uses_tls:
             advice += " If so, it may want a client certificate: --tls-cert"
     return f"cannot connect to Kafka at {connection.brokers}: {cause}. {advice}"

@@ -7,6 +7,7 @@ from timely_tips.model.errors import TimelyTipsError
 from timely_tips.streams.broker.local import HOST, free_port
 from timely_tips.streams.connection import Connection
 from timely_tips.streams.kafka.connect import open_admin, open_consumer, open_producer
+from timely_tips.streams.kafka.topics import MAX_RECORD_BYTES
 
 
 @pytest.mark.parametrize("open_client", [open_admin, open_consumer, open_producer])
@@ -37,6 +38,28 @@ def test_what_is_no_address_is_refused_without_being_repeated(brokers):
     assert "swordfish" not in str(refusal.value)
 
 
-def test_half_a_login_is_refused():
-    with pytest.raises(TimelyTipsError, match="SASL needs all"):
-        Connection("a:1", sasl_username="ana")
+OAUTH = {"sasl_mechanism": "OAUTHBEARER", "oauth_client_id": "ana", "oauth_client_secret": "s"}
+
+
+@pytest.mark.parametrize(
+    ("login", "advice"),
+    [
+        ({"sasl_username": "ana"}, "--sasl-username needs --sasl-mechanism PLAIN"),
+        ({"sasl_mechanism": "PLAIN", "sasl_username": "ana"}, "all of .* --sasl-password"),
+        (OAUTH, "all of .* --oauth-token-url"),
+        (OAUTH | {"oauth_token_url": "file:///token"}, "--oauth-token-url is https"),
+        (OAUTH | {"oauth_token_url": "https://ana:s@a/token"}, "with no user in it"),
+        (OAUTH | {"oauth_token_url": "https://a", "oauth_extensions": {"pool": ""}}, "KEY=VALUE"),
+    ],
+)
+def test_half_a_login_is_refused(login, advice):
+    with pytest.raises(TimelyTipsError, match=advice):
+        Connection("a:1", **login)
+
+
+def test_clients_keep_within_the_limits_of_event_hubs(broker):
+    for open_client in (open_admin, open_consumer, open_producer):
+        with open_client(Connection(broker.address)) as client:
+            assert client.config["connections_max_idle_ms"] < 240_000
+            assert client.config["request_timeout_ms"] > 20_000
+    assert MAX_RECORD_BYTES < client.config["max_request_size"] < 1_046_528
