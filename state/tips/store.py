@@ -127,7 +127,7 @@ class TipStore:
         for (key, item), before in zip(items.items(), held, strict=True):
             number += (item is not None) - (before is not None)
             if kind == VENUES:
-                changes.append((_VENUE + key, item and _encode(item)))
+                changes.append((_VENUE + key, None if item is None else _encode(item)))
                 continue
             if before is not None:
                 changes += [(_TIP + _sized(before) + _sized(key), None), (_VENUE_OF + key, None)]
