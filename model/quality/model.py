@@ -14,22 +14,18 @@ import msgspec
 import numpy as np
 
 from timely_tips.model.arrays import Bools, Floats, Ints
-from timely_tips.model.compiling import kernel
 from timely_tips.model.errors import TimelyTipsError
-from timely_tips.model.quality.features import (
-    SIGNAL_COLUMNS,
-    SIGNALS,
-    Features,
-    FeatureVocabulary,
-    Term,
-)
+from timely_tips.model.linear.words import Wording, WordingIndex
+from timely_tips.model.quality.features import SIGNAL_COLUMNS, QualitySignals, quality_features
+from timely_tips.model.text.language_codes import ENGLISH, UNKNOWN
 from timely_tips.model.text.tokens import Tokens
 
 SHIPPED_FILE = Path(__file__).with_name("weights.json")
 
-# Dropping a good tip costs more than ranking a bad one last, so a drop needs more than even odds.
+# Chosen: dropping a good tip costs more than ranking a bad one last, so it needs long odds.
 _SURELY_SPAM = 0.8
 _SURELY_FILLER = 0.88
+_SIGNALS = QualitySignals._fields
 
 _Weight = Annotated[float, msgspec.Meta(ge=-1000, le=1000)]
 _Weights = dict[str, tuple[_Weight, _Weight, _Weight]]
@@ -54,7 +50,7 @@ class Assessment(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class QualityModel:
-    vocabulary: FeatureVocabulary
+    index: WordingIndex
     weights: Floats  # [column, regression]
 
     @staticmethod
@@ -64,56 +60,48 @@ class QualityModel:
 
     @staticmethod
     def load(path: Path) -> "QualityModel":
+        return QualityModel.from_json(path.read_bytes(), str(path))
+
+    @staticmethod
+    def from_json(data: bytes, name: str) -> "QualityModel":
+        """`name` says in an error where the data came from."""
         try:
-            file = msgspec.json.decode(path.read_bytes(), type=_File)
+            file = msgspec.json.decode(data, type=_File)
         except (msgspec.DecodeError, UnicodeDecodeError) as error:
-            raise TimelyTipsError(f"{path} is not a file of quality weights: {error}") from None
+            raise TimelyTipsError(f"{name} is not a file of quality weights: {error}") from None
         sections = file.english, file.other_languages
-        if any(set(section.signals) != set(SIGNALS) for section in sections):
-            raise TimelyTipsError(f"{path} must weigh these signals: {', '.join(SIGNALS)}")
-        terms = [Term(s is file.english, spelling) for s in sections for spelling in s.terms]
-        rows = [section.signals[name] for section in sections for name in SIGNALS]
+        if any(set(section.signals) != set(_SIGNALS) for section in sections):
+            raise TimelyTipsError(f"{name} must weigh these signals: {', '.join(_SIGNALS)}")
+        wordings = [Wording(ENGLISH, spelling) for spelling in file.english.terms]
+        wordings += [Wording(UNKNOWN, spelling) for spelling in file.other_languages.terms]
+        rows = [section.signals[signal] for section in sections for signal in _SIGNALS]
         rows += [weights for section in sections for weights in section.terms.values()]
-        return QualityModel(FeatureVocabulary(terms), np.array(rows))
+        return QualityModel(WordingIndex(wordings), np.array(rows))
 
     def to_json(self) -> bytes:
         """What `load` reads, with a line for each weight so that two files can be compared."""
         rows = list(map(tuple, (self.weights.round(2) + 0.0).tolist()))
-        english = _Section(dict(zip(SIGNALS, rows, strict=False)), {})
-        other = _Section(dict(zip(SIGNALS, rows[len(SIGNALS) :], strict=False)), {})
-        for term, weights in sorted(zip(self.vocabulary.terms, rows[SIGNAL_COLUMNS:], strict=True)):
+        english = _Section(dict(zip(_SIGNALS, rows, strict=False)), {})
+        other = _Section(dict(zip(_SIGNALS, rows[len(_SIGNALS) :], strict=False)), {})
+        wordings = zip(self.index.wordings, rows[SIGNAL_COLUMNS:], strict=True)
+        for (language, spelling), weights in sorted(wordings):
             if any(weights):
-                (english if term.english else other).terms[term.spelling] = weights
+                (english if language == ENGLISH else other).terms[spelling] = weights
         encoded = msgspec.json.encode(_File("timely-tips quality 1", english, other))
         return encoded.replace(b'],"', b'],\n"') + b"\n"
 
     def assess(
         self, texts: Sequence[str], tokens: Tokens, languages: Sequence[int] | Ints
     ) -> Assessment:
-        """Judge each tip by itself. `tokens` are `tokenise(texts, languages)`."""
-        features = self.vocabulary.features(texts, tokens, languages)
-        useful, spam, filler = probability(log_odds(features, self.weights)).T
+        """Judge each tip by itself, whatever else is in the batch.
+
+        >>> from timely_tips.model.text.tokens import tokenise
+        >>> texts, languages = ["Ask for the corner booth", "lol"], [ENGLISH, ENGLISH]
+        >>> QualityModel.shipped().assess(texts, tokenise(texts, languages), languages).is_low
+        array([False,  True])
+        """
+        features, has_substance = quality_features(texts, tokens, languages, self.index)
+        useful, spam, filler = features.probabilities(self.weights)
         is_spam = spam > _SURELY_SPAM
-        is_low = (filler > _SURELY_FILLER) & ~(is_spam | features.has_substance)
+        is_low = (filler > _SURELY_FILLER) & ~(is_spam | has_substance)
         return Assessment(useful * (1 - spam), is_spam, is_low)
-
-
-def log_odds(features: Features, weights: Floats) -> Floats:
-    return _weighted_sums(features.bounds, features.columns, features.values, weights)
-
-
-@kernel
-def _weighted_sums(bounds: Ints, columns: Ints, values: Floats, weights: Floats) -> Floats:
-    sums = np.empty((len(bounds) - 1, weights.shape[1]))
-    for tip in range(len(sums)):
-        for regression in range(weights.shape[1]):
-            total = 0.0
-            for entry in range(bounds[tip], bounds[tip + 1]):
-                total += weights[columns[entry], regression] * values[entry]
-            sums[tip, regression] = total
-    return sums
-
-
-def probability(odds: Floats) -> Floats:
-    chances: Floats = 0.5 + 0.5 * np.tanh(odds / 2)  # the logistic function, free of overflow
-    return chances

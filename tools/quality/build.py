@@ -18,7 +18,7 @@ from vaderSentiment.vaderSentiment import SentimentIntensityAnalyzer
 from timely_tips.model.quality.features import TRAITS_FILE
 from timely_tips.model.quality.labels import LABELS, QualityExample
 from timely_tips.model.quality.model import SHIPPED_FILE, QualityModel
-from timely_tips.model.quality.training import auc, cross_validate, terms_of, train
+from timely_tips.model.quality.training import auc, cross_validate, train, wordings_of
 
 MENUS = Path(__file__).parents[1] / "menu" / "lexicon"
 STYLE_GUIDE = 275  # the first rows of tips-labelled, which the labeller of the further tips saw
@@ -40,7 +40,7 @@ def write_traits(data: Path) -> None:
 def fit(tips: list[QualityExample], data: Path) -> QualityModel:
     tips = tips + written_tips()
     examples = tips + youtube_comments(data)
-    return train(examples + as_if_foreign(tips), terms_of(examples))
+    return train(examples + as_if_foreign(tips), wordings_of(examples))
 
 
 def measure(labelled: list[QualityExample], further: list[QualityExample], data: Path) -> None:

@@ -8,7 +8,14 @@ from hypothesis import strategies as st
 from timely_tips.model.errors import TimelyTipsError
 from timely_tips.model.quality.labels import LABELS, QualityExample
 from timely_tips.model.quality.model import SHIPPED_FILE, Assessment, QualityModel
-from timely_tips.model.quality.training import assess, auc, cross_validate, retrain, terms_of, train
+from timely_tips.model.quality.training import (
+    assess,
+    auc,
+    cross_validate,
+    retrain,
+    train,
+    wordings_of,
+)
 from timely_tips.model.text.language_codes import ENGLISH, language_code
 
 
@@ -129,7 +136,7 @@ def test_cross_validation_finds_nothing_in_random_labels():
     rows = [labelled(chance.choice(["high", "low"]), f"dish{n}")[0] for n in range(300)] * 2
 
     def fit(examples):
-        return train(examples, terms_of(examples))
+        return train(examples, wordings_of(examples))
 
     assert auc(rows, assess(fit(rows), rows).quality) > 0.99
     assert auc(rows, cross_validate(rows, fit).quality) < 0.6

@@ -1,0 +1,97 @@
+"""The words of a batch of tips, and ways to look them up among known words and pairs."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from timely_tips.model.arrays import Bools, Bytes, Floats, Ints
+from timely_tips.model.text.tokens import SENTENCE, Tokens, tokenise
+from timely_tips.model.text.word_table import table_of, values_of
+
+NOT_LISTED = -1
+_MAX_WORDS = 120  # chosen: a long review shows what it is well before its end
+_SCRAMBLE = 0x2545F4914F6CDD1D  # any large odd number: multiplying by it spreads a key's bits
+
+
+class Wording(NamedTuple):
+    """A word, or two with a space between, in one language."""
+
+    language: int
+    spelling: str
+
+
+@dataclass
+class TipWords:
+    """The first words of each tip, as columns with a row for each word."""
+
+    tips: Ints  # which tip it is in
+    keys: Ints  # of the word in its tip's language
+    pair_keys: Ints  # of the word with the next; 0 at the end of a sentence
+    breaks: Bytes  # what stands before it: see `Tokens`
+    counts: Ints  # for each tip, its number of words
+
+    @classmethod
+    def of(cls, tokens: Tokens, languages: Ints) -> "TipWords":
+        keys, breaks, counts = tokens.keys, tokens.breaks, np.diff(tokens.bounds)
+        tips = np.arange(len(counts)).repeat(counts)
+        if counts.max(initial=0) > _MAX_WORDS:
+            is_read = np.arange(len(keys)) - tokens.bounds[tips] < _MAX_WORDS
+            keys, breaks, tips = keys[is_read], breaks[is_read], tips[is_read]
+            counts = counts.clip(max=_MAX_WORDS)
+        keys = keys + languages[tips]
+        pair_keys = np.zeros_like(keys)
+        pair_keys[:-1] = (keys[:-1] * _SCRAMBLE + keys[1:]) * (breaks[1:] != SENTENCE)
+        return cls(tips, keys, pair_keys, breaks, counts)
+
+    @cached_property
+    def is_new(self) -> Bools:
+        """Which words their tip has not used before."""
+        is_new = np.zeros(len(self.keys), np.bool_)
+        is_new[np.unique(self.keys * _SCRAMBLE + self.tips, return_index=True)[1]] = True
+        return is_new
+
+    def total(self, values: Floats | Bools) -> Floats:
+        """For each tip, the sum of a value that each word has."""
+        return np.bincount(self.tips, values, len(self.counts)).astype(np.float64, copy=False)
+
+
+class WordingIndex:
+    """Finds each wording's position in a list. One that repeats keeps its first position.
+
+    >>> index = WordingIndex([Wording(1, "tacos"), Wording(1, "great tacos")])
+    >>> words = TipWords.of(tokenise(["Great taco!"], [1]), np.array([1]))
+    >>> index.find(words.keys).tolist(), index.find(words.pair_keys).tolist()
+    ([-1, 0], [1, -1])
+    """
+
+    def __init__(self, wordings: Sequence[Wording]) -> None:
+        self.wordings = wordings
+        languages = np.array([wording.language for wording in wordings], np.int64)
+        tokens = tokenise([wording.spelling for wording in wordings], languages)
+        words = TipWords.of(tokens, languages)
+        positions = np.flatnonzero((words.counts == 1) | (words.counts == 2))[::-1]
+        first = words.tips.searchsorted(positions)
+        keys = np.where(words.counts[positions] == 1, words.keys[first], words.pair_keys[first])
+        self._table = table_of(keys, positions, NOT_LISTED)
+
+    def find(self, keys: Ints) -> Ints:
+        return values_of(self._table, keys)
+
+
+def wordings_in(tokens: Tokens, languages: Ints) -> list[Wording]:
+    """Every word of some tips, and the pairs that occur twice."""
+    words: dict[Wording, None] = {}
+    pairs: Counter[Wording] = Counter()
+    for tip, language in enumerate(languages.tolist()):
+        previous = ""
+        for word in range(tokens.bounds[tip], tokens.bounds[tip + 1]):
+            spelling = tokens.spelling(word)
+            words[Wording(language, spelling)] = None
+            if tokens.breaks[word] != SENTENCE:
+                pairs[Wording(language, f"{previous} {spelling}")] += 1
+            previous = spelling
+    return [*words, *(pair for pair, uses in pairs.items() if uses > 1)]
