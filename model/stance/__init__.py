@@ -1,0 +1,1 @@
+"""Whether a tip recommends a venue, warns against it, or only informs."""
