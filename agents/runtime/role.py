@@ -28,6 +28,10 @@ Chore = Coroutine[Any, Any, None]
 SESSION_SECONDS = 6
 _TICK_SECONDS = 0.25
 _FETCHED_WITHIN_SECONDS = 5
+# Azure's Event Hubs silently drops a connection after 240 idle seconds, refuses a request of over
+# 1,046,528 bytes, and needs a request timeout above 20 s.
+_IDLE_MS = 180_000
+_MAX_REQUEST_BYTES = 1_040_000
 
 
 class Role(ABC):
@@ -180,6 +184,7 @@ def _new_app(settings: WorkerSettings, role: str) -> FetchApp:
     connection = settings.cluster.connection
     return FetchApp(
         settings.cluster.topics.group(role),
+        env={},  # or some 80 variables, such as APP_VERSION and PRODUCER_ACKS, would beat these
         broker=[f"kafka://{address}" for address in connection.addresses],
         broker_credentials=_credentials(connection),
         broker_client_id=f"timely-tips-{role}",
@@ -202,9 +207,12 @@ def _new_app(settings: WorkerSettings, role: str) -> FetchApp:
         consumer_max_fetch_size=1 << 19,
         consumer_metadata_max_age_ms=10_000,
         producer_acks=-1,
-        producer_request_timeout=20,
+        producer_request_timeout=30,
         producer_max_batch_size=1 << 16,
-        producer_max_request_size=1 << 20,
+        producer_max_request_size=_MAX_REQUEST_BYTES,
+        producer_metadata_max_age_ms=_IDLE_MS,
+        producer_connections_max_idle_ms=_IDLE_MS,
+        consumer_connections_max_idle_ms=_IDLE_MS,
         stream_buffer_maxsize=8,
         stream_wait_empty=False,
     )

@@ -5,37 +5,30 @@ moves.
 """
 
 import asyncio
-from bisect import bisect_left
-from collections.abc import Coroutine, Iterable, Iterator, Mapping
+from collections.abc import Coroutine, Iterator, Mapping
 from contextlib import suppress
 from itertools import count
-from operator import attrgetter
 from time import time
-from types import SimpleNamespace
-from typing import Any, NamedTuple, Protocol, TypeVar, cast
+from typing import Any, NamedTuple, TypeVar, cast
 
 import faust
 from aiokafka import OffsetAndMetadata, TopicPartition
 from aiokafka.consumer import fetcher
 from aiokafka.errors import ConsumerStoppedError, KafkaError
+from aiokafka.record.memory_records import MemoryRecords
 from faust.transport.drivers import aiokafka as driver
 from faust.types import TP
 from faust.types.tuples import ConsumerMessage
 from rocksdict import Rdict
 
 from timely_tips.state.rocks import open_rocks
+from timely_tips.streams.kafka.batches import Batch, Piece, split_batches, unpack_pieces
+from timely_tips.streams.kafka.batches import KafkaRecord as KafkaRecord
 
 Result = TypeVar("Result")
 
 _FETCH_WAIT_SECONDS = 0.25
 _COMMIT_SECONDS = 3
-
-
-class KafkaRecord(Protocol):
-    offset: int
-    timestamp: int  # in milliseconds
-    key: bytes | None
-    value: bytes | None
 
 
 class Reading:
@@ -46,33 +39,21 @@ class Reading:
         self.to_seek = set(positions)
 
 
-class _Unread(NamedTuple):
-    """A record batch as it came, and the first offset that is wanted of it."""
-
-    batch: Any
-    start: int
-
-
-def _records_of(batches: Iterable[_Unread]) -> list[KafkaRecord]:
-    records: list[KafkaRecord] = []
-    for batch, start in batches:
-        whole = list(batch)
-        records += whole[bisect_left(whole, start, key=attrgetter("offset")) :]
-    return records
-
-
 class Fetch(NamedTuple):
-    """The committed records from one offset up to another. Offsets can have gaps."""
+    """A partition's records from one offset up to another, still packed as they came."""
 
     reading: Reading
     partition: TP
     start: int
     end: int
-    batches: list[_Unread]
+    batches: list[Batch]
+
+    def pieces(self) -> Iterator[Piece]:
+        """The records, a few megabytes at a time. Make room for a piece before taking the next."""
+        return unpack_pieces(self.batches, self.start, self.end)
 
     def unpack(self) -> list[KafkaRecord]:
-        """Call it once. Records that are made only now are used while still in the cache."""
-        return _records_of(self.batches)
+        return [record for piece in self.pieces() for record in piece.records]
 
 
 class FetchSchema(faust.Schema[None, Fetch]):
@@ -80,41 +61,63 @@ class FetchSchema(faust.Schema[None, Fetch]):
         return message.value
 
 
-class _WholeBatch:
-    """A record batch that passes through aiokafka's per-record loop as one record."""
+class _Fetched:
+    """Replaces aiokafka's `MemoryRecords`, which hides the bytes of a fetch."""
 
-    def __init__(self, batch: Any) -> None:
-        self.batch = batch
-        self.offset = batch.next_offset - 1
+    def __init__(self, data: bytes) -> None:
+        self.data = data
 
-    def __getattr__(self, name: str) -> Any:
-        return getattr(self.batch, name)
+    def has_next(self) -> bool:
+        return bool(MemoryRecords(self.data).has_next())
 
-    def __iter__(self) -> Iterator["_WholeBatch"]:
-        yield self
-
-    def __next__(self) -> KafkaRecord:  # how aiokafka reads a transaction's marker
-        return cast(KafkaRecord, next(self.batch))
+    def size_in_bytes(self) -> int:
+        return len(self.data)
 
 
-class _BareRecords(fetcher.PartitionRecords):  # type: ignore[misc]
-    """Gives batches as they are. Handling each record costs more than decoding it."""
+class _Packed:
+    """Replaces aiokafka's `PartitionRecords`, to give a whole fetch as if it were one record."""
 
-    def __init__(self, tp: TP, records: Any, *others: Any) -> None:
-        batches = SimpleNamespace(
-            has_next=records.has_next, next_batch=lambda: _WholeBatch(records.next_batch())
-        )
-        super().__init__(tp, batches, *others)
+    def __init__(self, tp: TP, fetched: _Fetched, aborted: Any, offset: int, *_: Any) -> None:
+        self.next_fetch_offset = offset
+        self._data, self._aborted = fetched.data, aborted or ()
 
-    def _consumer_record(self, tp: TP, whole: _WholeBatch) -> _Unread:
-        return _Unread(whole.batch, self.next_fetch_offset)
+    def __iter__(self) -> Iterator[tuple[int, int, list[Batch]]]:
+        start, batches = self.next_fetch_offset, split_batches(self._data, self._aborted)
+        self.next_fetch_offset = max(batches[-1].end, start)
+        yield start, self.next_fetch_offset, batches
+
+
+def _keep_fetches_packed() -> None:
+    fetcher.MemoryRecords, fetcher.PartitionRecords = _Fetched, _Packed
+
+
+def _seek(kafka: Any, reading: Reading, partitions: set[TP]) -> None:
+    for tp in partitions & reading.to_seek:
+        kafka.seek(TopicPartition(*tp), reading.positions[tp])
+        reading.to_seek.remove(tp)
+
+
+def _fetches(kafka: Any, reading: Reading, partitions: set[TP], arrived: Any) -> Iterator[Fetch]:
+    """A partition also moves on with no batches, when the consumer skips deleted records."""
+    for tp in partitions:
+        state, start = _state(kafka, tp), reading.positions[tp]
+        if state.has_valid_position and state.position != start:
+            reading.positions[tp] = state.position
+            batches = [batch for *_, batches in arrived.get(tp, ()) for batch in batches]
+            yield Fetch(reading, tp, start, state.position, batches)
+
+
+def _state(kafka: Any, tp: TP) -> Any:
+    """None unless the partition is assigned."""
+    subscription = kafka._subscription.subscription
+    return subscription and subscription.assignment and subscription.assignment.state_value(tp)
 
 
 class _Thread(driver.AIOKafkaConsumerThread):
     reading = Reading({})
 
     def _create_worker_consumer(self, transport: Any) -> Any:
-        fetcher.PartitionRecords = _BareRecords
+        _keep_fetches_packed()
         consumer = super()._create_worker_consumer(transport)
         consumer._isolation_level = "read_committed"  # Faust would count aborted transactions
         consumer._fetch_max_wait_ms = int(_FETCH_WAIT_SECONDS * 1000)
@@ -149,24 +152,18 @@ class _Thread(driver.AIOKafkaConsumerThread):
         active = set(cast(Consumer, self.consumer)._active_partitions or ()) & kafka.assignment()
         sources = active & reading.positions.keys()
         wanted = sources | {tp for tp in active if tp.topic in changelogs}
-        for tp in sources & reading.to_seek:
-            kafka.seek(TopicPartition(*tp), reading.positions[tp])
-            reading.to_seek.remove(tp)
-        batches = await kafka._fetcher.fetched_records(wanted) if wanted else {}
+        _seek(kafka, reading, sources)
+        arrived = await kafka._fetcher.fetched_records(wanted) if wanted else {}
         fetched: dict[TP, list[Any]] = {
-            tp: _records_of(batches[tp]) for tp in batches.keys() - sources
+            tp: [
+                record
+                for start, end, batches in arrived[tp]
+                for piece in unpack_pieces(batches, start, end)
+                for record in piece.records
+            ]
+            for tp in arrived.keys() - sources
         }
-        for tp in sources:
-            unread, state = batches.get(tp, []), self._state(tp)
-            if state.has_valid_position and state.position != reading.positions[tp]:
-                fetched[tp] = [Fetch(reading, tp, reading.positions[tp], state.position, unread)]
-                reading.positions[tp] = state.position
-        return fetched
-
-    def _state(self, tp: TP) -> Any:
-        """None unless the partition is assigned."""
-        assignment = self._ensure_consumer()._subscription.subscription.assignment
-        return assignment and assignment.state_value(tp)
+        return fetched | {f.partition: [f] for f in _fetches(kafka, reading, sources, arrived)}
 
 
 class Consumer(driver.Consumer):
@@ -181,7 +178,7 @@ class Consumer(driver.Consumer):
 
     def end_of(self, tp: TP) -> int | None:
         """The end of a partition's committed records, as of the last fetch."""
-        state = self._thread._state(tp)
+        state = _state(self._thread._ensure_consumer(), tp)
         return state.lso if state else None
 
     async def committed(self, tp: TP) -> int | None:
@@ -210,12 +207,13 @@ class Consumer(driver.Consumer):
 
     def seconds_stalled(self) -> float:
         """How long the slowest partition has gone unfetched. Raises a fatal error of the group."""
-        self._thread._ensure_consumer()._coordinator.check_errors()
+        kafka = self._thread._ensure_consumer()
+        kafka._coordinator.check_errors()
         assigned = self.assignment()
         active = assigned & set(self._active_partitions or ())
         if not active:
             return float("inf") if assigned or self.app.rebalancing else 0
-        return time() - min(self._thread._state(tp).timestamp or 0 for tp in active) / 1000
+        return time() - min(_state(kafka, tp).timestamp or 0 for tp in active) / 1000
 
     async def _commit_unless_joining(self, offsets: Mapping[TP, int]) -> bool:
         # A commit sent during a join waits behind it, is refused for its old generation, and makes
@@ -286,6 +284,10 @@ class FetchApp(faust.App):
     async def refresh_metadata(self) -> None:
         """The producer fails an assertion on a partition that it has not heard of."""
         await cast(Any, self.producer)._producer.client.force_metadata_update()
+
+    def _init_fixups(self) -> list[Any]:
+        """Faust would set up Django if DJANGO_SETTINGS_MODULE happened to be set."""
+        return []
 
     def _new_transport(self) -> Transport:
         return Transport(self.conf.broker_consumer, self)

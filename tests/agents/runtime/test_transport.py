@@ -12,7 +12,7 @@ from faust.transport import consumer
 from faust.transport.drivers import aiokafka as driver
 
 PRIVATE_PARTS = {
-    faust.App: "_new_transport on_rebalance_end rebalancing_count",
+    faust.App: "_new_transport _init_fixups on_rebalance_end rebalancing_count",
     consumer.Consumer: "_active_partitions perform_seek on_buffer_full on_buffer_drop",
     driver.Consumer: "_new_consumer_thread _to_message",
     driver.AIOKafkaConsumerThread: "_create_worker_consumer _ensure_consumer getmany",
@@ -20,7 +20,7 @@ PRIVATE_PARTS = {
     rocksdb.Store: "_open_for_partition _db_for_partition offset_key",
     AIOKafkaConsumer: "_isolation_level _fetch_max_wait_ms _fetch_max_bytes _fetcher _coordinator",
     fetcher.Fetcher: "_create_fetch_waiter fetched_records",
-    fetcher.PartitionRecords: "next_fetch_offset _consumer_record",
+    fetcher.PartitionRecords: "next_fetch_offset",
     group_coordinator.GroupCoordinator: (
         "check_errors close generation _performed_join_prepare _do_commit_offsets"
     ),
