@@ -32,7 +32,7 @@ class LiveScorer:
         self._one_large_request = asyncio.Lock()
         # A series that appears at 1 shows no increase, so an alert would miss the first error.
         for labels in product(("http", "kafka"), ("ok", *get_args(ErrorCode))):
-            metrics.REQUESTS.labels(*labels)
+            metrics.REQUESTS.labels(*labels, "default")
 
     async def follow_model(self) -> None:
         while True:
@@ -58,8 +58,8 @@ class LiveScorer:
         started = perf_counter()
         interface, topic = ("http", None) if sent_at is None else ("kafka", self._replies_topic)
         answer = self.answerer.answer(payload, self.version, time(), sent_at, topic)
-        metrics.REQUEST_SECONDS.labels(interface).observe(perf_counter() - started)
-        metrics.REQUESTS.labels(interface, answer.error or "ok").inc()
+        metrics.REQUEST_SECONDS.labels(interface, "default").observe(perf_counter() - started)
+        metrics.REQUESTS.labels(interface, answer.error or "ok", "default").inc()
         metrics.add_counts(metrics.VERDICTS, answer.verdicts)
         metrics.add_counts(metrics.DROPPED, answer.drops)
         return answer

@@ -45,11 +45,16 @@ MODEL_AGE = _gauge("model_age_seconds", "Time since the loaded model was last re
 MODEL_VERSION = _gauge("model_version", "Number of the loaded model.")
 MODEL_PHRASES = _gauge("model_phrases", "Phrases in the loaded model.")
 MODEL_SHOUTS = _gauge("model_shouts", "Shouts in the loaded model.")
-REQUESTS = _counter("requests", "Requests, by ok or error code.", "interface", "outcome")
-REQUEST_SECONDS = _histogram("request_duration_seconds", "Time to score.", _FAST, "interface")
+REQUESTS = _counter("requests", "Requests, by ok or error code.", "interface", "outcome", "variant")
+REQUEST_SECONDS = _histogram(
+    "request_duration_seconds", "Time to score.", _FAST, "interface", "variant"
+)
 REQUEST_DELAY = _histogram("request_delay_seconds", "From a request's timestamp to reply.", _FAST)
 VERDICTS = _counter("verdicts", "Tips scored.", "verdict")
 DROPPED = _counter("dropped_tips", "Tips left out of a ranking.", "reason")
+STORED_RECORDS = _gauge("stored_records", "Tips and venues in this scorer's copy.", "kind")
+STORED_LAG = _gauge("stored_lag_records", "Records of tips and venues that are not yet read.")
+STORED_REJECTED = _counter("stored_rejected", "Tips and venues sent to the rejected topic.")
 
 ROLE_HEALTHY = _gauge("role_healthy", "1 if a role is making progress.", "role")
 ROLE_RESTARTS = _counter("role_restarts", "Times that a role's process was started again.", "role")

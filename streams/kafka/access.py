@@ -20,8 +20,8 @@ def plan_acls(topics: Topics) -> list[Acl]:
     `restore` runs as a worker.
     """
     read, write, check = ("Read",), ("Write",), ("DescribeConfigs",)
-    stored = (topics.tips, topics.venues)
-    optional = (topics.retractions, *stored)
+    stored = (topics.settings, topics.tips, topics.venues)
+    published = (topics.retractions, topics.tips, topics.venues)
     return [
         Acl("worker", "topic", topics.shouts, read),
         Acl("worker", "topic", topics.requests, read + check),
@@ -30,17 +30,20 @@ def plan_acls(topics: Topics) -> list[Acl]:
         Acl("worker", "topic", topics.changelog, read + write + check),
         Acl("worker", "topic", topics.model, read + write + check),
         Acl("worker", "topic", topics.refresh, read + check),
-        *(Acl("worker", "topic", name, read + check, optional=True) for name in optional),
-        *(Acl("worker", "topic", name, write, optional=True) for name in stored),  # for `restore`
+        Acl("worker", "topic", topics.shouts, check, optional=True),  # to see if it is compacted
+        Acl("worker", "topic", topics.retractions, read + check, optional=True),
+        *(Acl("worker", "topic", name, read + write + check, optional=True) for name in stored),
         *(Acl("worker", "group", topics.group(role), read) for role in ROLES),
+        Acl("worker", "group", topics.group("tips"), read, optional=True),
         Acl("client", "topic", topics.shouts, write),
         Acl("client", "topic", topics.requests, write),
         Acl("client", "topic", f"{topics.replies}*", read),
         Acl("publish", "topic", topics.shouts, write),
         Acl("publish", "topic", topics.published, read + write + check),
         Acl("publish", "transactional-id", f"{topics.prefix}.publish.*", write),
-        *(Acl("publish", "topic", name, write + check, optional=True) for name in optional),
+        *(Acl("publish", "topic", name, write + check, optional=True) for name in published),
         Acl("publish", "topic", topics.shouts, read, optional=True),  # to retract a span of it
+        Acl("config", "topic", topics.settings, read + write + check, optional=True),
         Acl("readers", "topic", topics.model, read),
         *(Acl("readers", "topic", name, read, optional=True) for name in stored),
         Acl("readers", "topic", topics.retractions, ("Describe",), optional=True),

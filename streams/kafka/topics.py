@@ -79,6 +79,10 @@ class Topics:
     def venues(self) -> str:
         return f"{self.prefix}.venues"
 
+    @property
+    def settings(self) -> str:
+        return f"{self.prefix}.settings"
+
     def group(self, role: str) -> str:
         return f"{self.prefix}.{role}"
 
@@ -128,8 +132,10 @@ def plan_topics(topics: Topics, partitions: int = DEFAULT_PARTITIONS) -> list[To
             one_partition=True,
         ),
         TopicPlan(topics.retractions, 1, week, "shouts to take back", optional=True),
-        TopicPlan(topics.tips, partitions, stored, "stored tips, by id", optional=True),
-        TopicPlan(topics.venues, partitions, stored, "stored venues, by id", optional=True),
+        TopicPlan(topics.settings, 1, model, "live settings", optional=True, one_partition=True),
+        # One partition, since clients hash keys differently, and an edit must precede its deletion.
+        TopicPlan(topics.tips, 1, stored, "stored tips, by id", optional=True),
+        TopicPlan(topics.venues, 1, stored, "stored venues, by id", optional=True),
     ]
 
 
