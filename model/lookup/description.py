@@ -1,18 +1,23 @@
 """One phrase's week and year."""
 
-from collections.abc import Sequence
+from typing import Literal, NamedTuple
 
 import msgspec
 import numpy as np
 
 from timely_tips.model.arrays import Floats, Ints
-from timely_tips.model.clock.buckets import HOURS, WEEKS
-from timely_tips.model.estimation.published.layer import ModelLayer
-from timely_tips.model.estimation.published.records import raw_counts_in
-from timely_tips.model.estimation.published.scopes import address_of
-from timely_tips.model.lookup.judgement import SOURCES, look_up
-from timely_tips.model.sorted_ids import ABSENT
+from timely_tips.model.estimation.priors.knowledge import Priors, Setting
+from timely_tips.model.estimation.published.learned import LearnedModel
+from timely_tips.model.lookup.judgement import MENU, SHOUTS, SOURCES, hosts_of, taught_ids
+from timely_tips.model.lookup.matching import TipTerms
+from timely_tips.model.places.regions import country_of
 from timely_tips.model.text.language_codes import LANGUAGES
+from timely_tips.model.text.phrases import LANGUAGE_MASK, NO_PHRASE
+
+# Chosen: with fewer mentions, even a clear pattern often fails to show beyond chance.
+_ENOUGH_TO_SHOW = 100
+
+NoPattern = Literal["", "unknown", "too_few_shouts", "evenly_used", "not_in_this_place"]
 
 
 class Description(msgspec.Struct, frozen=True):
@@ -28,51 +33,87 @@ class Description(msgspec.Struct, frozen=True):
     time_sensitive: bool
     seasonal: bool
     source: str
+    no_pattern: NoPattern = ""  # why it is neither time-sensitive nor seasonal
+    form_of: list[str] = []  # other phrases whose scores it takes, such as its dictionary form
+    hours_from: str | None = None  # the country whose shouts taught them, if not the place's own
+    seasons_from: str | None = None
 
 
-def week_of(layers: tuple[ModelLayer, ModelLayer], terms: Ints) -> Floats:
-    """The summed timeliness of some terms at each hour."""
-    found = look_up(layers, terms, None)
-    curves = [
-        layer.curves(layer.rows(found.ids[found.layers == at])) for at, layer in enumerate(layers)
-    ]
-    return np.asarray(np.vstack(curves).sum(axis=0, dtype=float))
+class Curves(NamedTuple):
+    """The sums over a text's terms."""
+
+    timeliness: Floats
+    seasonality: Floats
+    time_sensitive: bool
+    seasonal: bool
+    source: int  # indexes SOURCES
 
 
-def years_of(layers: tuple[ModelLayer, ModelLayer], terms: Ints, regions: Sequence[int]) -> Floats:
-    """Their summed seasonality, by region and week."""
-    found = look_up(layers, terms, None)
-    addresses = np.array([address_of(region) for region in regions], np.int64)
-    years = np.zeros((len(regions), WEEKS))
-    for layer, seasonal in zip(layers, found.seasonal, strict=True):
-        for phrase in found.ids[seasonal]:
-            years += layer.seasons.curves(np.full(len(regions), phrase), addresses)
-    return years
+def curves_of(priors: Priors, learned: LearnedModel, terms: TipTerms, setting: Setting) -> Curves:
+    ids, hosts = taught_ids(learned, terms), hosts_of(np.arange(len(terms.ids)), terms)
+    sums, patterned, source = [], [], 0
+    for prior, curves in zip(
+        priors.whole(terms.lemmas, setting), (learned.hours, learned.weeks), strict=True
+    ):
+        lessons = curves.whole(ids, setting.region, terms.bounds)
+        kept = (1 - lessons.say[hosts, None]) * prior
+        sums.append((kept + lessons.learned).sum(axis=0, dtype=float))
+        beyond_chance = curves.patterned(ids, setting.region) & lessons.learned.any(axis=1)
+        patterned.append(bool(kept.any() or beyond_chance.any()))
+        if lessons.from_shouts.any():
+            source = SHOUTS
+        elif sums[-1].any():
+            source = source or MENU
+    return Curves(sums[0], sums[1], patterned[0], patterned[1], source)
 
 
 def describe(
-    layers: tuple[ModelLayer, ModelLayer],
+    priors: Priors,
+    learned: LearnedModel,
     spelling: str,
     language: int,
     phrase: int,
-    terms: Ints,
-    region: int,
+    terms: TipTerms,
+    setting: Setting,
 ) -> Description:
-    by_hour, by_week = [0] * HOURS, [0] * WEEKS
-    for layer in layers:
-        if (row := layer.rows(np.array([phrase]))[0]) != ABSENT:
-            by_hour, by_week = raw_counts_in(layer.record(row))
-    timeliness, seasonality = week_of(layers, terms), years_of(layers, terms, [region])[0]
-    source = next(filter(None, look_up(layers, terms, None).sources), 0)
+    curves = curves_of(priors, learned, terms, setting)
+    by_hour, by_week = learned.raw_counts(phrase)
+    ids = taught_ids(learned, terms)
+    taught = ids[ids != NO_PHRASE].tolist()
+    origins = (
+        next(filter(None, (each.inherited_from(term, setting.region) for term in taught)), None)
+        for each in (learned.hours, learned.weeks)
+    )
+    has_pattern = curves.time_sensitive or curves.seasonal
     return Description(
         spelling,
         LANGUAGES[language],
         sum(by_week),
         by_hour,
         by_week,
-        timeliness.round(3).tolist(),
-        seasonality.round(3).tolist(),
-        bool(timeliness.any()),
-        bool(seasonality.any()),
-        SOURCES[source],
+        (curves.timeliness.round(3) + 0.0).tolist(),
+        (curves.seasonality.round(3) + 0.0).tolist(),
+        curves.time_sensitive,
+        curves.seasonal,
+        SOURCES[curves.source],
+        "" if has_pattern else _why_not(priors, terms.lemmas, sum(by_week), setting),
+        _other_forms(priors, learned, terms, ids),
+        *origins,
     )
+
+
+def _why_not(priors: Priors, lemmas: Ints, mentions: int, setting: Setting) -> NoPattern:
+    if country_of(setting.region) and np.any(np.hstack(priors.whole(lemmas, Setting()))):
+        return "not_in_this_place"
+    if not mentions:
+        return "unknown"
+    return "too_few_shouts" if mentions < _ENOUGH_TO_SHOW else "evenly_used"
+
+
+def _other_forms(priors: Priors, learned: LearnedModel, terms: TipTerms, ids: Ints) -> list[str]:
+    forms = []
+    for own, lemma, taught in np.column_stack((terms.ids, terms.lemmas, ids)).tolist():
+        if lemma not in (own, NO_PHRASE):
+            listed = priors.lexicon(lemma & LANGUAGE_MASK).spellings.get(lemma)
+            forms.append(listed or (learned.spelling(lemma) if taught == lemma else ""))
+    return list(filter(None, forms))

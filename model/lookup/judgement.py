@@ -1,45 +1,24 @@
-"""Score tips' terms at one time and place, and give each tip its verdict."""
+"""Score tips' terms for one visit, and give each tip its verdict."""
 
 import numpy as np
 from msgspec import Struct
-from numpy.typing import NDArray
 
 from timely_tips.model.arrays import Bools, Bytes, Floats, Ints
-from timely_tips.model.compiling import inlined, kernel, loop
-from timely_tips.model.estimation.published.layer import CURVE_SHIFT, ModelLayer
-from timely_tips.model.estimation.published.season_rows import OUT_OF_SEASON_TERM
-from timely_tips.model.estimation.published.table import (
-    FROM_SHOUTS,
-    HAS_CURVE,
-    HAS_SEASON,
-    STEPS_PER_NAT,
-)
-from timely_tips.model.lookup.profile import Profile
-from timely_tips.model.sorted_ids import ABSENT
-from timely_tips.model.text.id_index import Index, fallback, find
-from timely_tips.model.text.terms import Terms
+from timely_tips.model.estimation.priors.knowledge import Priors, Setting
+from timely_tips.model.estimation.published.learned import LearnedModel
+from timely_tips.model.lookup.matching import TipTerms
+from timely_tips.model.lookup.profile import OUT_OF_SEASON_TERM, Profile
+from timely_tips.model.lookup.visit import Visit
+from timely_tips.model.text.phrases import NO_PHRASE
 from timely_tips.model.verdicts import TIMELY, UNTIMELY
 
 SOURCES = ("", "shouts", "menu")  # a term with no source has no scores, and is never shown
-_SHOUTS, _MENU = 1, 2
+SHOUTS, MENU = SOURCES.index("shouts"), SOURCES.index("menu")
 
-# Faint terms never add up to a verdict: one must reach this share of the threshold by itself.
+# Chosen: faint terms never add up to a verdict, so one must reach this share of the threshold.
 LEADING_SHARE = 0.5
-
-_NO_HOUR = -1
-# Returning an array from a kernel is slow, so one table holds all these columns.
-_TERM, _TIER, _ID, _VALUE, _SOURCE, _SEASONAL = range(6)
-
-
-class Found(Struct):
-    """The terms that the model has scores for, as columns."""
-
-    terms: Ints  # their positions among those wanted
-    layers: Ints  # 0 or 1
-    ids: Ints  # as the model knows them: see `fallback`
-    sources: Ints  # index SOURCES
-    timeliness: Floats
-    seasonal: tuple[Ints, Ints]  # by tier, the rows of those with a season somewhere
+# Chosen: a form with fewer mentions takes what shouts taught of its commoner form.
+_ENOUGH_OF_ITS_OWN = 50
 
 
 class TermScores(Struct):
@@ -49,6 +28,13 @@ class TermScores(Struct):
     timeliness: Floats
     seasonality: Floats
     sources: Ints  # index SOURCES
+
+    # SHIM-BEGIN
+    @property
+    def terms(self) -> Ints:
+        return self.positions
+
+    # SHIM-END
 
 
 class Judgement(Struct):
@@ -60,134 +46,112 @@ class Judgement(Struct):
     lowest: Floats
     verdicts: Bytes  # index VERDICTS
     out_of_season: Bools
-    found: Found
-    found_seasonality: Floats
+    terms: TermScores
+
+    # SHIM-BEGIN
+    @property
+    def found(self) -> TermScores:
+        return self.terms
 
     @property
-    def terms(self) -> TermScores:
-        found = self.found
-        return TermScores(found.terms, found.timeliness, self.found_seasonality, found.sources)
+    def found_seasonality(self) -> Floats:
+        return self.terms.seasonality
 
-
-def look_up(layers: tuple[ModelLayer, ModelLayer], ids: Ints, hour: int | None) -> Found:
-    base, recent = layers
-    hour = _NO_HOUR if hour is None else hour
-    table, scores, older, newer = _look_up(ids, hour, *base.arrays, *recent.arrays)
-    seasonal = table[_SEASONAL, :older], table[_SEASONAL + 1, :newer]
-    return Found(table[_TERM], table[_TIER], table[_ID], table[_SOURCE], scores, seasonal)
+    # SHIM-END
 
 
 def judge(
-    layers: tuple[ModelLayer, ModelLayer],
-    terms: Terms,
-    hour: int | None,
-    week: int,
-    region: int,
-    profile: Profile,
+    priors: Priors, learned: LearnedModel | None, terms: TipTerms, visit: Visit, profile: Profile
 ) -> Judgement:
-    found = look_up(layers, terms.ids, hour)
-    seasonality = np.zeros(len(found.ids))
-    for layer, seasonal in zip(layers, found.seasonal, strict=True):
-        if len(seasonal):
-            seasonality[seasonal] = layer.seasons.at(found.ids[seasonal], week, region)
-    tips = len(terms.bounds) - 1
-    sums = np.zeros((4, tips))
-    rulings = np.zeros(tips, np.uint8), np.zeros(tips, np.bool_)
-    thresholds = (*profile.thresholds(hour or 0), float(profile.out_of_season))
-    _sum_up(terms.bounds, found.terms, found.timeliness, seasonality, *thresholds, sums, *rulings)
-    return Judgement(sums[0], sums[1], sums[2], sums[3], *rulings, found, seasonality)
+    """A term scores `(1 - say) * prior + learned`, and a tip the sum of its terms."""
+    scores = _prior_scores(priors, terms, visit)
+    if learned is not None:
+        scores = _with_lessons(scores, learned, terms, visit)
+    size, tips = len(terms.bounds) - 1, _tips_of(scores.positions, terms.bounds)
+    timeliness = np.bincount(tips, scores.timeliness, size).astype(float)
+    seasonality = np.bincount(tips, scores.seasonality, size).astype(float)
+    highest, lowest, least_seasonal = np.zeros((3, size))
+    np.maximum.at(highest, tips, scores.timeliness)
+    np.minimum.at(lowest, tips, scores.timeliness)
+    np.minimum.at(least_seasonal, tips, scores.seasonality)
+
+    timely, untimely = profile.thresholds(visit.hour or 0, visit.country)
+    verdicts = np.zeros(size, np.uint8)
+    verdicts[(timeliness >= timely) & (highest >= LEADING_SHARE * timely)] = TIMELY
+    verdicts[(timeliness <= untimely) & (lowest <= LEADING_SHARE * untimely)] = UNTIMELY
+    out_of_season = seasonality <= profile.out_of_season
+    out_of_season &= least_seasonal <= max(OUT_OF_SEASON_TERM, profile.out_of_season)
+    return Judgement(timeliness, seasonality, highest, lowest, verdicts, out_of_season, scores)
 
 
-@kernel
-def _look_up(
-    wanted: Ints,
-    hour: int,
-    ids: Ints,
-    values: Ints,
-    bins: Ints,
-    shift: int,
-    curves: NDArray[np.int8],
-    recent_ids: Ints,
-    recent_values: Ints,
-    recent_bins: Ints,
-    recent_shift: int,
-    recent_curves: NDArray[np.int8],
-) -> tuple[Ints, Floats, int, int]:
-    """The integer columns of `Found`, the timeliness, and how many of each tier are seasonal."""
-    base = Index(ids, values, bins, shift)
-    recent = Index(recent_ids, recent_values, recent_bins, recent_shift)
-    # Most terms are in neither tier. Sifting them out with no branch lets the reads overlap.
-    likely, count = np.empty(len(wanted), np.int32), 0
-    for term, phrase in enumerate(wanted):
-        likely[count] = term
-        count += _may_hold(bins, shift, phrase) | _may_hold(recent_bins, recent_shift, phrase)
-    table = np.empty((_SEASONAL + 2, count), np.int64)
-    found = _find_all(base, recent, wanted, likely[:count], table)
-    table, scores, seasonals = table[:, :found].copy(), np.zeros(found), np.zeros(2, np.int64)
-    for row in range(found):
-        layer, value = table[_TIER, row], table[_VALUE, row]
-        table[_SOURCE, row] = _SHOUTS if value & FROM_SHOUTS else _MENU
-        if value & HAS_CURVE and hour != _NO_HOUR:
-            curve = value >> CURVE_SHIFT
-            steps = recent_curves[curve, hour] if layer else curves[curve, hour]
-            scores[row] = steps / STEPS_PER_NAT
-        table[_SEASONAL + layer, seasonals[layer]] = row
-        seasonals[layer] += value & HAS_SEASON != 0
-    return table, scores, seasonals[0], seasonals[1]
+def taught_ids(learned: LearnedModel, terms: TipTerms) -> Ints:
+    """The phrase whose shouts speak for each term: its own, unless it has too few."""
+    forms = np.flatnonzero((terms.lemmas != NO_PHRASE) & (terms.lemmas != terms.ids))
+    forms = forms[terms.ids[forms] != NO_PHRASE]
+    if not len(forms):
+        return terms.ids
+    own, common = learned.mentions(np.append(terms.ids[forms], terms.lemmas[forms])).reshape(2, -1)
+    rare = forms[(own < _ENOUGH_OF_ITS_OWN) & (own < common)]
+    ids = terms.ids.copy()
+    ids[rare] = terms.lemmas[rare]
+    return ids
 
 
-@loop
-def _find_all(
-    base: Index, recent: Index, wanted: Ints, likely: NDArray[np.int32], table: Ints
-) -> int:
-    """Fill in each scored term's position, tier, id and value, and return how many there are."""
-    found = 0
-    for term in likely:
-        for phrase in (wanted[term], fallback(wanted[term])):
-            layer, value = 1, find(recent, phrase)
-            if value == ABSENT:
-                layer, value = 0, find(base, phrase)
-            if value != ABSENT and value & (HAS_CURVE | HAS_SEASON):
-                table[_TERM, found], table[_TIER, found] = term, layer
-                table[_ID, found], table[_VALUE, found] = phrase, value
-                found += 1
-                break
-    return found
+def hosts_of(positions: Ints, terms: TipTerms) -> Ints:
+    """The term that each row belongs to: see `TipTerms`."""
+    while (is_further := terms.ids[positions] == NO_PHRASE).any():
+        positions = positions - is_further
+    return positions
 
 
-@inlined
-def _may_hold(bins: Ints, shift: int, phrase: int) -> bool:
-    """Whether an index has anything in the bin that a phrase and its fallback share."""
-    return bool(bins[np.uint64(phrase >> shift)] != bins[np.uint64((phrase >> shift) + 1)])
+def overruled(timeliness: Floats, is_time_word: Bools, tips: Ints) -> Bools:
+    """A time word beats a dish: in "pizza in the evening", pizza does not speak for lunch."""
+    stated = np.bincount(tips, timeliness * is_time_word)[tips]
+    return np.asarray(~is_time_word & (stated * timeliness < 0))
 
 
-@loop
-def _sum_up(
-    bounds: Ints,
-    terms: Ints,
-    hourly: Floats,
-    seasonal: Floats,
-    timely: float,
-    untimely: float,
-    unseasonal: float,
-    sums: Floats,
-    verdicts: Bytes,
-    out_of_season: Bools,
-) -> None:
-    timeliness, seasonality, highest, lowest = sums[0], sums[1], sums[2], sums[3]
-    row = 0
-    for tip in range(len(verdicts)):
-        least_seasonal = 0.0
-        while row < len(terms) and terms[row] < bounds[tip + 1]:
-            timeliness[tip] += hourly[row]
-            seasonality[tip] += seasonal[row]
-            highest[tip] = max(highest[tip], hourly[row])
-            lowest[tip] = min(lowest[tip], hourly[row])
-            least_seasonal = min(least_seasonal, seasonal[row])
-            row += 1
-        if timeliness[tip] >= timely and highest[tip] >= LEADING_SHARE * timely:
-            verdicts[tip] = TIMELY
-        elif timeliness[tip] <= untimely and lowest[tip] <= LEADING_SHARE * untimely:
-            verdicts[tip] = UNTIMELY
-        leads = least_seasonal <= max(OUT_OF_SEASON_TERM, unseasonal)
-        out_of_season[tip] = seasonality[tip] <= unseasonal and leads
+def _prior_scores(priors: Priors, terms: TipTerms, visit: Visit) -> TermScores:
+    listed = np.flatnonzero(terms.lemmas != NO_PHRASE)
+    timeliness, seasonality, is_time_word = priors.at(
+        terms.lemmas[listed], visit.hour, setting_of(visit)
+    )
+    has_scores = (timeliness != 0) | (seasonality != 0)
+    if is_time_word.any():
+        timeliness[overruled(timeliness, is_time_word, _tips_of(listed, terms.bounds))] = 0
+    hosts, size = hosts_of(listed, terms), len(terms.ids)
+    positions = np.flatnonzero(np.bincount(hosts, has_scores))
+    return TermScores(
+        positions,
+        np.bincount(hosts, timeliness, size)[positions].astype(float),
+        np.bincount(hosts, seasonality, size)[positions].astype(float),
+        np.full(len(positions), MENU),
+    )
+
+
+def _with_lessons(
+    prior: TermScores, learned: LearnedModel, terms: TipTerms, visit: Visit
+) -> TermScores:
+    ids = taught_ids(learned, terms)
+    weeks = learned.weeks.at(ids, visit.week, visit.region, terms.bounds)
+    seasonality, from_shouts = weeks.learned.astype(float), weeks.from_shouts
+    seasonality[prior.positions] += (1 - weeks.say[prior.positions]) * prior.seasonality
+    timeliness = np.zeros(len(ids))
+    if (hour := visit.hour) is not None:
+        hours = learned.hours.at(ids, hour, visit.region, terms.bounds)
+        timeliness, from_shouts = hours.learned.astype(float), from_shouts | hours.from_shouts
+        timeliness[prior.positions] += (1 - hours.say[prior.positions]) * prior.timeliness
+    has_scores = (timeliness != 0) | (seasonality != 0)
+    has_scores[prior.positions] = True
+    positions = np.flatnonzero(has_scores)
+    sources = np.where(from_shouts[positions], SHOUTS, MENU)
+    return TermScores(positions, timeliness[positions], seasonality[positions], sources)
+
+
+def setting_of(visit: Visit) -> Setting:
+    """Coordinates are rounded to some minutes of sunlight, so that venues share their scores."""
+    lat, lon = (None if each is None else round(each, 1) for each in (visit.lat, visit.lon))
+    return Setting(visit.moment.date(), visit.region, lat, lon, visit.kind)
+
+
+def _tips_of(positions: Ints, bounds: Ints) -> Ints:
+    return bounds.searchsorted(positions, "right") - 1

@@ -1,156 +1,179 @@
-"""The model that scorers hold in memory."""
+"""The model that scorers hold in memory: the priors, and what shouts have taught."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from datetime import date, datetime, timedelta
+from functools import cached_property, lru_cache
 
 import numpy as np
 
 from timely_tips.model.arrays import Floats, Ints
-from timely_tips.model.counting.counts import CountsInMemory
-from timely_tips.model.counting.tally import Tally
 from timely_tips.model.errors import InvalidInputError
-from timely_tips.model.estimation.hours.poster import bhattacharyya
-from timely_tips.model.estimation.published import stored
-from timely_tips.model.estimation.published.layer import ModelLayer
-from timely_tips.model.estimation.published.season_rows import SeasonRows
-from timely_tips.model.estimation.published.table import (
-    COMPOUND,
-    HAS_CURVE,
-    HAS_SEASON,
-    ON_MENU,
-    PhraseTable,
-)
+from timely_tips.model.estimation.priors.knowledge import Priors, Setting
+from timely_tips.model.estimation.published.learned import LearnedModel
 from timely_tips.model.estimation.settings import EstimationSettings
-from timely_tips.model.lookup.description import Description, describe, week_of, years_of
+from timely_tips.model.lookup.description import Description, curves_of, describe
 from timely_tips.model.lookup.judgement import Judgement, judge
-from timely_tips.model.lookup.listings import Listed, best
+from timely_tips.model.lookup.listings import Listed, best, bhattacharyya
 from timely_tips.model.lookup.matching import Matcher, TipTerms
 from timely_tips.model.lookup.profile import Profile
 from timely_tips.model.lookup.visit import Visit
-from timely_tips.model.sorted_ids import ABSENT, among
+from timely_tips.model.places.regions import UNKNOWN_REGION
 from timely_tips.model.text.language_codes import ENGLISH
-from timely_tips.model.text.phrases import phrase_ids
+from timely_tips.model.text.phrases import lengths_of, phrase_ids
 from timely_tips.model.text.terms import Terms, Vocabulary
 from timely_tips.model.text.tokens import Tokens, tokenise
 
-_ANYWHERE = 0
-_matcher_of = lru_cache(maxsize=4)(Matcher)
+# Snapshots with the same menu share their priors, and what these have worked out.
+_priors_with = lru_cache(maxsize=2)(Priors)
 
 
 @dataclass(frozen=True, eq=False)
 class Model:
-    """A snapshot, and beside it the rows that deltas have changed since. It never changes."""
+    """It never changes, so it is safe to share between threads.
 
-    vocabulary: Vocabulary  # the same object until a compound is learned
-    _layers: tuple[ModelLayer, ModelLayer]
-    _baselines: stored.Baselines
+    >>> model = Model.of_priors(EstimationSettings())
+    >>> week = model.describe("pancakes").timeliness
+    >>> week[8] > 0 > week[20]
+    True
+    """
+
+    priors: Priors
+    learned: LearnedModel
+    matcher: Matcher  # the same object for as long as tips' terms stay the same
+
+    @classmethod
+    def of(cls, learned: LearnedModel) -> "Model":
+        priors = _priors_with(learned.menus)
+        return cls(priors, learned, Matcher(priors, learned))
 
     @classmethod
     def from_snapshot(cls, snapshot: bytes) -> "Model":
-        table, seasons, baselines = stored.decode(stored.SNAPSHOT, snapshot)
-        base = ModelLayer(table, seasons, overrides=False)
-        recent = ModelLayer(PhraseTable.concatenate([]), SeasonRows.empty(), overrides=True)
-        return cls(Vocabulary(table.ids[table.flagged(COMPOUND)]), (base, recent), baselines)
+        return cls.of(LearnedModel.from_snapshot(snapshot))
 
     @classmethod
     def of_priors(cls, settings: EstimationSettings) -> "Model":
         """The model before any shout."""
-        from timely_tips.model.estimation.estimator import Estimator
-
-        return cls.from_snapshot(Estimator(settings).snapshot(CountsInMemory(Tally())))
+        return cls.of(LearnedModel.empty(settings.menus))
 
     def with_delta(self, delta: bytes) -> "Model":
-        table, seasons, baselines = stored.decode(stored.DELTA, delta)
-        vocabulary, (base, recent) = self.vocabulary, self._layers
-        compounds = table.ids[table.flagged(COMPOUND)]
-        if len(new := compounds[~among(vocabulary.compounds, compounds)]):
-            vocabulary = Vocabulary(np.append(vocabulary.compounds, new))
-        return Model(vocabulary, (base, recent.updated(table, seasons)), baselines)
+        learned = self.learned.with_delta(delta)
+        if learned.compounds is self.learned.compounds:
+            return Model(self.priors, learned, self.matcher)
+        return Model(self.priors, learned, self.matcher.with_compounds(learned.compounds))
 
     def __len__(self) -> int:
-        """The number of phrases."""
-        base, recent = self._layers
-        return len(base.table.ids) + int((base.rows(recent.table.ids) == ABSENT).sum())
-
-    def match(self, tokens: Tokens, languages: Sequence[int] | Ints) -> Terms:
-        """Tips' terms, which hold for as long as `vocabulary` does."""
-        return self.vocabulary.match(tokens, languages)
-
-    @property
-    def matcher(self) -> Matcher:
-        """The same object for as long as tips' terms stay the same."""
-        return _matcher_of(self.vocabulary)
+        """The number of phrases that shouts have given."""
+        return len(self.learned)
 
     def judge_tips(self, terms: TipTerms, visit: Visit, profile: Profile) -> Judgement:
         """Without an hour, every verdict is neutral."""
-        plain = Terms(terms.bounds, terms.ids, terms.words)
-        return judge(self._layers, plain, visit.hour, visit.week, visit.region, profile)
+        learned = self.learned if self._has_lessons and not visit.menu_only else None
+        return judge(self.priors, learned, terms, visit, profile)
+
+    # SHIM-BEGIN: until ranking and evaluation use `matcher` and `judge_tips`.
+    @cached_property
+    def vocabulary(self) -> Vocabulary:
+        listed = self.priors.ids(ENGLISH)
+        return Vocabulary(np.union1d(listed[lengths_of(listed) > 1], self.learned.compounds))
+
+    def match(self, tokens: Tokens, languages: Sequence[int] | Ints) -> Terms:
+        return self.vocabulary.match(tokens, languages)
 
     def judge(
         self, terms: Terms, hour: int | None, week: int, region: int, profile: Profile
     ) -> Judgement:
-        """Without an hour, every verdict is neutral."""
-        return judge(self._layers, terms, hour, week, region, profile)
+        day = datetime(2025, week // 4 + 1, week % 4 * 7 + 1, (hour or 0) % 24)
+        day += timedelta(((hour or 0) // 24 - day.weekday()) % 7)
+        lemmas = np.where(terms.ids & 0xFF, terms.ids, terms.ids + ENGLISH)
+        plain = TipTerms(terms.bounds, terms.ids, lemmas, terms.words)
+        return self.judge_tips(plain, Visit(day, hour is not None, region), profile)
 
-    def describe(self, text: str, language: int = ENGLISH, region: int = _ANYWHERE) -> Description:
+    # SHIM-END
+    def describe(
+        self,
+        text: str,
+        language: int = ENGLISH,
+        region: int = UNKNOWN_REGION,
+        day: date | None = None,
+    ) -> Description:
+        """The sun and moving holidays are those of `day`, or else of today."""
         spelling, phrase, terms = self._read(text, language)
-        return describe(self._layers, spelling, language, phrase, terms, region)
+        setting = _setting(region, day)
+        return describe(self.priors, self.learned, spelling, language, phrase, terms, setting)
 
     def seasons(self, text: str, language: int, regions: Sequence[int]) -> Floats:
         """A text's seasonality, by region and week."""
-        return years_of(self._layers, self._read(text, language)[2], regions)
+        terms = self._read(text, language)[2]
+        curves = (curves_of(self.priors, self.learned, terms, _setting(each)) for each in regions)
+        return np.array([each.seasonality for each in curves])
 
     def baseline(self, language: int) -> Floats:
         """A language's share of shouts in each hour."""
-        return self._baselines.of(language)
+        return self.learned.baseline(language)
 
     def similar(
         self, text: str, language: int = ENGLISH, limit: int = 20, menu_only: bool = False
     ) -> list[Listed]:
         """The time-sensitive phrases with the most similar week, by Bhattacharyya coefficient."""
         _, phrase, terms = self._read(text, language)
-        timeliness = week_of(self._layers, terms)
+        setting, baseline = _setting(UNKNOWN_REGION), self.baseline(language)
+        timeliness = curves_of(self.priors, self.learned, terms, setting).timeliness
         if not timeliness.any() and not self.describe(text, language).mentions:
             raise InvalidInputError("unknown_phrase", f"the model does not know {text[:60]!r}")
-        baseline = self.baseline(language)
 
-        def score(layer: ModelLayer, rows: Ints) -> Floats:
-            weeks = baseline * np.exp(layer.curves(rows))
-            coefficients = bhattacharyya(weeks, baseline * np.exp(timeliness))
-            return np.where(layer.table.ids[rows] == phrase, 0, coefficients)
+        def score(ids: Ints, weeks: Floats) -> Floats:
+            coefficients = bhattacharyya(baseline * np.exp(weeks), baseline * np.exp(timeliness))
+            return np.where(ids == phrase, 0, coefficients)
 
-        return best(self._layers, language, HAS_CURVE | ON_MENU * menu_only, score, limit)
+        return best(self.priors, self.learned, "hours", language, setting, menu_only, score, limit)
 
     def top(
-        self, hour: int, language: int = ENGLISH, limit: int = 20, menu_only: bool = False
+        self,
+        hour: int,
+        language: int = ENGLISH,
+        limit: int = 20,
+        menu_only: bool = False,
+        region: int = UNKNOWN_REGION,
+        day: date | None = None,
     ) -> list[Listed]:
         """The phrases that are most timely in an hour of the week."""
 
-        def score(layer: ModelLayer, rows: Ints) -> Floats:
-            return layer.curves(rows)[:, hour]
+        def score(_: Ints, weeks: Floats) -> Floats:
+            return weeks[:, hour]
 
-        return best(self._layers, language, HAS_CURVE | ON_MENU * menu_only, score, limit)
+        setting = _setting(region, day)
+        return best(self.priors, self.learned, "hours", language, setting, menu_only, score, limit)
 
     def in_season(
         self,
         week: int,
-        region: int = _ANYWHERE,
+        region: int = UNKNOWN_REGION,
         language: int = ENGLISH,
         limit: int = 20,
         menu_only: bool = False,
+        day: date | None = None,
     ) -> list[Listed]:
         """The phrases that are most in season in a week of the year."""
 
-        def score(layer: ModelLayer, rows: Ints) -> Floats:
-            return layer.seasons.at(layer.table.ids[rows], week, region)
+        def score(_: Ints, years: Floats) -> Floats:
+            return years[:, week]
 
-        return best(self._layers, language, HAS_SEASON | ON_MENU * menu_only, score, limit)
+        setting = _setting(region, day)
+        return best(self.priors, self.learned, "weeks", language, setting, menu_only, score, limit)
 
-    def _read(self, text: str, language: int) -> tuple[str, int, Ints]:
+    @cached_property
+    def _has_lessons(self) -> bool:
+        return bool(len(self.learned.hours.ids) or len(self.learned.weeks.ids))
+
+    def _read(self, text: str, language: int) -> tuple[str, int, TipTerms]:
         """A text's spelling, its id as one phrase, and its terms."""
         tokens = tokenise([text], [language])
         if not len(tokens.keys):
             raise InvalidInputError("no_words", f"{text[:60]!r} has no words")
         phrase = int(phrase_ids([text], [language])[0])
-        return tokens.spelling(0, len(tokens.keys)), phrase, self.match(tokens, [language]).ids
+        return tokens.spelling(0, len(tokens.keys)), phrase, self.matcher.match(tokens, [language])
+
+
+def _setting(region: int, day: date | None = None) -> Setting:
+    return Setting(day or date.today(), region)

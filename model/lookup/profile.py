@@ -1,6 +1,6 @@
 """The thresholds that turn a tip's scores into verdicts."""
 
-from functools import cached_property
+from functools import lru_cache
 from pathlib import Path
 from typing import Annotated
 
@@ -9,8 +9,11 @@ import numpy as np
 
 from timely_tips.model.arrays import Floats
 from timely_tips.model.errors import TimelyTipsError
-from timely_tips.model.estimation.priors.meals import MAIN_MEALS, USUAL_MEAL_TIMES
-from timely_tips.model.estimation.published.season_rows import OUT_OF_SEASON
+from timely_tips.model.estimation.priors.meals import MAIN_MEALS, meal_shares
+
+# Chosen: a tip is out of season when its terms sum to the first of these and one reaches the
+# second. Mildly summery words never do, however many of them a tip lists.
+OUT_OF_SEASON, OUT_OF_SEASON_TERM = -1.2, -1.0
 
 _LIMIT = 100
 Positive = Annotated[float, msgspec.Meta(gt=0, le=_LIMIT)]
@@ -22,7 +25,7 @@ class Thresholds(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     untimely: Negative
 
 
-class Profile(msgspec.Struct, frozen=True, forbid_unknown_fields=True, dict=True):
+class Profile(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     """Thresholds at the four main meals. Between meals they blend as the meals do."""
 
     breakfast: Thresholds = Thresholds(0.58, -0.38)
@@ -41,17 +44,18 @@ class Profile(msgspec.Struct, frozen=True, forbid_unknown_fields=True, dict=True
     def save(self, path: str | Path) -> None:
         Path(path).write_bytes(msgspec.json.format(msgspec.json.encode(self)) + b"\n")
 
-    def thresholds(self, hour: int) -> tuple[float, float]:
+    def thresholds(self, hour: int, country: str | None = None) -> tuple[float, float]:
         """A tip is timely from the first of these up, and untimely from the second down."""
-        return self._by_hour[hour]
-
-    @cached_property
-    def _by_hour(self) -> list[tuple[float, float]]:
-        at_meals = [msgspec.structs.astuple(getattr(self, meal)) for meal in MAIN_MEALS]
-        return [(timely, untimely) for timely, untimely in (meal_blend() @ at_meals).tolist()]
+        return _by_hour(self, country)[hour]
 
 
-def meal_blend() -> Floats:
+def meal_blend(country: str | None = None) -> Floats:
     """For each hour, the weights of the four meals' thresholds."""
-    shares = USUAL_MEAL_TIMES[: len(MAIN_MEALS)].T
+    shares = meal_shares(country)[: len(MAIN_MEALS)].T
     return np.asarray(shares / shares.sum(axis=1, keepdims=True))
+
+
+@lru_cache(maxsize=512)
+def _by_hour(profile: Profile, country: str | None) -> list[tuple[float, float]]:
+    at_meals = [msgspec.structs.astuple(getattr(profile, meal)) for meal in MAIN_MEALS]
+    return [(timely, untimely) for timely, untimely in (meal_blend(country) @ at_meals).tolist()]

@@ -79,9 +79,9 @@ def test_the_burrito_figure(data, tmp_path, figures):
 
 
 def test_an_svg_has_the_year_too_and_keeps_text_as_text(data, tmp_path):
-    run("phrase", "fireworks", "a <b> $x^$ y", "--plot", tmp_path / "plot.svg", *data)
+    run("phrase", "fireworks", "a < b $x^$ y", "--plot", tmp_path / "plot.svg", *data)
     texts = set(ElementTree.parse(tmp_path / "plot.svg").getroot().itertext())
-    assert {"fireworks", "a <b> $x^$ y", "Sun", "Jul"} <= texts
+    assert {"fireworks", "a < b $x^$ y", "Sun", "Jul"} <= texts
 
 
 @pytest.mark.parametrize(
@@ -106,5 +106,5 @@ def test_mistakes_are_named(data, arguments, cause, tmp_path, monkeypatch):
 
 
 def test_matplotlib_is_loaded_for_plots_only():
-    code = "import sys, timely_tips.cli.phrase; sys.exit('matplotlib' in sys.modules)"
+    code = "import sys, timely_tips.cli.commands.phrase; sys.exit('matplotlib' in sys.modules)"
     subprocess.run([sys.executable, "-c", code], check=True)

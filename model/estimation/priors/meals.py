@@ -1,11 +1,14 @@
 """When each meal is eaten, as a share from 0 to 1 of every hour of the week."""
 
 from collections.abc import Mapping
+from functools import cache
 
 import numpy as np
 
 from timely_tips.model.arrays import Floats
 from timely_tips.model.clock.buckets import HOURS
+from timely_tips.model.places.meal_hours import meal_delays
+from timely_tips.model.places.weekends import weekend_days
 
 MEALS = ("breakfast", "lunch", "dinner", "late_night", "dessert")
 # These share out the day between them. Dessert comes on top, in the afternoon and after dinner.
@@ -14,6 +17,7 @@ MAIN_MEALS = MEALS[:4]
 # The hour of the week at which a label for a meal is read: Wednesday, and Friday night.
 LABELLED_HOURS = {"breakfast": 56, "lunch": 60, "dinner": 67, "late_night": 120}
 
+# Chosen, after American and northern European habits: each meal's share at some hours.
 _USUAL_DAY = {
     "breakfast": {3: 0, 4: 0.2, 5: 0.7, 6: 1, 9: 1, 10: 0.8, 11: 0.35, 12: 0},
     "lunch": {9: 0, 10: 0.2, 11: 0.65, 12: 1, 13: 1, 14: 0.8, 15: 0.45, 16: 0.2, 17: 0},
@@ -21,21 +25,33 @@ _USUAL_DAY = {
     "late_night": {20: 0, 21: 0.3, 22: 0.65, 23: 1, 3: 1, 4: 0.7, 5: 0.2, 6: 0},
     "dessert": {12: 0, 14: 0.7, 15: 1, 16: 0.8, 18: 0.2, 19: 0.3, 20: 0.8, 21: 1, 22: 0.6, 0: 0},
 }
-_LIE_IN = 0.7  # hours by which Saturday's and Sunday's mornings run late
+_USUAL_PEAKS = (8, 12.75, 19, 1)  # of the main meals
+_LIE_IN = 0.7  # chosen: hours by which the weekend's mornings run late
 _MOST_STRETCH = 2
 _HALF_TRUSTED_AT = 200  # mentions of a meal's name
 # Shares of a name's peak: below the first people only talk of the meal, above the second they eat.
 _TALK_AND_FULL_SWING = (0.25, 0.6)
 
 
-def _usual_meal_times() -> Floats:
+@cache
+def meal_shares(country: str | None) -> Floats:
+    """By meal and hour of the week. A country's day is the usual one, stretched to its meals.
+
+    >>> lunch = MEALS.index("lunch")
+    >>> [round(float(meal_shares(country)[lunch, 15]), 2) for country in ("US", "ES")]
+    [0.45, 0.92]
+    """
     day, hour = np.divmod(np.arange(HOURS), 24)
-    clock = hour - _LIE_IN * ((day >= 5) & (hour >= 6) & (hour <= 15))
+    is_weekend = np.isin(day, list(weekend_days(country)))
+    clock = hour - _LIE_IN * (is_weekend & (hour >= 6) & (hour <= 15))
+    breakfast, lunch, dinner = meal_delays(country)
+    delays = np.array([breakfast, lunch, dinner, dinner / 2])
+    clock -= np.interp(clock, _USUAL_PEAKS + delays, delays, period=24)
     shapes = [_USUAL_DAY[meal] for meal in MEALS]
     return np.array([np.interp(clock, [*at], [*at.values()], period=24) for at in shapes])
 
 
-USUAL_MEAL_TIMES = _usual_meal_times()
+USUAL_MEAL_TIMES = meal_shares(None)
 
 
 def meal_times(heard: Mapping[str, tuple[Floats, float]]) -> Floats:

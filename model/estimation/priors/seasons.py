@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Mapping
+from datetime import date, timedelta
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -10,16 +12,22 @@ from timely_tips.model.arrays import Floats
 from timely_tips.model.clock.buckets import WEEKS
 from timely_tips.model.clock.year import DAYS, DAYS_IN_WEEK, WEEK_OF_DAY, neighbourhood, normalised
 from timely_tips.model.errors import InvalidInputError
+from timely_tips.model.estimation.priors.moving_holidays import HOLIDAYS, holiday_dates
 from timely_tips.model.places.climate import Climate
 from timely_tips.model.places.regions import country_code
 
-FIELDS = ("dates", "countries", "weather", "strength")
+FIELDS = ("dates", "countries", "weather", "strength", "holiday", "window")
 
 # The week in which each season peaks in the north. Temperatures trail the sun by a month.
 _PEAKS = {"winter": 2.5, "spring": 14.5, "summer": 26.5, "autumn": 38.5, "fall": 38.5}
 _DAY_NUMBERS = {f"{day:%m-%d}": number for number, day in enumerate(DAYS)}
 
-# The share of a phrase's mentions that take no notice of the season.
+_USUAL_WINDOW = (-14, 2)  # chosen: days before and after a holiday, where none are given
+# Chosen: the week on either side of a span is no time to drop a tip, so it has this share.
+_SHOULDER, _SHOULDER_DAYS = 0.05, 7
+_LARGEST_SCORE = 4
+
+# Chosen: the share of a phrase's mentions that take no notice of the season.
 _ALL_YEAR_DATED, _ALL_YEAR_WEATHER, _ALL_YEAR_WEAK = 0.1, 0.05, 0.7
 
 
@@ -28,15 +36,17 @@ class SeasonPrior(NamedTuple):
     countries: tuple[str, ...] = ()  # where it holds; none means everywhere
     weather: tuple[str, ...] = ()
     weak: bool = False
+    holiday: str = ""  # one of HOLIDAYS
+    window: tuple[int, int] = _USUAL_WINDOW  # its first and last day, counted from the holiday
 
     @classmethod
     def parse(cls, fields: Mapping[str, str]) -> "SeasonPrior | None":
         """Read the `FIELDS` of an entry, whose lists are joined by `+`. None if it has no season.
 
-        >>> SeasonPrior.parse({"dates": "01-01..01-31", "countries": "us+CA"})
-        SeasonPrior(dates=((0, 30),), countries=('US', 'CA'), weather=(), weak=False)
+        >>> SeasonPrior.parse({"dates": "01-01..01-31", "countries": "us+CA"})[:2]
+        (((0, 30),), ('US', 'CA'))
         """
-        dates, countries, weather, strength = (
+        dates, countries, weather, strength, holiday, window = (
             re.findall(r"[^+\s]+", (fields.get(name) or "").lower()) for name in FIELDS
         )
         for season in weather:
@@ -44,14 +54,33 @@ class SeasonPrior(NamedTuple):
                 raise _invalid("weather", season, "spring, summer, autumn or winter")
         if strength not in ([], ["strong"], ["weak"]):
             raise _invalid("strength", "+".join(strength), "strong or weak")
+        if holiday and "+".join(holiday) not in HOLIDAYS:
+            raise _invalid("holiday", "+".join(holiday), f"one of {', '.join(HOLIDAYS)}")
         if dates and weather:
             raise InvalidInputError("invalid_season", "give dates or weather, not both")
-        if not dates and not weather:
+        if holiday and (dates or weather):
+            raise InvalidInputError("invalid_season", "a holiday takes no dates or weather")
+        if not dates and not weather and not holiday:
             if countries:
                 raise InvalidInputError("invalid_season", "countries needs dates or weather")
             return None
         spans, codes = tuple(map(_span, dates)), tuple(map(_country, countries))
-        return cls(spans, codes, tuple(weather), strength == ["weak"])
+        days = _window("".join(window)) if window else _USUAL_WINDOW
+        return cls(spans, codes, tuple(weather), strength == ["weak"], "".join(holiday), days)
+
+    def daily_ratios(self, climate: Climate, year: int) -> Floats:
+        """The ratio on each of `DAYS`. Only a holiday's depend on the year."""
+        if not self.holiday:
+            return self.ratios(climate)[WEEK_OF_DAY]
+        shape, (first, last) = np.zeros(len(DAYS)), self.window
+        years = (year - 1, year, year + 1)
+        for start in (day for each in years for day in holiday_dates(self.holiday, each)):
+            for after in range(first - _SHOULDER_DAYS, last + _SHOULDER_DAYS + 1):
+                if (day := start + timedelta(after)).year == year:
+                    shape[day_of_year(day)] += 1 if first <= after <= last else _SHOULDER
+        all_year = _ALL_YEAR_WEAK if self.weak else _ALL_YEAR_DATED
+        ratios: Floats = shape / shape.mean() if shape.any() else shape + 1
+        return all_year + (1 - all_year) * ratios
 
     def ratios(self, climate: Climate) -> Floats:
         """How much more often than usual the phrase is said in each week, in a climate or belt."""
@@ -71,8 +100,7 @@ class SeasonPrior(NamedTuple):
         for first, last in self.dates:
             inside[(np.arange(len(DAYS)) - first) % len(DAYS) <= (last - first) % len(DAYS)] = 1
         shape = np.bincount(WEEK_OF_DAY, inside) / DAYS_IN_WEEK
-        # The week on either side is no time to drop a tip.
-        with_shoulders: Floats = shape + 0.1 * shape @ neighbourhood(1)
+        with_shoulders: Floats = shape + 2 * _SHOULDER * shape @ neighbourhood(1)
         return with_shoulders
 
     def _weather_shape(self, belt: Climate) -> Floats:
@@ -84,12 +112,41 @@ class SeasonPrior(NamedTuple):
         return shape
 
 
+@lru_cache(maxsize=2048)
+def season_scores(seasons: tuple[SeasonPrior, ...], climate: Climate, year: int) -> Floats:
+    """A phrase's seasonality on each of `DAYS`. An unknown climate is taken to be northern.
+
+    >>> easter = (SeasonPrior(holiday="easter", window=(-7, 1)),)
+    >>> [bool(season_scores(easter, Climate.NORTH, year)[day_of_year(date(year, 4, 1))] > 0)
+    ...  for year in (2025, 2026)]
+    [False, True]
+    """
+    ratios = np.mean([season.daily_ratios(climate, year) for season in seasons], axis=0)
+    scores: Floats = np.log(ratios).clip(-_LARGEST_SCORE, _LARGEST_SCORE)
+    return scores
+
+
+def day_of_year(day: date) -> int:
+    """Its position among `DAYS`."""
+    return (day.replace(year=DAYS[0].year) - DAYS[0]).days
+
+
+def _window(text: str) -> tuple[int, int]:
+    if (found := re.fullmatch(r"(-?\d\d?)\.\.(-?\d\d?)", text)) and int(found[1]) <= int(found[2]):
+        return int(found[1]), int(found[2])
+    raise _invalid("window", text, "days from the holiday, such as -14..1")
+
+
 def _span(text: str) -> tuple[int, int]:
     first, dots, last = text.partition("..")
     try:
         return _DAY_NUMBERS[first], _DAY_NUMBERS[last if dots else first]
     except KeyError:
         raise _invalid("dates", text, "a span such as 11-25..01-06") from None
+
+
+def countries_in(text: str) -> tuple[str, ...]:
+    return tuple(map(_country, filter(None, text.split("+"))))
 
 
 def _country(text: str) -> str:

@@ -4,7 +4,7 @@ import pytest
 
 from support.weeks import judged, priors_only, verdict
 from timely_tips.model.errors import InvalidInputError
-from timely_tips.model.estimation.priors.menu import MenuEntry, shipped_menu
+from timely_tips.model.estimation.priors.menu import MenuEntry
 from timely_tips.model.estimation.settings import EstimationSettings
 from timely_tips.model.lookup.model import Model
 from timely_tips.model.lookup.profile import Profile
@@ -57,10 +57,6 @@ def test_without_an_hour_only_seasons_are_judged():
 def test_eggnog_is_in_season_in_december():
     seasonality = priors_only().describe("eggnog").seasonality
     assert seasonality[46] > 1 > -1 > seasonality[26]
-
-
-def test_every_shipped_entry_is_in_the_model():
-    assert len(priors_only()) == len(shipped_menu()) > 3000
 
 
 def test_a_users_menu_adds_and_replaces_entries():

@@ -1,0 +1,147 @@
+"""One language's listed phrases: what each means, and where they stand in a text."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property, lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from timely_tips.model.estimation.priors.groups import Group, Listing, PhraseKind
+from timely_tips.model.estimation.priors.hours import HourPrior
+from timely_tips.model.estimation.priors.inflection import Stems
+from timely_tips.model.estimation.priors.seasons import SeasonPrior
+from timely_tips.model.text.language_codes import ENGLISH, LANGUAGES
+from timely_tips.model.text.phrases import MAX_WORDS, NO_PHRASE, phrase_ids
+from timely_tips.model.text.tokens import tokenise
+
+# Chosen: shorter parts of a compound word turn up by accident, as "Reis" does in "Preis".
+_LEAST_HEAD, _LEAST_MODIFIER, _LEAST_REST, _LEAST_UNSPACED = 4, 5, 3, 2
+_REMEMBERED_WORDS = 1 << 15
+
+
+class Meaning(NamedTuple):
+    """What a phrase's groups come to in one country."""
+
+    kind: PhraseKind
+    hours: HourPrior
+    seasons: tuple[SeasonPrior, ...]
+    other_sense: bool
+    is_users: bool  # its hours are from the user's menu
+
+
+class Lexicon:
+    """A phrase is known by the id of its listed spelling, which is its lemma."""
+
+    def __init__(self, language: int, listings: Sequence[Listing]) -> None:
+        self.language = language
+        phrases = [phrase for phrase, _ in listings]
+        ids = phrase_ids(phrases, [language] * len(phrases)).tolist()
+        self._groups: dict[int, list[Group]] = defaultdict(list)
+        self.spellings: dict[int, str] = {}
+        for lemma, (phrase, group) in zip(ids, listings, strict=True):
+            if lemma != NO_PHRASE:
+                self._groups[lemma].append(group)
+                self.spellings.setdefault(lemma, phrase)
+        self.ids = np.array(sorted(self.spellings), np.int64)
+        self.stems = Stems(LANGUAGES[language])
+        self.stem = lru_cache(_REMEMBERED_WORDS)(self._stem_among_listed)
+        self._part = lru_cache(_REMEMBERED_WORDS)(self._listed_part)
+
+    def meaning(self, lemma: int, country: str | None) -> Meaning | None:
+        """Groups of the country beat those of none. Another country's never hold."""
+        if not (groups := self._groups.get(lemma)):
+            return None
+        timed = _holding([group for group in groups if group.hours.has_times], country)
+        dated = _holding([group for group in groups if group.hours.days], country)
+        seasonal = _holding([group for group in groups if group.seasons], country)
+        first = (timed or groups)[0]
+        hours = first.hours if timed else self._hours_of_head(lemma, first.kind, country)
+        if dated and not first.is_users:
+            hours = hours._replace(days=dated[0].hours.days)
+        is_time = any(group.kind == "time" for group in groups) and not first.is_users
+        return Meaning(
+            "time" if is_time else first.kind,
+            hours,
+            tuple(season for group in seasonal for season in group.seasons),
+            any(group.other_sense for group in groups) and not groups[0].is_users,
+            first.is_users,
+        )
+
+    def phrases_among(self, words: Sequence[str]) -> Iterator[tuple[int, int, int]]:
+        """The first word, number of words and lemma of each listed phrase, in any of its forms."""
+        by_stems, starts = self._by_stems, self._starts
+        unspaced = self.stems.morphology.unspaced
+        stems = words if unspaced else list(map(self.stem, words))
+        for first, stem in enumerate(stems):
+            if (stem[:1] if unspaced else stem) in starts:
+                for last in range(first + 1, min(first + MAX_WORDS, len(stems)) + 1):
+                    if lemma := by_stems.get(self._joined(stems[first:last])):
+                        yield first, last - first, lemma
+            if stem not in by_stems and (lemma := self._part(words[first])):
+                yield first, 1, lemma
+
+    def _hours_of_head(self, lemma: int, kind: PhraseKind, country: str | None) -> HourPrior:
+        """Listed only for its season, "eggnog latte" would hide what "latte" says of the hour."""
+        words = self.spellings[lemma].split()
+        if len(words) > 1 and kind in ("food", "drink", "occasion"):
+            heads = words[-1:] if self.language == ENGLISH else words
+            for head in phrase_ids(heads, [self.language] * len(heads)).tolist():
+                meaning = self.meaning(head, country) if head != lemma else None
+                if meaning and meaning.hours.has_times and meaning.kind in (kind, "food", "time"):
+                    return meaning.hours
+        return HourPrior()
+
+    def _stem_among_listed(self, word: str) -> str:
+        return self.stems.among(word, self._listed_stems)
+
+    def _listed_part(self, word: str) -> int | None:
+        """The lemma of the part of a compound word that says most: a time, or else its head."""
+        rules, size = self.stems.morphology, len(word)
+        if rules.unspaced:
+            cuts = range(_LEAST_UNSPACED, size) if not word.isascii() else ()
+            parts = [part for cut in reversed(cuts) for part in (word[-cut:], word[:cut])]
+        elif rules.compounds:
+            heads = [word[cut:] for cut in range(_LEAST_REST, size - _LEAST_HEAD + 1)]
+            firsts = [word[:cut] for cut in range(size - _LEAST_REST, _LEAST_MODIFIER - 1, -1)]
+            parts = [self.stems.of(part) for part in heads + firsts]
+        else:
+            return None
+        lemmas = list(filter(None, map(self._by_stems.get, parts)))
+        telling = (each for each in lemmas if self._groups[each][0].kind in ("time", "occasion"))
+        return next(telling, lemmas[0] if lemmas else None)
+
+    def _joined(self, stems: Iterable[str]) -> str:
+        """Without spaces, a phrase is found wherever the word breaks fall inside it."""
+        return ("" if self.stems.morphology.unspaced else " ").join(stems)
+
+    @cached_property
+    def _stems_of_phrases(self) -> dict[int, list[str]]:
+        tokens = tokenise(list(self.spellings.values()), [self.language] * len(self.spellings))
+        stems = [self.stems.of(tokens.spelling(word)) for word in range(len(tokens.keys))]
+        spans = zip(self.spellings, tokens.bounds[:-1], tokens.bounds[1:], strict=True)
+        return {lemma: stems[start:end] for lemma, start, end in spans}
+
+    @cached_property
+    def _by_stems(self) -> dict[str, int]:
+        """Of phrases with the same stems, the first listed."""
+        listed = reversed(self._stems_of_phrases.items())
+        return {self._joined(stems): lemma for lemma, stems in listed}
+
+    @cached_property
+    def _listed_stems(self) -> frozenset[str]:
+        return frozenset(stem for stems in self._stems_of_phrases.values() for stem in stems)
+
+    @cached_property
+    def _starts(self) -> frozenset[str]:
+        """How listed phrases begin, so that most words cost one look-up."""
+        size = 1 if self.stems.morphology.unspaced else None
+        return frozenset(stems[0][:size] for stems in self._stems_of_phrases.values())
+
+
+def _holding(groups: list[Group], country: str | None) -> list[Group]:
+    """A venue that does not say where it is may be in any country. The user's groups come first."""
+    groups = [group for group in groups if group.is_users] or groups
+    local = [group for group in groups if country in group.countries]
+    everywhere = [group for group in groups if not group.countries]
+    return local or everywhere or ([] if country else groups)
