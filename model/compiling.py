@@ -26,6 +26,7 @@ def inlined(function: Function) -> Function:
 
 
 def _compiled(function: Function, **options: bool) -> Function:
-    dispatcher = numba.njit(nogil=True, error_model="numpy", **options)(function)
+    options |= {"nogil": True, "no_cfunc_wrapper": True}  # nothing calls these from C
+    dispatcher = numba.njit(error_model="numpy", **options)(function)
     dispatcher._cache = CodeCache(function)
     return cast(Function, dispatcher)

@@ -76,7 +76,7 @@ def weigh_words(
     """
     openings = [without_markup(text)[:_MAX_CHARACTERS] for text in texts]
     composed = Texts.of([unicodedata.normalize("NFC", opening) for opening in openings])
-    text = np.frombuffer(composed.utf8, np.uint8)
+    text = np.frombuffer(bytearray(composed.utf8), np.uint8)  # writable, as the tokeniser's is
     return LanguageEvidence(
         *_weigh(text, composed.starts, composed.ends, priors, prior_of, enough, *_tables())
     )
@@ -176,12 +176,12 @@ def _weigh(
     scores = np.empty((texts, columns), np.float32)
     best, counts = np.empty(texts, np.int64), np.empty(texts, np.int64)
     leads, shares = np.empty(texts, np.float32), np.empty(texts, np.float32)
-    most = (ends - starts).max() + 1 if texts else 0
+    most = 12 * _MAX_CHARACTERS  # bytes in a text, which composing can make three times as long
     words, letters = np.empty(most, _WORD), np.empty(8 * most, np.uint8)
     polls, row = np.empty(len(writes), np.float32), np.empty(columns, np.float32)
     for index in range(texts):
         start, end = starts[index], ends[index]
-        count = _read_words(text[start:end], scripts, folded, votes, row_table, letters, words)
+        count = _read_words(text, start, end, scripts, folded, votes, row_table, letters, words)
         counts[index], score, scale = count, scores[index], _look_up(words[:count], row_table)
         main, shares[index] = _main_script(words[:count], polls)
         for spell in (False, True):
@@ -250,6 +250,8 @@ def _settle(score: Floats, scale: float, possible: Bools, prior: Floats) -> None
 @loop
 def _read_words(
     text: Bytes,
+    at: int,
+    limit: int,
     scripts: Bytes,
     folded: NDArray[np.uint32],
     votes: Floats,
@@ -258,8 +260,7 @@ def _read_words(
     words: _Words,
 ) -> int:
     """Fill in `letters` and `words`, and return the number of words."""
-    at = count = used = 0
-    limit = len(text)
+    first, count, used = at, 0, 0
     while at < limit:
         start = at
         point, width = character_at(text, at)
@@ -269,7 +270,9 @@ def _read_words(
                 at += 1
             continue
         script = int(scripts[np.uint64(point)])
-        at, end, vote, key = _fold_word(text, at, script, scripts, folded, votes, letters, used)
+        at, end, vote, key = _fold_word(
+            text[:limit], at, script, scripts, folded, votes, letters, used
+        )
         if script == LATIN and at < limit:
             if text[at] in _INSIDE_LINKS:
                 is_link, link_end = link_at(text, start, limit)
@@ -281,7 +284,7 @@ def _read_words(
         is_lone = script != LATIN and end - used <= _LONE_LETTER and vote < 1
         if is_lone and not value_of(row_table, key):
             continue  # as in the face (･ω･)
-        is_tag = start > 0 and text[start - 1] == _HASH
+        is_tag = start > first and text[start - 1] == _HASH
         is_name = is_tag or (_A <= text[start] <= _Z and count > 0)
         is_name = is_name and not (at > start + 1 and _A <= text[start + 1] <= _Z)
         word = words[count]

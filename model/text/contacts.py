@@ -77,7 +77,7 @@ def _marks_a_link(text: Bytes, at: int, limit: int) -> bool:
     return bool(has_path or (is_whole and ending in _DOMAINS))
 
 
-@inlined
+@loop
 def _letters(text: Bytes, at: int, end: int) -> tuple[int, int]:
     """The letters at a position packed into a number, and where they end."""
     packed = 0

@@ -1,5 +1,6 @@
 """Split a batch of texts into words."""
 
+from functools import cache
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -12,7 +13,7 @@ from timely_tips.model.text.characters import character_at, character_kinds, kin
 from timely_tips.model.text.contacts import link_at, phone_end
 from timely_tips.model.text.normalise import normalise_all, readable
 from timely_tips.model.text.utf8 import Texts
-from timely_tips.model.text.words import distinct_words, mix, word_key
+from timely_tips.model.text.words import distinct_words, folded_key, mix, word_key
 
 # Stored with all counts. Raise it whenever a text would give other phrases than before.
 TOKENISER_VERSION = 2
@@ -25,7 +26,6 @@ _MAX_GAP_BYTES = 4
 _AT, _AMPERSAND, _UNDERSCORE, _HYPHEN = b"@&_-"
 _INSIDE_NUMBERS = tuple(b"/:.,")
 _INSIDE_LINKS = tuple(b".:@_-+")
-_AND = np.frombuffer(b"and", np.uint8)
 
 
 class Tokens(NamedTuple):
@@ -59,12 +59,19 @@ def tokenise(texts: Sequence[str] | Texts, languages: Sequence[int] | Ints) -> T
     bounds, breaks = np.zeros(len(texts) + 1, np.int64), np.empty(len(text), np.uint8)
     held = np.zeros(len(texts), np.bool_), np.zeros(len(texts), np.bool_)
     room = Tokens(text, bounds, keys, starts, ends, breaks, *held)
-    words = _scan(room, character_kinds(), distinct_words(), *spans)
+    words = _scan(room, character_kinds(), distinct_words(), _and_key(), *spans)
     return Tokens(text, bounds, keys[:words], starts[:words], ends[:words], breaks[:words], *held)
 
 
+@cache
+def _and_key() -> int:
+    return folded_key(np.frombuffer(bytearray(b"and"), np.uint8), 0, len("and"))
+
+
 @loop
-def _scan(tokens: Tokens, kinds: Bytes, distinct: Ints, text_starts: Ints, text_ends: Ints) -> int:
+def _scan(
+    tokens: Tokens, kinds: Bytes, distinct: Ints, and_key: int, text_starts: Ints, text_ends: Ints
+) -> int:
     """Fill in the columns of `tokens`, and return the number of words."""
     text, bounds, keys, starts, ends, breaks, has_link, has_phone = tokens
     words = 0
@@ -101,7 +108,7 @@ def _scan(tokens: Tokens, kinds: Bytes, distinct: Ints, text_starts: Ints, text_
                 at, key = _emoji(text, at, min(limit, start + MAX_WORD_BYTES), kinds, point)
                 before, after = max(before, PAUSE), PAUSE
             elif point == _AMPERSAND:
-                key = word_key(_AND, 0, len(_AND), distinct)
+                key = and_key
             else:
                 if point == _AT:
                     at = _handle_end(text, at, limit, kinds)
