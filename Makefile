@@ -2,13 +2,20 @@ PYTHON ?= python3
 BIN := .venv/bin
 PACKAGES := agents cli files model state streams web
 
-.PHONY: demo test lint chaos bench soak
+.PHONY: demo test lowest lint chaos bench soak
 
 demo: .venv/installed
 	$(BIN)/timely-tips demo
 
 test: .venv/installed-dev
 	$(BIN)/pytest
+
+# The same tests, with each dependency at the lowest version that pyproject.toml allows.
+lowest:
+	$(PYTHON) -m venv --clear build/lowest
+	grep -oE '"[A-Za-z0-9_-]+>=[0-9.]+' pyproject.toml | sed 's/"//; s/>=/==/' > build/lowest/pins.txt
+	build/lowest/bin/pip install --quiet --constraint build/lowest/pins.txt --editable '.[dev]'
+	build/lowest/bin/pytest $(ONLY)
 
 chaos: .venv/installed-dev
 	CHAOS_FAULTS=200 $(BIN)/pytest --capture=no tests/chaos

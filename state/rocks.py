@@ -91,6 +91,11 @@ def write(db: Rdict, records: Iterable[Record], logged: bool = True) -> None:
         db.flush()
 
 
+def free_deleted(db: Rdict) -> None:
+    """Give back the files of deleted values. Keys are so few that RocksDB seldom would by itself."""
+    db.compact_range(None, None)
+
+
 def check(db: Rdict, prefix: bytes = b"") -> None:
     """Raise if a write is missing, or if a record under the prefix cannot be read."""
     if len(list(records_under(db, _MARK))) > 1:

@@ -1,7 +1,7 @@
 """Split a batch of texts into words."""
 
-from functools import cache
 from collections.abc import Sequence
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np

@@ -23,6 +23,7 @@ from timely_tips.state.segments.records import (
     parse_key,
 )
 
+_DELETIONS_WORTH_FREEING = 128  # chosen: in a busy stream, that is some 30 MB of chunks
 _UNCHECKED = ReadOptions()
 _UNCHECKED.set_verify_checksums(False)  # a chunk has a checksum of its own, and a quicker one
 
@@ -32,6 +33,7 @@ class SegmentStore:
 
     def __init__(self, db: Rdict) -> None:
         self.db = db
+        self._deletions = 0
         self._parts: dict[str, dict[SegmentId, set[int]]] = defaultdict(dict)
         self._manifests: dict[SegmentId, Manifest] = {}
         for key, value in rocks.records_under(db, SEGMENT_PREFIX):
@@ -42,6 +44,10 @@ class SegmentStore:
         for key, value in records:
             if key.startswith(SEGMENT_PREFIX):
                 self._index(key, value)
+                self._deletions += value is None
+        if self._deletions >= _DELETIONS_WORTH_FREEING:
+            self._deletions = 0
+            rocks.free_deleted(self.db)
 
     def sources(self) -> list[str]:
         return sorted(self._parts)

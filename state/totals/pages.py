@@ -90,10 +90,13 @@ class Pages:
     def drop_unused(self) -> None:
         """Delete runs that were absorbed, or left half written by a crash."""
         used = [run.number for run in self.runs]
+        has_absorbed = len(self._columns) > len(used)
         self._columns = {number: self._columns[number] for number in used}
         for start, end in zip([0, *(number + 1 for number in used)], [*used, 1 << 31], strict=True):
             if start < end:
                 self._db.delete_range(self._run_prefix(start), self._run_prefix(end))
+        if has_absorbed:
+            rocks.free_deleted(self._db)
 
     def _run_prefix(self, run: int) -> bytes:
         return b"%spage %08x" % (self._prefix, run)

@@ -3,7 +3,11 @@ import shutil
 import pytest
 
 from support.damage import cut_manifests
+from timely_tips.model.counting.chain import SegmentId
 from timely_tips.state import rocks
+from timely_tips.state.rocks import open_rocks
+from timely_tips.state.segments.records import key_of
+from timely_tips.state.segments.store import SegmentStore
 
 LARGE = bytes(2 << 20)
 
@@ -28,3 +32,11 @@ def test_a_forgotten_flush_is_damage(crashed):
     cut_manifests(crashed)
     assert rocks.discard_if_damaged(crashed) == "some writes are missing"
     assert not crashed.exists()
+
+
+def test_the_disk_of_deleted_segments_is_given_back(tmp_path):
+    store = SegmentStore(open_rocks(tmp_path))
+    keys = [key_of(SegmentId("shouts", 0, 1, "writer"), chunk) for chunk in range(200)]
+    store.apply([(key, bytes(100_000)) for key in keys])
+    store.apply([(key, None) for key in keys])
+    assert sum(file.stat().st_size for file in tmp_path.iterdir()) < 1_000_000
