@@ -1,20 +1,21 @@
-"""Rewrite times as people type them into the forms that messages allow."""
+"""Read times as people and spreadsheets write them."""
 
 import re
 from collections.abc import Iterable
-from datetime import datetime, timedelta
+from datetime import UTC, date, datetime, timedelta
 from typing import Literal
 
-from timely_tips.model.clock.local_time import local_time
+from timely_tips.model.clock.stamps import Stamp, read_stamp, stamp_of
 from timely_tips.model.errors import InvalidInputError
 
 DateOrder = Literal["dmy", "mdy", "ymd"]
 
 _MAX_LENGTH = 80
-_UNIX = re.compile(r"[0-9]{9,13}(\.[0-9]+)?")
 # A spreadsheet's count of days. No plausible Unix time is so small.
 _SERIAL = re.compile(r"[3-7][0-9]{4}([.,][0-9]+)?")
 _SHORT_DATE = re.compile(r"(?<![\d:./-])(\d\d?)([/.-]) ?(\d\d?)\2 ?(\d{4}|\d\d)(?![\d:])")
+# 20.15 or 20h15 after a date, as much of Europe writes the time of day.
+_DOTTED_TIME = re.compile(r"(?<=\d)(,? +|T)(\d\d?)[.h](\d\d)(?:\.(\d\d))?(?![\d.])")
 # dateutil reads GMT-5 the POSIX way, as east of Greenwich, and trips on a name in brackets.
 _ZONE_NOISE = re.compile(r"(GMT|UTC)(?=[+-]\d)|\([A-Za-z ]+\)$")
 
@@ -23,46 +24,63 @@ def date_order_shown(stamps: Iterable[object]) -> DateOrder | None:
     """The order that dates such as 25/03/2025 prove, if they agree."""
     orders: set[DateOrder] = set()
     for stamp in stamps:
-        if isinstance(stamp, str) and (date := _SHORT_DATE.search(stamp[:_MAX_LENGTH])):
-            first, second = int(date[1]), int(date[3])
-            if len(date[4]) == 4 and min(first, second) <= 12 < max(first, second) <= 31:
+        if isinstance(stamp, str) and (short := _SHORT_DATE.search(stamp[:_MAX_LENGTH])):
+            first, second = int(short[1]), int(short[3])
+            if len(short[4]) == 4 and min(first, second) <= 12 < max(first, second) <= 31:
                 orders.add("dmy" if first > 12 else "mdy")
     return orders.pop() if len(orders) == 1 else None
 
 
-def standard_time(stamp: object, order: DateOrder | None = None, utc: bool = False) -> object:
-    """`stamp` as ISO 8601 or Unix time. What is no time at all is left for the decoder to refuse.
+def read_typed(stamp: Stamp, order: DateOrder | None = None) -> tuple[datetime, bool]:
+    """`read_stamp`, for many more spellings. Nothing that is left out or ambiguous is guessed.
 
-    With `utc`, a time that has no offset is UTC and not wall-clock time.
-
-    >>> standard_time("3/4/2025 7:30 PM", "mdy")
+    >>> read_typed("3/4/2025 7:30 PM", "mdy")[0].isoformat()
     '2025-03-04T19:30:00'
     """
-    if not isinstance(stamp, str) or len(stamp) > _MAX_LENGTH:
-        return stamp
-    text = stamp.strip()
-    if _UNIX.fullmatch(text):
-        return float(text)
-    if serial := _SERIAL.fullmatch(text):
-        seconds = round(float(text.replace(",", ".")) * 86_400)
-        moment = datetime(1899, 12, 30) + timedelta(seconds=seconds)
-        text = (moment if serial[1] else moment.date()).isoformat()
+    if serial := _SERIAL.fullmatch(str(stamp).strip()):
+        seconds = round(float(serial[0].replace(",", ".")) * 86_400)
+        return read_stamp(datetime(1899, 12, 30) + timedelta(seconds=seconds))[0], bool(serial[1])
     try:
-        moment, has_hour = local_time(text)
+        return read_stamp(stamp)
     except InvalidInputError as error:
-        typed = _parse(_in_iso_order(text, order)) if error.reason == "invalid_time" else None
+        if error.reason != "invalid_time" or not isinstance(stamp, str) or len(stamp) > _MAX_LENGTH:
+            raise
+        text = _DOTTED_TIME.sub(_with_colons, stamp.strip())
+        typed = _parse(_in_iso_order(text, order))
         if typed is None:
-            return stamp
-        moment, has_hour = typed
-        text = (moment if has_hour else moment.date()).isoformat().replace("+00:00", "Z")
-    return f"{moment.isoformat()}Z" if utc and has_hour and moment.tzinfo is None else text
+            raise
+    return read_stamp(typed[0].isoformat())[0], typed[1]
+
+
+def standard_time(stamp: object, order: DateOrder | None = None, utc: bool = False) -> object:
+    """`stamp` as ISO 8601. What is no time at all is left as it is.
+
+    With `utc`, a time that has no offset is UTC and not wall-clock time.
+    """
+    if not isinstance(stamp, str | int | float | date):
+        return stamp
+    try:
+        moment, has_time = read_typed(stamp, order)
+    except InvalidInputError as error:
+        if "order" in str(error):
+            raise
+        return stamp
+    if not has_time:
+        return moment.date().isoformat()
+    if moment.tzinfo is UTC or (utc and moment.tzinfo is None):
+        return moment.replace(tzinfo=None).isoformat() + "Z"
+    return stamp_of(moment)
+
+
+def _with_colons(time: re.Match[str]) -> str:
+    return f" {time[2]}:{time[3]}:{time[4] or '00'}"
 
 
 def _in_iso_order(text: str, order: DateOrder | None) -> str:
-    date = _SHORT_DATE.search(text)
-    if date is None:
+    short = _SHORT_DATE.search(text)
+    if short is None:
         return text
-    numbers = date.group(1, 3, 4)
+    numbers = short.group(1, 3, 4)
     order = order or date_order_shown([text])
     if order is None and (numbers[0] != numbers[1] or len(numbers[2]) == 2):
         raise InvalidInputError(
@@ -75,7 +93,7 @@ def _in_iso_order(text: str, order: DateOrder | None) -> str:
         year += 1900 if year >= 90 else 2000
     if month > 12 or day > 31:
         raise InvalidInputError("invalid_time", f"{text!r} is not a date in the order {order}")
-    return f"{text[: date.start()]}{year}-{month:02}-{day:02}{text[date.end() :]}"
+    return f"{text[: short.start()]}{year}-{month:02}-{day:02}{text[short.end() :]}"
 
 
 def _parse(text: str) -> tuple[datetime, bool] | None:

@@ -1,0 +1,190 @@
+"""A batch of records that has been sorted into sound shouts, rejects and skips."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime, timedelta
+from itertools import chain
+from typing import Any, NamedTuple
+
+import msgspec
+import numpy as np
+
+from timely_tips.model.arrays import Bools, Ints, factorised
+from timely_tips.model.clock.local_time import instant
+from timely_tips.model.counting.shouts import Shouts
+from timely_tips.model.counting.summary import Summary
+from timely_tips.model.faults import Faults
+from timely_tips.model.language.identify import shout_languages
+from timely_tips.model.places.regions import country_of
+from timely_tips.model.text.language_codes import LANGUAGES, language_code
+from timely_tips.streams.decoders.outcomes import Reject, rejects_among, skips_among
+from timely_tips.streams.messages.shout import Shout
+
+_UNTAGGED = -1
+_encode = msgspec.json.Encoder().encode
+
+
+class ShoutColumns(NamedTuple):
+    positions: Ints  # among the records
+    texts: list[str]
+    langs: list[str | None]
+    user_ids: list[str | int | None]
+    timezones: list[str | None]
+    lats: list[float | None]
+    lons: list[float | None]
+    countries: list[str | None]
+    offsets: list[int | None]  # in minutes
+    written: list[datetime]  # as the record had it; UTC unless it told local time
+    moments: list[datetime]  # in local time, where that is known
+    days: Ints  # their ordinals
+    hours: Ints
+    hours_known: Bools
+    regions: Ints
+
+    def take(self, indexes: Sequence[int] | Ints) -> "ShoutColumns":
+        array = np.asarray(indexes, np.int64)
+        some = array.tolist()
+        return ShoutColumns._make(
+            list(map(column.__getitem__, some)) if isinstance(column, list) else column[array]  # type: ignore[index]
+            for column in self
+        )
+
+
+class Decoded(NamedTuple):
+    shouts: Shouts
+    summary: Summary
+    rejects: list[Reject]
+    skips: list[int]  # positions among the records
+    latest: datetime | None  # when the last shout was written
+    retracted: "Decoded | None"  # the old rows of updates and deletes
+
+
+@dataclass(frozen=True)
+class Checked:
+    columns: ShoutColumns  # of the sound shouts
+    faults: Faults  # of the other records, by position
+    size: int  # how many records there were
+    retracted: "Checked | None" = None
+
+    @classmethod
+    def joined(cls, parts: Sequence["Checked"]) -> "Checked":
+        """As if the parts' records had been checked together, in this order."""
+        if len(parts) == 1:
+            return parts[0]
+        starts = np.cumsum([0, *(part.size for part in parts)]).tolist()
+        moved = [
+            part.columns._replace(positions=part.positions + start)
+            for part, start in zip(parts, starts, strict=False)
+        ]
+        faults = {
+            start + position: fault
+            for part, start in zip(parts, starts, strict=False)
+            for position, fault in part.faults.items()
+        }
+        retracted = None
+        if any(part.retracted for part in parts):
+            retracted = cls.joined(
+                [part.retracted or cls(part.columns.take([]), {}, part.size) for part in parts]
+            )
+        columns = ShoutColumns._make(map(_concatenated, zip(*moved, strict=True)))
+        return cls(columns, faults, starts[-1], retracted)
+
+    @property
+    def positions(self) -> Ints:
+        return self.columns.positions
+
+    @property
+    def rejects(self) -> list[Reject]:
+        return rejects_among(self.faults)
+
+    @property
+    def skips(self) -> list[int]:
+        return list(skips_among(self.faults))
+
+    @property
+    def summary(self) -> Summary:
+        """With no languages: those are known once the shouts are `decoded`."""
+        return Summary(
+            shouts=len(self.positions),
+            without_hour=int(np.count_nonzero(~self.columns.hours_known)),
+            skipped=dict(Counter(skips_among(self.faults).values())),
+            rejected=dict(Counter(reject.reason for reject in self.rejects)),
+        )
+
+    def select(self, indexes: Sequence[int] | Ints) -> "Checked":
+        """Only these of the sound shouts. Rejects and skips stay."""
+        return replace(self, columns=self.columns.take(indexes))
+
+    def canonical(self, settled: bool = False) -> list[bytes]:
+        """Each sound shout as plain JSON, which is the same whatever shape it came in.
+
+        With `settled`, each has the offset that was found for it, and is marked as plain, so that
+        a worker counts it alike whatever its own default zone and field map are.
+        """
+        rows = self.columns
+        shouts = map(
+            Shout,
+            rows.texts,
+            rows.written,  # type: ignore[arg-type]  # msgspec writes ISO 8601 fastest itself
+            rows.langs,
+            rows.timezones,
+            rows.lats,
+            rows.lons,
+            rows.countries,
+            [None if user is None else str(user) for user in rows.user_ids],
+            map(
+                _offset_to_state,
+                rows.offsets,
+                rows.written,
+                rows.moments if settled else rows.written,
+            ),
+        )
+        if settled:
+            return [_encode(msgspec.structs.replace(shout, plain=True)) for shout in shouts]
+        return list(map(_encode, shouts))
+
+    def decoded(self) -> Decoded:
+        rows = self.columns
+        languages = _languages(rows)
+        by_language = enumerate(np.bincount(languages).tolist())
+        summary = self.summary + Summary(
+            languages={LANGUAGES[code]: n for code, n in by_language if n}
+        )
+        shouts = Shouts.of(
+            texts=rows.texts,
+            authors=rows.user_ids,
+            languages=languages,
+            regions=rows.regions,
+            days=rows.days,
+            hours=rows.hours,
+            hours_known=rows.hours_known,
+        )
+        latest = instant(rows.moments[-1]) if rows.moments else None
+        retracted = self.retracted.decoded() if self.retracted else None
+        return Decoded(shouts, summary, self.rejects, self.skips, latest, retracted)
+
+
+def _offset_to_state(stated: int | None, written: datetime, local: datetime) -> int | None:
+    """The offset that a reader needs beside the stamp, which in ISO 8601 cannot say +00:00."""
+    if stated is not None or local.tzinfo is UTC:
+        return stated
+    offset = local.utcoffset()
+    if offset is None or (offset and local is written):
+        return None
+    return offset // timedelta(minutes=1)
+
+
+def _concatenated(parts: Sequence[Any]) -> Any:
+    return list(chain.from_iterable(parts)) if isinstance(parts[0], list) else np.concatenate(parts)
+
+
+def _languages(rows: ShoutColumns) -> Ints:
+    tags, which = factorised(rows.langs)
+    codes = [language_code(tag) if tag and tag != "und" else _UNTAGGED for tag in tags]
+    languages = np.array(codes, np.int64)[which]
+    if untagged := np.flatnonzero(languages == _UNTAGGED).tolist():
+        texts = [rows.texts[index] for index in untagged]
+        countries = list(map(country_of, rows.regions[untagged].tolist()))
+        languages[untagged] = shout_languages(texts, countries)
+    return languages

@@ -1,0 +1,65 @@
+"""Debezium's change events: the row that each adds, and the row that it takes back."""
+
+from base64 import b64decode
+from datetime import date, timedelta
+from typing import Any, NamedTuple
+
+from timely_tips.streams.decoders.formats.json import Row, embedded
+
+# A row with none of these keys is no change event.
+CHANGE_KEYS = frozenset(("op", "payload", "__op", "__deleted"))
+
+_EPOCH = date(1970, 1, 1)
+_LAST_DAY = 47_481  # 2099-12-31: no time in seconds or finer is so small
+
+
+class Change(NamedTuple):
+    operation: str  # c(reate), r(ead in a snapshot), u(pdate), d(elete), t(runcate), m(essage)
+    before: Row
+    after: Row
+
+
+def change_in(row: Row) -> Change | None:
+    """The event in a record, with or without Connect's schema wrapper, or flattened.
+
+    >>> change_in({"op": "d", "before": {"id": 1}, "after": None})
+    Change(operation='d', before={'id': 1}, after={})
+    """
+    schema, payload = None, embedded(row.get("payload"))
+    if isinstance(payload, dict) and ("schema" in row or "op" in payload):
+        schema, row = row.get("schema"), payload
+    operation = row.get("op")
+    if isinstance(operation, str) and ("after" in row or "before" in row):
+        before, after = (_side(row, schema, side) for side in ("before", "after"))
+        return Change(operation, before, after)
+    # ExtractNewRecordState leaves the row alone, and may add these.
+    if row.get("__op") == "d" or row.get("__deleted") in (True, "true"):
+        return Change("d", row, {})
+    return Change("u", {}, row) if row.get("__op") == "u" else None
+
+
+def as_date(stamp: Any) -> Any:
+    """Debezium writes a DATE column as days since 1970."""
+    is_days = type(stamp) is int and 0 <= stamp <= _LAST_DAY
+    return _EPOCH + timedelta(stamp) if is_days else stamp
+
+
+def _side(event: Row, schema: Any, side: str) -> Row:
+    row = embedded(event.get(side))  # MongoDB's connector writes the document as text
+    if not isinstance(row, dict):
+        return {}
+    try:
+        columns = next(each["fields"] for each in schema["fields"] if each["field"] == side)
+        decimals = [each for each in columns if each.get("name", "").endswith("Decimal")]
+        return row | {each["field"]: _decimal(row.get(each["field"]), each) for each in decimals}
+    except (TypeError, LookupError, AttributeError, ValueError, ArithmeticError, StopIteration):
+        return row  # there is no schema, or it is not Connect's
+
+
+def _decimal(value: Any, column: Row) -> Any:
+    """A NUMERIC column is bytes in base 64. Its scale is in the schema, or beside it."""
+    if isinstance(value, str):
+        value = {"value": value, "scale": column["parameters"]["scale"]}
+    if not isinstance(value, dict):
+        return value
+    return int.from_bytes(b64decode(value["value"]), signed=True) / 10.0 ** int(value["scale"])

@@ -1,0 +1,258 @@
+"""The one decoder of topics and files: records in; shouts, tips or venues out.
+
+What becomes of a record depends on that record and the rules alone: never on its neighbours, its
+position, the wall clock or the model. A bad record costs no other.
+
+>>> decoder = Decoder(ShoutRules(fields=(("text", "note.body"),)))
+>>> record = b'{"note": {"body": "pie"}, "createdAt": 1772818200, "venue": {"cc": "JP"}}'
+>>> decoder.check([record]).canonical()
+[b'{"text":"pie","created_at":"2026-03-06T17:30:00Z","country":"JP"}']
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from datetime import datetime
+from functools import cache, partial
+from itertools import chain, islice
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from timely_tips.model.clock.local_time import instant
+from timely_tips.model.errors import HaltError, InvalidInputError
+from timely_tips.model.faults import Faults
+from timely_tips.streams.decoders.checked import Checked, Decoded, ShoutColumns
+from timely_tips.streams.decoders.companions import without_names
+from timely_tips.streams.decoders.fields.field_map import condition_field
+from timely_tips.streams.decoders.fields.found import Found
+from timely_tips.streams.decoders.fields.paths import paths_in
+from timely_tips.streams.decoders.fields.shapes import REQUIRED, Kind
+from timely_tips.streams.decoders.formats.json import Row
+from timely_tips.streams.decoders.formats.records import AnyRecord, RecordParser
+from timely_tips.streams.decoders.moments import is_zoneless_utc, local_times, whole_stamps
+from timely_tips.streams.decoders.outcomes import Reject, SkipError, rejects_among, skips_among
+from timely_tips.streams.decoders.privacy import looks_private
+from timely_tips.streams.decoders.rows import Changes, RowReader, changes_in
+from timely_tips.streams.decoders.rules import ShoutRules
+from timely_tips.streams.decoders.times import standard_time
+
+# Chosen: parsed rows are many times the size of their bytes, and should stay in the CPU's cache.
+_RECORDS_AT_ONCE = 2048
+_BYTES_AT_ONCE = 2 << 20
+_PATHS_SHOWN = 40
+
+
+class Items(NamedTuple):
+    """Tips or venues, with the fields of a request's. A field with no value is left out."""
+
+    items: list[Row]
+    positions: list[int]  # of the items, among the records
+    rejects: list[Reject]
+    skips: list[int]
+
+
+class Decoder:
+    def __init__(self, rules: ShoutRules) -> None:
+        self.rules = rules
+        self.taken: dict[str, list[str]] = {}  # the paths that each field has come from so far
+        self._parser = RecordParser(rules.registry)
+        self._reader = cache(partial(RowReader, rules=rules))
+
+    def fetch_schemas(self, records: Sequence[AnyRecord]) -> None:
+        """Do the waiting that these records need. May raise `RegistryUnavailableError`."""
+        self._parser.fetch_schemas(records)
+
+    def decode(self, records: Sequence[AnyRecord]) -> Decoded:
+        return self.check(records).decoded()
+
+    def check(self, records: Sequence[AnyRecord]) -> Checked:
+        self.fetch_schemas(records)
+        return Checked.joined([self._check(some) for some in _in_parts(records)])
+
+    def tips(self, records: Sequence[AnyRecord]) -> Items:
+        return self._items(records, "tip")
+
+    def venues(self, records: Sequence[AnyRecord]) -> Items:
+        return self._items(records, "venue")
+
+    def is_row(self, row: Row, kind: Kind = "shout") -> bool:
+        return self._reader(kind).is_row(row)
+
+    def fields_in(self, row: Row, kind: Kind = "shout") -> dict[str, str]:
+        return self._reader(kind).paths_in(changes_in([row]).rows[0])
+
+    def require_match(self, records: Sequence[AnyRecord], kind: Kind = "shout") -> bool:
+        """Raise `HaltError` if the rules fit none of these records. False if there is none."""
+        self.fetch_schemas(records)
+        reader = self._reader(kind)
+        needed = {field: field for field in REQUIRED[kind]}
+        needed |= {condition_field(path): f"`{path}` for --where" for path, _ in reader.conditions}
+        examples: list[Row] = []
+        rejects: list[Reject] = []
+        for some in _in_parts(records):
+            changes, faults = self._parse(some)
+            found = reader.read(changes.rows)
+            if any(row.get("plain") is True for row in changes.rows):
+                return True
+            needed = {field: name for field, name in needed.items() if not found.used(field)}
+            examples += islice(filter(None, changes.rows), max(100 - len(examples), 0))
+            rejects += rejects_among(faults)[:1]
+            if not needed:
+                return True
+        if examples:
+            raise HaltError(_no_match(needed, reader.map.mapped, examples))
+        if rejects:
+            raise HaltError(f"No record can be read: {rejects[0].message}")
+        return False
+
+    def _parse(self, records: Sequence[AnyRecord]) -> tuple[Changes, Faults]:
+        rows, faults = self._parser.parse(records)
+        changes = changes_in(rows)
+        for position, operation in changes.operations.items():
+            if not changes.rows[position]:
+                faults[position] = SkipError("deleted" if operation == "d" else "not_a_row")
+        return changes, faults
+
+    def _check(self, records: Sequence[AnyRecord]) -> Checked:
+        changes, faults = self._parse(records)
+        found = self._reader("shout").read(changes.rows, list(changes.operations))
+        self._note_paths(found)
+        columns, own_faults = self._shouts(found)
+        faults = own_faults | faults
+        retracted = None
+        if changes.old_rows:
+            retracted, old_faults = self._retractions(changes, columns, faults)
+            faults |= old_faults
+        self._hide_private(records, faults)
+        return replace(_sifted(columns, faults), retracted=retracted)
+
+    def _shouts(self, found: Found) -> tuple[ShoutColumns, Faults]:
+        """A row of the columns for every record. A faulty record's row means nothing."""
+        times = local_times(found, self.rules)
+        faults = times.faults | found.faults
+        if self.rules.since or self.rules.until:
+            for position, moment in enumerate(times.moments):
+                if not self._is_in_window(instant(moment)):
+                    faults.setdefault(position, SkipError("outside_window"))
+        texts = found["text"]
+        if "_companions" in found.values or "_mentions" in found.values:
+            rows = zip(texts, found["_companions"], found["_mentions"], strict=True)
+            texts = [
+                without_names(text, companions, mentions)
+                if text and (companions or mentions)
+                else text
+                for text, companions, mentions in rows
+            ]
+        columns = ShoutColumns(
+            positions=np.arange(found.size),
+            texts=texts,
+            langs=found["lang"],
+            user_ids=found["user_id"],
+            timezones=found["timezone"],
+            lats=found["lat"],
+            lons=found["lon"],
+            countries=found["country"],
+            offsets=found["offset_minutes"],
+            written=times.written,
+            moments=times.moments,
+            days=times.days,
+            hours=times.hours,
+            hours_known=times.hours_known,
+            regions=times.regions,
+        )
+        return columns, faults
+
+    def _retractions(
+        self, changes: Changes, new: ShoutColumns, new_faults: Faults
+    ) -> tuple[Checked | None, Faults]:
+        """The old rows that were counted, and the records whose new rows must not be."""
+        positions = list(changes.old_rows)
+        found = self._reader("shout").read(list(changes.old_rows.values()), range(len(positions)))
+        old, old_faults = self._shouts(found)
+        kept, faults = [], dict[int, Exception]()
+        for index, (position, stamp) in enumerate(zip(positions, found["created_at"], strict=True)):
+            # Without REPLICA IDENTITY FULL there is only the key, with nulls or zeros beside it.
+            if not stamp or str(stamp).startswith("1970-01-01"):
+                faults[position] = SkipError("old_row_missing")
+            elif index not in old_faults:
+                if position not in new_faults and _is_same(old, index, new, position):
+                    faults[position] = SkipError("unchanged")
+                else:
+                    kept.append(index)
+        taken_back = old._replace(positions=np.array(positions, np.int64)).take(kept)
+        return Checked(taken_back, {}, len(changes.rows)) if kept else None, faults
+
+    def _items(self, records: Sequence[AnyRecord], kind: Kind) -> Items:
+        self.fetch_schemas(records)
+        changes, faults = self._parse(records)
+        found = self._reader(kind).read(changes.rows, list(changes.operations))
+        self._note_paths(found)
+        faults = found.faults | faults
+        if "created_at" in found.values:
+            stamps = found.values["created_at"] = whole_stamps(found, self.rules)
+            for at, stamp in enumerate(stamps):
+                try:
+                    is_utc = is_zoneless_utc(found, at, self.rules)
+                    stamps[at] = standard_time(stamp, self.rules.date_order, is_utc)
+                except InvalidInputError as error:
+                    faults.setdefault(at, error)
+        self._hide_private(records, faults)
+        columns = {field: found[field] for field in found.values if not field.startswith("_")}
+        positions = [at for at in range(len(records)) if at not in faults]
+        items = [
+            {field: column[at] for field, column in columns.items() if column[at] is not None}
+            for at in positions
+        ]
+        return Items(items, positions, rejects_among(faults), list(skips_among(faults)))
+
+    def _hide_private(self, records: Sequence[AnyRecord], faults: Faults) -> None:
+        """A reject is copied to another topic, so one that may be private is skipped instead."""
+        mapped = dict(self.rules.fields).get("private")
+        for position, fault in faults.items():
+            record = records[position]
+            is_reject = isinstance(fault, InvalidInputError)
+            if is_reject and isinstance(record, bytes) and looks_private(record, mapped):
+                faults[position] = SkipError("private")
+
+    def _note_paths(self, found: Found) -> None:
+        for field in found.values:
+            if not field.startswith("_") and (used := found.used(field)):
+                paths = {*self.taken.get(field, ()), *map(".".join, used)}
+                self.taken[field] = sorted(paths)[:_PATHS_SHOWN]
+
+    def _is_in_window(self, moment: datetime) -> bool:
+        since, until = self.rules.since, self.rules.until
+        return (since is None or since <= moment) and (until is None or moment < until)
+
+
+def _in_parts(records: Sequence[Any]) -> Iterator[Sequence[AnyRecord]]:
+    """At least one part, so that no records give empty columns."""
+    for start in range(0, len(records) or 1, _RECORDS_AT_ONCE):
+        part = records[start : start + _RECORDS_AT_ONCE]
+        size = sum(map(len, filter(None, part)))
+        step = max(len(part) * _BYTES_AT_ONCE // max(size, 1), 1)
+        yield from (part[at : at + step] for at in range(0, len(part) or 1, step))
+
+
+def _sifted(columns: ShoutColumns, faults: Faults) -> Checked:
+    size = len(columns.texts)
+    sound = columns.take(np.delete(columns.positions, list(faults))) if faults else columns
+    return Checked(sound, faults, size)
+
+
+def _is_same(old: ShoutColumns, index: int, new: ShoutColumns, position: int) -> bool:
+    pairs = zip(old[1:], new[1:], strict=True)  # all but the positions
+    return all(before[index] == after[position] for before, after in pairs)
+
+
+def _no_match(needed: dict[str, str], mapped: dict[str, str], examples: list[Row]) -> str:
+    missing = [
+        f"{name} at `{mapped[field]}`" if field in mapped else name
+        for field, name in needed.items()
+    ]
+    paths = list(dict.fromkeys(chain.from_iterable(map(paths_in, examples))))
+    shown = ", ".join(map(repr, paths[:_PATHS_SHOWN])) + (", ..." if paths[_PATHS_SHOWN:] else "")
+    cure = " ".join(f"--field {field}=PATH" for field in needed if not field.startswith("_"))
+    return f"Found no {' and no '.join(missing)} in any record. The paths are {shown}." + (
+        f" Name the right one with {cure}" if cure else ""
+    )

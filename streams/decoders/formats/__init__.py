@@ -1,0 +1,1 @@
+"""From the bytes of a record to a mapping: JSON, and the formats of a schema registry."""

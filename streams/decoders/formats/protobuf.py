@@ -1,0 +1,73 @@
+"""Protobuf. The registry gives compiled descriptors, so no `protoc` is needed."""
+
+from base64 import b64decode
+from collections.abc import Iterator
+from functools import lru_cache
+from importlib import import_module
+from itertools import islice
+from typing import Any
+
+from google.protobuf.descriptor_pb2 import FileDescriptorProto
+from google.protobuf.descriptor_pool import DescriptorPool
+from google.protobuf.json_format import MessageToDict
+from google.protobuf.message_factory import GetMessageClass
+
+from timely_tips.streams.decoders.formats.json import Reader, Row
+from timely_tips.streams.decoders.formats.registry import Registry, Schema
+
+_COMPILED = "?format=serialized"
+# A registry leaves these out of a schema's references. The value is the module that has them.
+_BUILT_IN = {
+    f"google/protobuf/{name}.proto": f"google.protobuf.{name}_pb2"
+    for name in ("any", "descriptor", "duration", "empty", "field_mask", "struct", "timestamp")
+} | {"google/protobuf/wrappers.proto": "google.protobuf.wrappers_pb2"}
+
+
+def reader(registry: Registry, schema_id: int, schema: Schema) -> Reader:
+    compiled = registry.schema(schema_id, _COMPILED)
+    pool = DescriptorPool()
+    for module in _BUILT_IN.values():
+        pool.AddSerializedFile(import_module(module).DESCRIPTOR.serialized_pb)
+    for name, imported in registry.imports(compiled, _COMPILED).items():
+        if name not in _BUILT_IN:
+            pool.Add(_file(name, imported))
+    main = _file(f"schema-{schema_id}.proto", compiled)
+    pool.Add(main)
+
+    @lru_cache(maxsize=64)
+    def message_class(indexes: tuple[int, ...]) -> Any:
+        names, messages = [main.package], main.message_type
+        for index in indexes:
+            names.append(messages[index].name)
+            messages = messages[index].nested_type
+        return GetMessageClass(pool.FindMessageTypeByName(".".join(filter(None, names))))
+
+    def read(body: bytes) -> Row:
+        # A list of indexes says which message of the file this is. An empty one means the first.
+        rest = iter(body)
+        numbers = _varints(rest)
+        indexes = tuple(islice(numbers, next(numbers))) or (0,)
+        message = message_class(indexes).FromString(bytes(rest))
+        row: Row = MessageToDict(
+            message, preserving_proto_field_name=True, always_print_fields_with_no_presence=True
+        )
+        return row
+
+    return read
+
+
+def _file(name: str, schema: Schema) -> Any:
+    file = FileDescriptorProto.FromString(b64decode(schema.text))
+    file.name = name
+    return file
+
+
+def _varints(octets: Iterator[int]) -> Iterator[int]:
+    """Zigzag numbers, as Kafka writes them. None of these is negative."""
+    number = shift = 0
+    for octet in octets:
+        number |= (octet & 0x7F) << shift
+        shift += 7
+        if octet < 0x80 or shift > 28:
+            yield number >> 1
+            number = shift = 0

@@ -1,0 +1,161 @@
+"""From records to the fields of rows: the steps that shouts, tips and venues share."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
+
+from timely_tips.model.errors import InvalidInputError
+from timely_tips.model.faults import Faults
+from timely_tips.streams.decoders.debezium import CHANGE_KEYS, as_date, change_in
+from timely_tips.streams.decoders.fields.field_map import FieldMap, condition_field
+from timely_tips.streams.decoders.fields.found import Found
+from timely_tips.streams.decoders.fields.paths import keys_of, spelling
+from timely_tips.streams.decoders.fields.shapes import FIELDS, REQUIRED, Kind
+from timely_tips.streams.decoders.fields.values import comparable
+from timely_tips.streams.decoders.formats.json import Row
+from timely_tips.streams.decoders.outcomes import SkipError
+from timely_tips.streams.decoders.rules import ShoutRules
+
+# Keys that a page of an API shares with a row: {"message": "OK", "timestamp": ..., "data": [...]}.
+_STATUS_KEYS = ("message", "body")
+_PAGE_DEPTH = 3
+_TEXT_KEYS = frozenset(map(spelling, FIELDS["shout"]["text"].paths.split()))
+
+
+class Changes(NamedTuple):
+    rows: list[Row]  # for each record: the row that it adds
+    operations: dict[int, str]  # of the records that are change events
+    old_rows: dict[int, Row]  # that updates and deletes take back
+
+
+def changes_in(rows: list[Row]) -> Changes:
+    changes = Changes(rows, {}, {})
+    if not CHANGE_KEYS.isdisjoint(keys_of(rows)):
+        for position, change in enumerate(map(change_in, rows)):
+            if change:
+                rows[position] = change.after
+                changes.operations[position] = change.operation
+                if change.operation in ("u", "d"):
+                    changes.old_rows[position] = change.before
+    return changes
+
+
+class RowReader:
+    def __init__(self, kind: Kind, rules: ShoutRules) -> None:
+        self.kind = kind
+        self.conditions = [(path, set(map(comparable, passing))) for path, passing in rules.where]
+        paths = [path for path, _ in rules.where]
+        self.map = FieldMap(kind, dict(rules.fields), paths)
+        self._plain_map = FieldMap(kind, {}, paths) if rules.fields else self.map
+
+    def read(self, rows: Sequence[Row], from_debezium: Sequence[int] = ()) -> Found:
+        """The fields, with a fault for each row that is private, unwanted or incomplete."""
+        found = self.map.find(rows)
+        plain: list[int] = []
+        if (self.map.mapped or self.conditions) and "plain" in keys_of(rows):
+            plain = [at for at, row in enumerate(rows) if row.get("plain") is True]
+            found.forget(plain)
+            found.overlay(plain, self._plain_map.find([rows[at] for at in plain]))
+        if stamps := found.values.get("created_at"):
+            for at in from_debezium:
+                stamps[at] = as_date(stamps[at])
+        # Of a row's faults the last one here wins, so that a private row is never a reject.
+        found.faults = (
+            self._incomplete(rows, found)
+            | found.faults
+            | self._silent(rows, found)
+            | self._unwanted(found, set(plain))
+        )
+        if flags := found.values.get("private"):
+            found.faults |= {at: SkipError("private") for at, flag in enumerate(flags) if flag}
+        return found
+
+    def paths_in(self, row: Row) -> dict[str, str]:
+        """Where each field of a row was found."""
+        found = self.map.find([row])
+        return {
+            field: ".".join(path)
+            for field in found.values
+            if not field.startswith("_") and (path := found.path(field, 0))
+        }
+
+    def is_row(self, row: Row) -> bool:
+        """Whether an object is one row, even a faulty or silent one, and not a wrapper of rows."""
+        changes = changes_in([row])
+        if changes.operations:
+            return True
+        found = self.map.find([row])
+        main, *others = REQUIRED[self.kind]
+        if found[main][0] is None:
+            return self.kind == "shout" and self._is_silent(row, found, 0)
+        return all(found[field][0] is not None for field in others) and not self._is_page(
+            row, found, 0
+        )
+
+    def _incomplete(self, rows: Sequence[Row], found: Found) -> Faults:
+        faults: Faults = {}
+        for field in reversed(REQUIRED[self.kind]):
+            where = f" at `{self.map.mapped[field]}`" if field in self.map.mapped else ""
+            fault = InvalidInputError("invalid_shout", f"the record has no `{field}`{where}")
+            faults |= dict.fromkeys(found.lacking(field), fault)
+        if any(spelling(path[-1]) in _STATUS_KEYS for path in found.used("text")):
+            fault = InvalidInputError("invalid_shout", f"this is a list of {self.kind}s, not one")
+            faults |= {at: fault for at, row in enumerate(rows) if self._is_page(row, found, at)}
+        return faults
+
+    def _is_page(self, row: Row, found: Found, at: int) -> bool:
+        path = found.path("text", at)
+        if not path or spelling(path[-1]) not in _STATUS_KEYS or "text" in self.map.mapped:
+            return False
+        return any(map(self.is_row, _first_items(row, _PAGE_DEPTH)))
+
+    def _silent(self, rows: Sequence[Row], found: Found) -> Faults:
+        if self.kind != "shout":
+            return {}
+        silent = [
+            at
+            for at in found.lacking("text")
+            if at not in found.faults and self._is_silent(rows[at], found, at)
+        ]
+        if any(spelling(path[-1]) == "shout" for path in found.used("text")):
+            for at, text in enumerate(found["text"]):
+                path = found.path("text", at) if text is not None and not text.strip() else None
+                if path and spelling(path[-1]) == "shout":
+                    silent.append(at)
+        return dict.fromkeys(silent, SkipError("no_shout"))
+
+    def _is_silent(self, row: Row, found: Found, at: int) -> bool:
+        """Whether a row with no text is a check-in without a comment, and not a faulty shout."""
+        time_path = found.path("created_at", at)
+        if time_path is None:
+            return False
+        if "text" in self.map.mapped or found["_rating"][at] is not None:
+            return True
+        if "text" in row:
+            return False
+        return is_swarm_time(time_path) or not _TEXT_KEYS.isdisjoint(map(spelling, map(str, row)))
+
+    def _unwanted(self, found: Found, plain: set[int]) -> Faults:
+        """`publish` has applied its own conditions, so a plain shout need have no other field."""
+        faults: Faults = {}
+        unwanted = SkipError("filtered")
+        for path, passing in self.conditions:
+            excused = () if path in FIELDS[self.kind] else plain
+            for at, value in enumerate(found[condition_field(path)]):
+                if value in passing or at in excused or (value is None and "null" in passing):
+                    continue
+                if not isinstance(value, frozenset) or passing.isdisjoint(value):
+                    faults[at] = unwanted
+        return faults
+
+
+def is_swarm_time(path: tuple[str, ...]) -> bool:
+    return path[-1].casefold() == "createdat"
+
+
+def _first_items(value: Any, depth: int) -> Iterator[Row]:
+    """The first object of each list inside a row."""
+    if isinstance(value, list) and value and isinstance(value[0], dict):
+        yield value[0]
+    elif isinstance(value, dict) and depth:
+        for inner in value.values():
+            yield from _first_items(inner, depth - 1)
