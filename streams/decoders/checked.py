@@ -1,10 +1,10 @@
 """A batch of records that has been sorted into sound shouts, rejects and skips."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
-from itertools import chain
+from itertools import chain, repeat
 from typing import Any, NamedTuple
 
 import msgspec
@@ -17,7 +17,8 @@ from timely_tips.model.counting.summary import Summary
 from timely_tips.model.faults import Faults
 from timely_tips.model.language.identify import shout_languages
 from timely_tips.model.places.regions import country_of
-from timely_tips.model.text.language_codes import LANGUAGES, language_code
+from timely_tips.model.text.language_codes import LANGUAGES, language_code, language_tag
+from timely_tips.streams.decoders.fields.values import identifier
 from timely_tips.streams.decoders.outcomes import Reject, rejects_among, skips_among
 from timely_tips.streams.messages.shout import Shout
 
@@ -27,6 +28,7 @@ _encode = msgspec.json.Encoder().encode
 
 class ShoutColumns(NamedTuple):
     positions: Ints  # among the records
+    ids: list[Any]
     texts: list[str]
     langs: list[str | None]
     user_ids: list[str | int | None]
@@ -46,9 +48,13 @@ class ShoutColumns(NamedTuple):
         array = np.asarray(indexes, np.int64)
         some = array.tolist()
         return ShoutColumns._make(
-            list(map(column.__getitem__, some)) if isinstance(column, list) else column[array]  # type: ignore[index]
+            list(map(column.__getitem__, some)) if isinstance(column, list) else column[array]
             for column in self
         )
+
+
+class _PublishedShout(Shout):
+    id: str | int | None = None
 
 
 class Decoded(NamedTuple):
@@ -119,30 +125,26 @@ class Checked:
     def canonical(self, settled: bool = False) -> list[bytes]:
         """Each sound shout as plain JSON, which is the same whatever shape it came in.
 
-        With `settled`, each has the offset that was found for it, and is marked as plain, so that
-        a worker counts it alike whatever its own default zone and field map are.
+        With `settled`, each has its `id`, the offset that was found for it and the mark `plain`,
+        so that a worker counts it alike whatever its own default zone and field map are.
         """
         rows = self.columns
-        shouts = map(
-            Shout,
+        local = rows.moments if settled else rows.written
+        fields: list[Iterable[Any]] = [
             rows.texts,
-            rows.written,  # type: ignore[arg-type]  # msgspec writes ISO 8601 fastest itself
+            rows.written,  # msgspec writes ISO 8601 fastest itself
             rows.langs,
             rows.timezones,
             rows.lats,
             rows.lons,
             rows.countries,
             [None if user is None else str(user) for user in rows.user_ids],
-            map(
-                _offset_to_state,
-                rows.offsets,
-                rows.written,
-                rows.moments if settled else rows.written,
-            ),
-        )
+            map(_offset_to_state, rows.offsets, rows.written, local),
+        ]
         if settled:
-            return [_encode(msgspec.structs.replace(shout, plain=True)) for shout in shouts]
-        return list(map(_encode, shouts))
+            private, plain = repeat(None), repeat(True)
+            fields += [private, plain, map(identifier, rows.ids)]
+        return list(map(_encode, map(_PublishedShout, *fields)))
 
     def decoded(self) -> Decoded:
         rows = self.columns
@@ -181,7 +183,7 @@ def _concatenated(parts: Sequence[Any]) -> Any:
 
 def _languages(rows: ShoutColumns) -> Ints:
     tags, which = factorised(rows.langs)
-    codes = [language_code(tag) if tag and tag != "und" else _UNTAGGED for tag in tags]
+    codes = [language_code(tag) if tag and language_tag(tag) else _UNTAGGED for tag in tags]
     languages = np.array(codes, np.int64)[which]
     if untagged := np.flatnonzero(languages == _UNTAGGED).tolist():
         texts = [rows.texts[index] for index in untagged]

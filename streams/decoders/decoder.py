@@ -9,7 +9,7 @@ position, the wall clock or the model. A bad record costs no other.
 [b'{"text":"pie","created_at":"2026-03-06T17:30:00Z","country":"JP"}']
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from datetime import datetime
 from functools import cache, partial
@@ -22,7 +22,7 @@ from timely_tips.model.clock.local_time import instant
 from timely_tips.model.errors import HaltError, InvalidInputError
 from timely_tips.model.faults import Faults
 from timely_tips.streams.decoders.checked import Checked, Decoded, ShoutColumns
-from timely_tips.streams.decoders.companions import without_names
+from timely_tips.streams.decoders.companions import texts_without_names
 from timely_tips.streams.decoders.fields.field_map import condition_field
 from timely_tips.streams.decoders.fields.found import Found
 from timely_tips.streams.decoders.fields.paths import paths_in
@@ -34,7 +34,7 @@ from timely_tips.streams.decoders.outcomes import Reject, SkipError, rejects_amo
 from timely_tips.streams.decoders.privacy import looks_private
 from timely_tips.streams.decoders.rows import Changes, RowReader, changes_in
 from timely_tips.streams.decoders.rules import ShoutRules
-from timely_tips.streams.decoders.times import standard_time
+from timely_tips.streams.decoders.times import DateOrder, standard_time
 
 # Chosen: parsed rows are many times the size of their bytes, and should stay in the CPU's cache.
 _RECORDS_AT_ONCE = 2048
@@ -55,6 +55,7 @@ class Decoder:
     def __init__(self, rules: ShoutRules) -> None:
         self.rules = rules
         self.taken: dict[str, list[str]] = {}  # the paths that each field has come from so far
+        self.date_orders: set[DateOrder] = set()  # that dates have proved so far
         self._parser = RecordParser(rules.registry)
         self._reader = cache(partial(RowReader, rules=rules))
 
@@ -129,23 +130,16 @@ class Decoder:
     def _shouts(self, found: Found) -> tuple[ShoutColumns, Faults]:
         """A row of the columns for every record. A faulty record's row means nothing."""
         times = local_times(found, self.rules)
+        self.date_orders |= times.date_orders
         faults = times.faults | found.faults
         if self.rules.since or self.rules.until:
             for position, moment in enumerate(times.moments):
                 if not self._is_in_window(instant(moment)):
                     faults.setdefault(position, SkipError("outside_window"))
-        texts = found["text"]
-        if "_companions" in found.values or "_mentions" in found.values:
-            rows = zip(texts, found["_companions"], found["_mentions"], strict=True)
-            texts = [
-                without_names(text, companions, mentions)
-                if text and (companions or mentions)
-                else text
-                for text, companions, mentions in rows
-            ]
         columns = ShoutColumns(
             positions=np.arange(found.size),
-            texts=texts,
+            ids=found["id"],
+            texts=texts_without_names(found),
             langs=found["lang"],
             user_ids=found["user_id"],
             timezones=found["timezone"],
@@ -241,7 +235,7 @@ def _sifted(columns: ShoutColumns, faults: Faults) -> Checked:
 
 
 def _is_same(old: ShoutColumns, index: int, new: ShoutColumns, position: int) -> bool:
-    pairs = zip(old[1:], new[1:], strict=True)  # all but the positions
+    pairs: Iterable[tuple[Any, Any]] = zip(old[1:], new[1:], strict=True)  # all but the positions
     return all(before[index] == after[position] for before, after in pairs)
 
 

@@ -19,7 +19,7 @@ from timely_tips.model.faults import Faults, gathered
 from timely_tips.streams.decoders.fields.found import Found
 from timely_tips.streams.decoders.rows import is_swarm_time
 from timely_tips.streams.decoders.rules import ShoutRules
-from timely_tips.streams.decoders.times import read_typed
+from timely_tips.streams.decoders.times import DateOrder, date_order_shown, read_typed
 
 _STAND_IN = datetime(2000, 1, 1)  # holds a faulty row's place in a column
 _FIRST_DAY, _LAST_DAY = date(FIRST_YEAR, 1, 1).toordinal(), date(LAST_YEAR, 12, 31).toordinal()
@@ -36,6 +36,7 @@ class LocalTimes(NamedTuple):
     hours_known: Bools
     regions: Ints
     faults: Faults
+    date_orders: set[DateOrder]  # that dates such as 25/03/2025 prove
 
 
 def whole_stamps(found: Found, rules: ShoutRules) -> list[Any]:
@@ -53,7 +54,7 @@ def is_zoneless_utc(found: Found, at: int, rules: ShoutRules) -> bool:
 
 
 def local_times(found: Found, rules: ShoutRules) -> LocalTimes:
-    written, days, faults = _written(found, rules)
+    written, days, faults, orders = _written(found, rules)
     places, which, bad_zones = _places(found)
     hours = _hours(written)
     # Exports pad a date with 00:00:00. Such a row keeps its date as written, in any zone.
@@ -78,16 +79,18 @@ def local_times(found: Found, rules: ShoutRules) -> LocalTimes:
     if positions:
         days, hours = _days(moments), _hours(moments)
     regions = np.array([place.region for place in places], np.int64)[which]
-    return LocalTimes(written, moments, days, hours, known, regions, faults)
+    return LocalTimes(written, moments, days, hours, known, regions, faults, orders)
 
 
-def _written(found: Found, rules: ShoutRules) -> tuple[list[datetime], Ints, Faults]:
-    """Reads a column in one call where that works, and what is left over one by one."""
+def _written(
+    found: Found, rules: ShoutRules
+) -> tuple[list[datetime], Ints, Faults, set[DateOrder]]:
+    """Reads a column in one call where that works. What is left over is read one by one."""
     stamps = whole_stamps(found, rules)
     first = next((stamp for stamp in stamps if stamp is not None), None)
     read_usual = datetime.fromisoformat if isinstance(first, str) else from_unix
     errors = (ValueError, TypeError, InvalidInputError)
-    written, unusual = gathered(map(read_usual, stamps), errors, _STAND_IN)  # type: ignore[arg-type]
+    written, unusual = gathered(map(read_usual, stamps), errors, _STAND_IN)
     days = _days(written)
     implausible = np.flatnonzero((days < _FIRST_DAY) | (days > _LAST_DAY)).tolist()
     faults: Faults = {}
@@ -100,7 +103,9 @@ def _written(found: Found, rules: ShoutRules) -> tuple[list[datetime], Ints, Fau
         for at in np.flatnonzero(_are(list(map(_ZONE, written)), None)).tolist():
             if is_zoneless_utc(found, at, rules):
                 written[at] = written[at].replace(tzinfo=UTC)
-    return written, _days(written) if unusual or implausible else days, faults
+    typed = range(found.size) if "_time_of_day" in found.values else unusual
+    orders = {order for at in typed if (order := date_order_shown([found["created_at"][at]]))}
+    return written, _days(written) if unusual or implausible else days, faults, orders
 
 
 def _typed(stamp: Any, rules: ShoutRules) -> datetime:

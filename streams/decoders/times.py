@@ -11,6 +11,7 @@ from timely_tips.model.errors import InvalidInputError
 DateOrder = Literal["dmy", "mdy", "ymd"]
 
 _MAX_LENGTH = 80
+_PLAIN_ISO = re.compile(r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d[\d:.+Z-]*")
 # A spreadsheet's count of days. No plausible Unix time is so small.
 _SERIAL = re.compile(r"[3-7][0-9]{4}([.,][0-9]+)?")
 _SHORT_DATE = re.compile(r"(?<![\d:./-])(\d\d?)([/.-]) ?(\d\d?)\2 ?(\d{4}|\d\d)(?![\d:])")
@@ -53,17 +54,21 @@ def read_typed(stamp: Stamp, order: DateOrder | None = None) -> tuple[datetime, 
 
 
 def standard_time(stamp: object, order: DateOrder | None = None, utc: bool = False) -> object:
-    """`stamp` as ISO 8601. What is no time at all is left as it is.
+    """`stamp` as ISO 8601 or Unix time. What is no time at all is left as it is.
 
     With `utc`, a time that has no offset is UTC and not wall-clock time.
     """
-    if not isinstance(stamp, str | int | float | date):
+    if not isinstance(stamp, str | date):
         return stamp
     try:
         moment, has_time = read_typed(stamp, order)
     except InvalidInputError as error:
         if "order" in str(error):
             raise
+        return stamp
+    if isinstance(stamp, str) and stamp.strip().isdigit() and moment.tzinfo:
+        return int(stamp)
+    if isinstance(stamp, str) and not utc and _PLAIN_ISO.fullmatch(stamp):
         return stamp
     if not has_time:
         return moment.date().isoformat()

@@ -103,7 +103,7 @@ class FieldMap:
         """What is inside beats what is outside, where a time is often that of the dump."""
         keys = [key for key in keys_of([rows[at] for at in closed]) if _envelope_rank(key) >= 0]
         for key in sorted(keys, key=lambda key: (_envelope_rank(key), key)):
-            contents = {at: embedded(rows[at].get(key)) for at in closed}
+            contents: dict[int, Any] = {at: embedded(rows[at].get(key)) for at in closed}
             opened = [at for at in closed if type(contents[at]) is dict]
             if not opened:
                 continue

@@ -59,8 +59,10 @@ _AUTHOR = Field(
 
 def _coordinate(names: str, index: int) -> str:
     """A venue's place beats the phone's, as it does in Swarm. GeoJSON puts longitude first."""
-    holders = ("venue.location.", "venue.", "", "location.", "geo.", "place.", "coordinates.")
-    holders += ("position.", "geocodes.main.", "geometry.location.", "location.geo_coordinates.")
+    holders = (
+        *("venue.location.", "venue.", "", "location.", "geo.", "place.", "coordinates."),
+        *("position.", "geocodes.main.", "geometry.location.", "location.geo_coordinates."),
+    )
     points = ("coordinates", "geometry", "location", "geo.coordinates")
     return " ".join(
         [holder + name for holder in holders for name in names.split()]
@@ -104,6 +106,7 @@ FIELDS: dict[Kind, dict[str, Field]] = {
     "shout": {
         **_WRITING,
         **_PLACE,
+        "id": Field("id"),
         "user_id": _AUTHOR,
         "offset_minutes": Field(
             "offset_minutes time_zone_offset utc_offset_minutes utc_offset tz_offset",

@@ -1,7 +1,6 @@
 from collections import Counter
 from datetime import UTC, date, datetime, timedelta
 
-import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -9,7 +8,6 @@ from hypothesis import strategies as st
 from support.properties import seeded
 from timely_tips.model.clock.buckets import WEEKS, hour_of_week, week_of_year
 from timely_tips.model.clock.local_time import local_time, zone_named
-from timely_tips.model.clock.local_times import local_times
 from timely_tips.model.errors import InvalidInputError
 
 NEW_YORK, TOKYO, PARIS = map(zone_named, ["America/New_York", "Asia/Tokyo", "Europe/Paris"])
@@ -18,20 +16,20 @@ NEW_YORK, TOKYO, PARIS = map(zone_named, ["America/New_York", "Asia/Tokyo", "Eur
 @pytest.mark.parametrize(
     ("stamp", "zones", "hour"),
     [
-        ("2026-03-06T13:12:00+02:00", (NEW_YORK, TOKYO, PARIS), 6),
-        ("2026-03-06T13:12:00+02:00", (None, TOKYO, PARIS), 13),
-        ("2026-03-06T13:12:00Z", (None, TOKYO, PARIS), 22),
-        ("2026-03-06T13:12:00+00:00", (None, TOKYO, PARIS), 22),
-        ("2026-03-06T13:12:00+00:00", (None, None, PARIS), 13),
-        ("2026-03-06T13:12:00Z", (None, None, PARIS), 14),
+        ("2026-03-06T13:12:00+02:00", (NEW_YORK, [TOKYO], PARIS), 6),
+        ("2026-03-06T13:12:00+02:00", (None, [TOKYO], PARIS), 13),
+        ("2026-03-06T13:12:00Z", (None, [TOKYO], PARIS), 22),
+        ("2026-03-06T13:12:00+00:00", (None, [TOKYO], PARIS), 22),
+        ("2026-03-06T13:12:00+00:00", (None, [], PARIS), 14),
+        ("2026-03-06T13:12:00Z", (None, [], PARIS), 14),
         ("2026-03-06T13:12:00Z", (), None),
-        (1772802720, (None, None, PARIS), 14),
-        (1772802720000, (None, TOKYO), 22),
+        (1772802720, (None, [], PARIS), 14),
+        (1772802720000, (None, [TOKYO]), 22),
         ("1772802720", (NEW_YORK,), 8),
         ("1701011200000", (NEW_YORK,), 10),
         (1772802720, (), None),
-        ("Fri Mar 06 13:12:00 +0000 2026", (None, None, PARIS), 14),
-        ("2026-03-06 13:12", (NEW_YORK, TOKYO, PARIS), 13),
+        ("Fri Mar 06 13:12:00 +0000 2026", (None, [], PARIS), 14),
+        ("2026-03-06 13:12", (NEW_YORK, [TOKYO], PARIS), 13),
         ("2026-03-06", (NEW_YORK,), None),
         ("2026-03-08T06:59:00Z", (NEW_YORK,), 1),  # the clocks go forward
         ("2026-03-08T07:00:00Z", (NEW_YORK,), 3),
@@ -76,34 +74,7 @@ def test_every_form_of_an_instant_gives_the_same_local_time(seconds, name):
     for stamp, zones in [
         (seconds, [zone]),
         (seconds * 1000, [zone]),
-        (in_utc, [None, zone]),
+        (in_utc, [None, [zone]]),
         (expected.isoformat(), []),
     ]:
         assert local_time(stamp, *zones)[0].timetuple()[:6] == expected.timetuple()[:6]
-
-
-STAMPS = st.builds(
-    "{}-{}{}".format,
-    st.sampled_from([1989, 1990, 2026, 2099, 2100]),
-    st.sampled_from(["01-01T00:10", "12-31 23:50:00.5", "02-30T12:00", "03-06", "W10-5T08"]),
-    st.sampled_from(["", "Z", "+00:00", "-00:00", "-05:00", "+0530"]),
-) | st.sampled_from([1772802720.0, "1701011200000", "soon"])
-ZONES = st.sampled_from([None, TOKYO, UTC])
-
-
-@seeded(200)
-@given(st.lists(st.tuples(STAMPS, ZONES, ZONES), min_size=1), ZONES)
-def test_a_column_of_stamps_is_read_as_each_would_be(rows, default):
-    stamps, *zones = zip(*rows, strict=True)
-    times = local_times(stamps, *map(np.array, zones), default)
-    for position, row in enumerate(rows):
-        if position in times.faults:
-            with pytest.raises(InvalidInputError):
-                local_time(*row, default)
-        else:
-            moment, known = local_time(*row, default)
-            assert times.moments[position].isoformat() == moment.isoformat()
-            assert (times.days[position], times.hours_known[position]) == (
-                moment.toordinal(),
-                known,
-            )

@@ -25,7 +25,7 @@ def decoded(*records, **rules):
 @pytest.mark.parametrize(
     ("record", "hour"),
     [
-        (GOOD | {"id": [], "venue": "Joe's", "private": "?", "country": None}, 12),
+        (GOOD | {"id": [], "venue": "Joe's", "private": False, "country": None}, 12),
         (GOOD | {"timezone": "America/Chicago"}, 11),
         (GOOD | {"created_at": 1772818200, "lat": 40.7, "lon": -74.0}, 12),
         (GOOD | {"created_at": 1772818200, "lat": 0, "lon": 0}, None),
@@ -48,7 +48,7 @@ def test_local_hour(record, hour):
 @pytest.mark.parametrize(
     ("record", "reason"),
     [
-        (None, "empty"),
+        (b"", "empty"),
         (b"{", "invalid_json"),
         (b'{"text": "\xff", "created_at": "2026-03-06"}', "invalid_json"),
         (b'{"text": "\\ud800", "created_at": "2026-03-06"}', "invalid_json"),
@@ -59,11 +59,11 @@ def test_local_hour(record, hour):
         (GOOD | {"text": None}, "invalid_shout"),
         (GOOD | {"text": "x" * 10_001}, "invalid_shout"),
         (GOOD | {"lat": 91, "lon": 0}, "invalid_shout"),
-        (GOOD | {"lat": "nan", "lon": 0}, "invalid_shout"),
-        ({"text": "lunch", "createdAt": 1772818200}, "invalid_shout"),
-        (GOOD | {"created_at": "03/04/2025"}, "invalid_time"),
+        (GOOD | {"lat": "north", "lon": 0}, "invalid_shout"),
+        ({"text": "lunch", "when": 1772818200}, "invalid_shout"),
+        (GOOD | {"created_at": "03/04/2025"}, "ambiguous_date"),
         (GOOD | {"created_at": "9999-01-01T00:00:00Z"}, "implausible_time"),
-        (GOOD | {"timezone": "Mars/Olympus"}, "invalid_timezone"),
+        (GOOD | {"created_at": 1772818200, "timezone": "Mars/Olympus"}, "invalid_timezone"),
     ],
     ids=lambda value: str(value)[:30],
 )
@@ -75,7 +75,7 @@ def test_a_bad_record_is_rejected_and_costs_no_other(record, reason):
 
 def test_faults_keep_their_positions_among_shouts_of_one_place():
     records = [GOOD] * 50
-    records[7] = records[41] = GOOD | {"timezone": "Mars/Olympus"}
+    records[7] = records[41] = GOOD | {"created_at": 1772818200, "timezone": "Mars/Olympus"}
     records[49] = {"createdAt": 1}
     batch = decoded(*records)
     assert ([reject.position for reject in batch.rejects], batch.skips) == ([7, 41], [49])

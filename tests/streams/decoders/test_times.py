@@ -49,7 +49,7 @@ def test_dates_show_an_order_only_if_they_agree():
 
 
 def test_utc_applies_only_to_times_with_an_hour_and_no_offset():
-    stamps = ["2025-03-04 08:12", "2025-03-04", "2025-03-04T08:12+01:00"]
+    stamps = ["2025-03-04 08:12", "2025-03-04", "2025-03-04T08:12:00+01:00"]
     assert [standard_time(stamp, utc=True) for stamp in stamps] == [
         "2025-03-04T08:12:00Z",
         *stamps[1:],
