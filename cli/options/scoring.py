@@ -9,7 +9,7 @@ import msgspec
 from timely_tips.cli.options.common import bundle, option
 from timely_tips.model.ranking.request import WeightChanges
 from timely_tips.model.ranking.settings import DEFAULT_CACHE_MEGABYTES, ScoringSettings
-from timely_tips.model.ranking.weights import Weights
+from timely_tips.model.ranking.signals import SIGNAL_NAMES
 
 _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 
@@ -17,17 +17,17 @@ _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 def _settings(weights: str | None, **others: Any) -> ScoringSettings:
     # Other commands' work needs the zone too, so the command itself declares `timezone_option`.
     timezone = click.get_current_context().params.get("timezone")
-    return ScoringSettings.load(weights=_weight_changes(weights or ""), timezone=timezone, **others)
+    return ScoringSettings.load(weights=parse_weights(weights or ""), timezone=timezone, **others)
 
 
-def _weight_changes(text: str) -> WeightChanges:
+def parse_weights(text: str) -> WeightChanges:
     pairs = (pair.partition("=") for pair in text.replace(" ", "").split(",") if pair)
     try:
         return msgspec.convert(
             {name: value for name, _, value in pairs}, WeightChanges, strict=False
         )
     except msgspec.ValidationError as error:
-        message = f"{error}. The weights are {', '.join(Weights._fields)}."
+        message = f"{error}. The weights are {', '.join(SIGNAL_NAMES)}."
         raise click.BadParameter(message, param_hint="--weights") from None
 
 
@@ -35,7 +35,7 @@ scoring_options = bundle(
     "scoring",
     _settings,
     weights=option(
-        "--weights", metavar="NAME=N,...", help=f"Change the weights: {', '.join(Weights._fields)}."
+        "--weights", metavar="NAME=N,...", help=f"Change the weights: {', '.join(SIGNAL_NAMES)}."
     ),
     profile=option("--profile", type=_FILE, help="Thresholds saved by `evaluate --save`."),
     quality=option("--quality", type=_FILE, help="Weights saved by `train-quality`."),

@@ -1,58 +1,55 @@
 """Why a tip must not be shown, whatever its score."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable
 from functools import lru_cache
 
 import numpy as np
 
-from timely_tips.model.arrays import Bools, Bytes, Ints
-from timely_tips.model.compiling import kernel
+from timely_tips.model.arrays import Bools, Floats, Ints
 from timely_tips.model.ranking.reading import Readings
-from timely_tips.model.ranking.reasons import KEPT, LANGUAGE, OUT_OF_SEASON, STALE, UNTIMELY
+from timely_tips.model.ranking.reasons import (
+    FILTERED,
+    KEPT,
+    LANGUAGE,
+    OUT_OF_SEASON,
+    STALE,
+    WRONG_HOUR,
+)
+from timely_tips.model.ranking.request import STANCES, Request
 from timely_tips.model.ranking.timing import Timing
 from timely_tips.model.text.language_codes import LANGUAGES
-from timely_tips.model.verdicts import UNTIMELY as UNTIMELY_VERDICT
+from timely_tips.model.verdicts import UNTIMELY, VERDICTS
+
+_LANGUAGE_CODES = range(len(LANGUAGES))
 
 
 def reasons_to_drop(
+    request: Request,
     readings: Readings,
     timing: Timing,
-    written: Sequence[float],
+    written: Floats,
     today: float,
     known_languages: tuple[int, ...],
 ) -> Ints:
-    """Each tip's gravest reason, or `KEPT`."""
-    languages = readings.languages, readings.are_sure, _foreign(known_languages)
-    reasons = _gravest(readings.flaws, timing.verdict_codes, timing.out_of_season, *languages)
-    for tip, (_, one_off, _) in readings.statements.items():
-        if one_off and one_off.is_over(written[tip], today):
-            reasons[tip] = max(reasons[tip], STALE)
+    """Each tip's gravest reason, or `KEPT`. Graver reasons are written later."""
+    reasons = np.full(len(written), KEPT)
+    if request.variant != "no_time":
+        reasons[timing.out_of_season] = OUT_OF_SEASON
+        reasons[timing.verdict_codes == UNTIMELY] = WRONG_HOUR
+    for tip, statement in readings.statements.items():
+        if statement.one_off and statement.one_off.is_over(written.item(tip), today):
+            reasons[tip] = STALE
+    np.maximum(reasons, readings.flaws, out=reasons)
+    if known_languages:  # a user who names no language reads them all
+        is_foreign = _not_among(known_languages, _LANGUAGE_CODES)[readings.languages]
+        reasons[is_foreign & readings.are_sure] = LANGUAGE
+    if request.only and request.only.verdict:
+        reasons[_not_among(tuple(request.only.verdict), VERDICTS)[timing.verdict_codes]] = FILTERED
+    if request.only and request.only.stance:
+        reasons[_not_among(tuple(request.only.stance), STANCES)[readings.stances]] = FILTERED
     return reasons
 
 
 @lru_cache(maxsize=1024)
-def _foreign(known_languages: tuple[int, ...]) -> Bools:
-    """By language. A user who names no language reads them all."""
-    is_foreign = np.full(len(LANGUAGES), bool(known_languages))
-    is_foreign[list(known_languages)] = False
-    return is_foreign
-
-
-@kernel
-def _gravest(
-    flaws: Ints,
-    verdicts: Bytes,
-    out_of_season: Bools,
-    languages: Ints,
-    are_sure: Ints,
-    is_foreign: Bools,
-) -> Ints:
-    reasons = np.empty_like(flaws)
-    for tip in range(len(flaws)):
-        reasons[tip] = max(
-            flaws[tip],
-            OUT_OF_SEASON if out_of_season[tip] else KEPT,
-            UNTIMELY if verdicts[tip] == UNTIMELY_VERDICT else KEPT,
-            LANGUAGE if are_sure[tip] and is_foreign[languages[tip]] else KEPT,
-        )
-    return reasons
+def _not_among(wanted: tuple[Hashable, ...], values: range | tuple[str, ...]) -> Bools:
+    return np.array([value not in wanted for value in values])

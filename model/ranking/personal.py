@@ -2,20 +2,21 @@
 
 from bisect import bisect_right
 from collections.abc import Sequence
-from itertools import compress, product
+from itertools import accumulate, compress, product
 from sys import getsizeof
 
 import numpy as np
 
+from timely_tips.model.arrays import Floats
 from timely_tips.model.ranking.cache import Cache
-from timely_tips.model.ranking.columns import split_bytes
 from timely_tips.model.ranking.mentions import Mention, recommendations
 from timely_tips.model.ranking.reading import Readings
 from timely_tips.model.ranking.request import Tip, User
-from timely_tips.model.ranking.words import WORD_BYTES, marked_words, reads_as_english
+from timely_tips.model.ranking.rows import split_rows
+from timely_tips.model.ranking.words import marked_words, reads_as_english
 from timely_tips.model.text.tokens import tokenise
 
-TASTE, FRIEND, FOLLOWED = 0.5, 0.5, 0.3
+TASTE, FRIEND, FOLLOWED = 0.5, 0.5, 0.3  # chosen: one taste is worth about one timely dish
 MAX_MATCHES = 4  # tastes, or dislikes, looked into for one tip
 
 _ENTRY_BYTES = 250
@@ -28,12 +29,12 @@ class Personaliser:
         self._patterns = Cache[_Text, bytes](
             cache_bytes // 4, lambda text, words: _ENTRY_BYTES + getsizeof(text[0]) + len(words)
         )
-        self._stances = Cache[Mention, bool](
+        self._recommends = Cache[Mention, bool](
             cache_bytes * 3 // 4,
             lambda mention, _: _ENTRY_BYTES + getsizeof(mention[0]) + getsizeof(mention[1]),
         )
 
-    def rate(self, readings: Readings, tips: Sequence[Tip], user: User) -> list[float]:
+    def rate(self, readings: Readings, tips: Sequence[Tip], user: User) -> Floats:
         """A first taste adds 0.5, a second 0.25 and so on; dislikes take as much away."""
         personal = _closeness(tips, user)
         named = self._naming(readings, user) if user.tastes or user.dislikes else None
@@ -41,10 +42,12 @@ class Personaliser:
             texts, languages = readings.texts, readings.languages
             mentions = [(texts[tip], thing, languages.item(tip)) for tip, _, thing in named]
             latest: dict[tuple[int, float], float] = {}
-            for tip, worth, _ in compress(named, self._stances.get_all(mentions, recommendations)):
+            for tip, worth, _ in compress(
+                named, self._recommends.get_all(mentions, recommendations)
+            ):
                 latest[tip, worth] = latest.get((tip, worth), 2 * worth) / 2
                 personal[tip] += latest[tip, worth]
-        return personal
+        return np.array(personal)
 
     def _naming(self, readings: Readings, user: User) -> list[tuple[int, float, str]]:
         """Each tip that holds the words of a thing, with that thing's worth and name."""
@@ -56,18 +59,18 @@ class Personaliser:
             for at, pattern in enumerate(self._patterns.get_all(wanted, _patterns))
             if pattern
         }
-        words = readings.words.tobytes()
+        words = b"".join(readings.words)
         named: dict[tuple[int, float], list[str]] = {}
         starts: list[int] = []
         for (pattern, worth), thing in things.items():
             at = words.find(pattern)
             while at >= 0:
-                starts = starts or readings.word_bounds.tolist()
-                tip = bisect_right(starts, at // WORD_BYTES) - 1
+                starts = starts or list(accumulate(map(len, readings.words), initial=0))
+                tip = bisect_right(starts, at) - 1
                 found = named.setdefault((tip, worth), [])
                 if len(found) < MAX_MATCHES and thing not in found:
                     found.append(thing)
-                at = words.find(pattern, starts[tip + 1] * WORD_BYTES)
+                at = words.find(pattern, starts[tip + 1])
         return [(tip, worth, thing) for (tip, worth), found in named.items() for thing in found]
 
 
@@ -83,4 +86,4 @@ def _closeness(tips: Sequence[Tip], user: User) -> list[float]:
 def _patterns(things: list[_Text]) -> list[bytes]:
     languages = np.array([language for _, language in things])
     tokens = tokenise([thing for thing, _ in things], languages)
-    return split_bytes(marked_words(tokens, reads_as_english(languages)), tokens.bounds)
+    return split_rows(marked_words(tokens, reads_as_english(languages)), tokens.bounds)

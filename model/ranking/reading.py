@@ -3,31 +3,44 @@
 import re
 from collections.abc import Sequence
 from functools import lru_cache
-from itertools import count
+from itertools import count, repeat
 from sys import getsizeof
-from typing import NamedTuple, cast
+from typing import Any, NamedTuple
 
 import numpy as np
 from msgspec import Struct
+from numpy.typing import NDArray
 
 from timely_tips.model.arrays import Bools, Floats, Ints
 from timely_tips.model.language.identify import tip_languages
+from timely_tips.model.lookup.matching import Matcher, TipTerms
 from timely_tips.model.quality.model import QualityModel
 from timely_tips.model.ranking.cache import Cache
-from timely_tips.model.ranking.columns import Columns, pack_readings, unpack_readings
 from timely_tips.model.ranking.reasons import LOW_QUALITY, SPAM
-from timely_tips.model.ranking.words import marked_words, reads_as_english
+from timely_tips.model.ranking.rows import bounds_of, join_rows, split_rows
+from timely_tips.model.ranking.words import Gists, gists_of, marked_words, reads_as_english
 from timely_tips.model.statements.statement import Statement, statements_in
 from timely_tips.model.text.language_codes import LANGUAGES, language_code
-from timely_tips.model.text.terms import Terms, Vocabulary
-from timely_tips.model.text.tokens import tokenise
+from timely_tips.model.text.tokens import Tokens, tokenise
 
 _NOWHERE = np.empty(0, np.int64)
 _TAG = re.compile(r"(?!und|zxx|mul)([a-z]{2,3})(?:[-_]|$)")
-_ENTRY_BYTES, _STATEMENT_BYTES = 150, 900  # of the objects around the key and record
-_TAGS = np.array(LANGUAGES, object)
-# `_STATES` says that the record is `_Stating`; `_VOCABULARY` numbers the one that gave its terms.
-_FACTS = _LANGUAGE, _IS_SURE, _FLAW, _QUALITY, _STATES, _VOCABULARY = range(6)
+_ENTRY_BYTES, _STATEMENT_BYTES = 400, 900  # measured: the objects around an entry's contents
+_FACTS = np.dtype(
+    [
+        ("quality", np.float64),
+        ("tiebreak", np.int64),
+        ("word_count", np.int16),
+        ("gist_count", np.int16),
+        ("term_count", np.int16),
+        ("language", np.int16),
+        ("flaw", np.uint8),
+        ("stance", np.uint8),
+        ("is_sure", np.bool_),
+        ("is_negative", np.bool_),
+    ],
+    align=True,
+)
 
 
 class Audience(NamedTuple):
@@ -37,46 +50,94 @@ class Audience(NamedTuple):
     languages: tuple[int, ...]  # those that the user reads
 
 
+class Reading(Struct, gc=False):
+    """One tip, as it is cached. Each string of bytes is this tip's part of an array."""
+
+    tag: str
+    statement: Statement | None
+    words: bytes
+    gist: bytes
+    matcher_number: int  # of the matcher that found the terms
+    facts: bytes  # one record of `_FACTS`
+    term_ids: bytes
+    lemmas: bytes
+
+
 class Readings(Struct):
-    """The tips of one request, as columns."""
+    """One venue's tips, as columns."""
 
     texts: Sequence[str]
-    tags: Sequence[str]
+    tags: list[str]
     statements: dict[int, Statement]  # of the few tips that make one
     languages: Ints
-    are_sure: Ints  # of their language
-    flaws: Ints  # see `reasons`
+    are_sure: Bools  # of their language
+    flaws: Ints  # see reasons.py
     quality: Floats
-    word_bounds: Ints
-    words: Ints  # see `marked_words`
-    terms: Terms  # without their positions, which only an explanation needs
+    stances: Ints  # index STANCES
+    words: list[bytes]  # see `marked_words`
+    word_counts: Ints
+    gists: Gists
+    terms: TipTerms  # without their positions, which only an explanation needs
 
-
-class _Stating(bytes):
-    """The record of a tip that makes a statement."""
-
-    statement: Statement
+    @classmethod
+    def of(cls, texts: Sequence[str], each: Sequence[Reading]) -> "Readings":
+        facts = join_rows([tip.facts for tip in each], _FACTS)
+        return cls(
+            texts=texts,
+            tags=[tip.tag for tip in each],
+            statements={at: tip.statement for at, tip in enumerate(each) if tip.statement},
+            languages=facts["language"].astype(np.int64),
+            are_sure=facts["is_sure"],
+            flaws=facts["flaw"],
+            quality=facts["quality"],
+            stances=facts["stance"],
+            words=[tip.words for tip in each],
+            word_counts=facts["word_count"],
+            gists=Gists(
+                words=join_rows([tip.gist for tip in each]),
+                bounds=bounds_of(facts["gist_count"]),
+                are_negative=facts["is_negative"].copy(),
+                tiebreaks=facts["tiebreak"].copy(),
+            ),
+            terms=TipTerms(
+                bounds=bounds_of(facts["term_count"]),
+                ids=join_rows([tip.term_ids for tip in each]),
+                lemmas=join_rows([tip.lemmas for tip in each]),
+                words=_NOWHERE,
+            ),
+        )
 
 
 class Reader:
-    """Only a tip's terms depend on the model, and they change only when a compound is learned."""
+    """Only a tip's terms depend on the model, and they change only when its matcher does."""
 
     def __init__(self, quality: QualityModel, cache_bytes: int) -> None:
         self._quality = quality
-        self._cache = Cache[str, bytes](cache_bytes, _size)
+        self._cache = Cache[str, Reading](cache_bytes, _size)
+        # Entries hold a matcher's number, so that they do not keep an old one in memory.
         self._numbers = count()
-        self._latest: tuple[Vocabulary | None, int] = (None, 0)
+        self._latest: tuple[Matcher | None, int] = (None, 0)
 
     def read(
         self,
         texts: Sequence[str],
         langs: Sequence[str | None],
         audience: Audience,
-        vocabulary: Vocabulary,
+        matcher: Matcher,
     ) -> Readings:
+        return Readings.of(texts, self.read_each(texts, langs, audience, matcher))
+
+    def read_each(
+        self,
+        texts: Sequence[str],
+        langs: Sequence[str | None],
+        audience: Audience,
+        matcher: Matcher,
+    ) -> list[Reading]:
+        """All the texts that are not in the cache are read together, which is much faster."""
         latest, number = self._latest
-        if vocabulary is not latest:
-            _, number = self._latest = vocabulary, next(self._numbers)
+        if matcher is not latest:
+            _, number = self._latest = matcher, next(self._numbers)
         # A key is a text under a heading: its declared language, or else the audience.
         hints = _heading_for(audience)
         keys = [
@@ -84,59 +145,76 @@ class Reader:
             for text, lang in zip(texts, langs, strict=True)
         ]
 
-        def read_new(new: list[str]) -> list[bytes]:
-            if len(new) == len(keys):
-                return self._read(texts, langs, audience, vocabulary, number)
-            tips = dict(zip(keys, zip(texts, langs, strict=True), strict=True))
-            new_texts, new_langs = zip(*map(tips.__getitem__, new), strict=True)
-            return self._read(new_texts, new_langs, audience, vocabulary, number)
+        def read_new(new_keys: list[str]) -> list[Reading]:
+            position = dict(zip(keys, count()))
+            new = [position[key] for key in new_keys]
+            new_texts, new_langs = [texts[at] for at in new], [langs[at] for at in new]
+            return self._read(new_texts, new_langs, audience, matcher, number)
 
-        records = self._cache.get_all(keys, read_new)
-        columns = unpack_readings(records, len(_FACTS))
-        facts, languages = columns.facts, columns.facts[_LANGUAGE]
-        stating = facts[_STATES].nonzero()[0].tolist()
-        statements = {tip: cast(_Stating, records[tip]).statement for tip in stating}
-        if facts[_VOCABULARY].tolist().count(number) < len(keys):
-            terms = vocabulary.match(tokenise(texts, languages), languages)
-            columns = columns._replace(term_bounds=terms.bounds, terms=terms.ids)
-            facts[_VOCABULARY] = number
-            self._cache.keep(dict(zip(keys, _records(columns, statements), strict=True)))
-        tags = _TAGS.take(languages).tolist()
-        if any(langs):  # a declared language need not be one that has a code
-            tags = [(lang and tag_of(lang)) or tag for lang, tag in zip(langs, tags, strict=True)]
-        return Readings(
-            texts,
-            tags,
-            statements,
-            languages,
-            facts[_IS_SURE],
-            facts[_FLAW],
-            facts[_QUALITY].view(np.float64),
-            columns.word_bounds,
-            columns.words,
-            Terms(columns.term_bounds, columns.terms, _NOWHERE),
-        )
+        each = self._cache.get_all(keys, read_new)
+        if any(tip.matcher_number != number for tip in each):
+            each = _matched_again(texts, each, matcher, number)
+            self._cache.keep(dict(zip(keys, each, strict=True)))
+        return each
 
     def _read(
         self,
         texts: Sequence[str],
         langs: Sequence[str | None],
         audience: Audience,
-        vocabulary: Vocabulary,
+        matcher: Matcher,
         number: int,
-    ) -> list[bytes]:
-        """A record for each tip: see `pack`."""
-        facts = np.zeros((len(_FACTS), len(texts)), np.int64)
-        languages, facts[_IS_SURE] = _languages(texts, langs, audience)
+    ) -> list[Reading]:
+        declared = [lang and tag_of(lang) for lang in langs]
+        languages, are_sure = _languages(texts, declared, audience)
         tokens, is_english = tokenise(texts, languages), reads_as_english(languages)
         quality, is_spam, is_low = self._quality.assess(texts, tokens, languages)
         statements = statements_in(texts, tokens, is_english)
-        facts[_LANGUAGE], facts[_VOCABULARY] = languages, number
-        facts[_QUALITY] = quality.view(np.int64)
-        facts[_FLAW] = is_spam * SPAM + is_low * LOW_QUALITY
-        facts[_STATES, list(statements)] = True
-        words, terms = marked_words(tokens, is_english), vocabulary.match(tokens, languages)
-        return _records(Columns(facts, tokens.bounds, words, terms.bounds, terms.ids), statements)
+        words = marked_words(tokens, is_english)
+        gists = gists_of(words, tokens.bounds)
+
+        facts = np.zeros(len(texts), _FACTS)
+        facts["language"], facts["is_sure"] = languages, are_sure
+        facts["quality"], facts["flaw"] = quality, is_spam * SPAM + is_low * LOW_QUALITY
+        facts["word_count"], facts["gist_count"] = np.diff(tokens.bounds), np.diff(gists.bounds)
+        facts["is_negative"], facts["tiebreak"] = gists.are_negative, gists.tiebreaks
+        # A declared language need not be one that has a code.
+        tags = [tag or LANGUAGES[at] for tag, at in zip(declared, languages.tolist(), strict=True)]
+        return list(
+            map(
+                Reading,
+                tags,
+                map(statements.get, count()),
+                split_rows(words, tokens.bounds),
+                split_rows(gists.words, gists.bounds),
+                repeat(number),
+                *_with_terms(facts, tokens, matcher),
+            )
+        )
+
+
+def _matched_again(
+    texts: Sequence[str], each: list[Reading], matcher: Matcher, number: int
+) -> list[Reading]:
+    facts = join_rows([tip.facts for tip in each], _FACTS)
+    tokens = tokenise(texts, facts["language"].astype(np.int64))
+    return [
+        Reading(tip.tag, tip.statement, tip.words, tip.gist, number, *matched)
+        for tip, *matched in zip(each, *_with_terms(facts, tokens, matcher), strict=True)
+    ]
+
+
+def _with_terms(
+    facts: NDArray[Any], tokens: Tokens, matcher: Matcher
+) -> tuple[list[bytes], list[bytes], list[bytes]]:
+    """The fields of `Reading` that depend on the matcher: `facts`, `term_ids` and `lemmas`."""
+    terms = matcher.match(tokens, facts["language"].astype(np.int64))
+    facts["term_count"] = np.diff(terms.bounds)
+    return (
+        split_rows(facts, np.arange(len(facts) + 1)),
+        split_rows(terms.ids, terms.bounds),
+        split_rows(terms.lemmas, terms.bounds),
+    )
 
 
 def languages_named(langs: Sequence[str]) -> tuple[int, ...]:
@@ -163,29 +241,19 @@ def _heading_for(audience: Audience) -> str:
 
 
 def _languages(
-    texts: Sequence[str], langs: Sequence[str | None], audience: Audience
+    texts: Sequence[str], declared: Sequence[str | None], audience: Audience
 ) -> tuple[Ints, Bools]:
     """Each tip's language, and whether it is sure."""
-    if not any(langs):
+    if not any(declared):
         return tip_languages(texts, *audience)
-    tags = [(lang and tag_of(lang)) or "" for lang in langs]
-    languages = np.fromiter(map(language_code, tags), np.int64, len(tags))
-    are_sure = np.ones(len(tags), np.bool_)
-    if undeclared := [index for index, tag in enumerate(tags) if not tag]:
-        guessed = np.array(undeclared)
-        guesses = tip_languages([texts[index] for index in undeclared], *audience)
-        languages[guessed], are_sure[guessed] = guesses
+    languages = np.array([language_code(tag or "") for tag in declared])
+    are_sure = np.ones(len(declared), np.bool_)
+    if undeclared := [at for at, tag in enumerate(declared) if not tag]:
+        guesses = tip_languages([texts[at] for at in undeclared], *audience)
+        languages[undeclared], are_sure[undeclared] = guesses
     return languages, are_sure
 
 
-def _records(columns: Columns, statements: dict[int, Statement]) -> list[bytes]:
-    records = pack_readings(columns)
-    for tip, statement in statements.items():
-        record = records[tip] = _Stating(records[tip])
-        record.statement = statement
-    return records
-
-
-def _size(key: str, record: bytes) -> int:
-    extra = _STATEMENT_BYTES if isinstance(record, _Stating) else 0
-    return _ENTRY_BYTES + getsizeof(key) + len(record) + extra
+def _size(key: str, tip: Reading) -> int:
+    contents = len(tip.words) + len(tip.gist) + 2 * len(tip.term_ids)
+    return _ENTRY_BYTES + getsizeof(key) + contents + (_STATEMENT_BYTES if tip.statement else 0)

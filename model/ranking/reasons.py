@@ -1,10 +1,15 @@
-"""The reasons to drop a tip, as numbers.
+"""The reasons to drop a tip, as the numbers that arrays hold.
 
-Up to `LANGUAGE`, each overrides those before it, so a tip dropped for time has nothing else wrong.
+Up to `FILTERED`, each overrides those before it, so a tip dropped for time has nothing else wrong.
 """
 
-REASONS = (
-    None, "out_of_season", "untimely", "low_quality", "stale", "spam", "language",
+from timely_tips.model.ranking.reply import Reason
+
+REASONS: tuple[Reason | None, ...] = (
+    None, "out_of_season", "untimely", "low_quality", "stale", "spam", "language", "filtered",
     "duplicate", "limit",
 )  # fmt: skip
-KEPT, OUT_OF_SEASON, UNTIMELY, LOW_QUALITY, STALE, SPAM, LANGUAGE, DUPLICATE, LIMIT = range(9)
+(
+    KEPT, OUT_OF_SEASON, WRONG_HOUR, LOW_QUALITY, STALE, SPAM, LANGUAGE, FILTERED,
+    DUPLICATE, LIMIT,
+) = range(len(REASONS))  # fmt: skip

@@ -3,9 +3,11 @@
 from datetime import datetime
 from typing import Annotated, Any, Literal
 
-from msgspec import Meta, Struct
+from msgspec import Meta, Struct, defstruct
 
+from timely_tips.model.errors import InvalidInputError
 from timely_tips.model.ranking.request import Stance, Variant
+from timely_tips.model.ranking.signals import SIGNAL_NAMES
 from timely_tips.model.verdicts import Verdict
 
 DECIMALS = 4  # of every score in a reply
@@ -24,7 +26,8 @@ Reason = Literal[
     "invalid",
     "filtered",
 ]
-ErrorCode = Literal["invalid_request", "too_large", "no_timezone", "expired", "internal"]
+ErrorCode = Literal["invalid_request", "too_large", "no_timezone", "expired", "unavailable", "internal"]
+_CODES: dict[str, ErrorCode] = {"too_large": "too_large", "no_timezone": "no_timezone"}
 
 
 class Phrase(Struct, gc=False):
@@ -36,17 +39,11 @@ class Phrase(Struct, gc=False):
     source: str
 
 
-class Parts(Struct, gc=False):
-    """The weighted terms that add up to a tip's score."""
+_PARTS = [(name, float, 0.0) for name in (*SIGNAL_NAMES, "refill")]
 
-    timeliness: float = 0.0
-    seasonality: float = 0.0
-    quality: float = 0.0
-    personal: float = 0.0
-    likes: float = 0.0
-    age: float = 0.0
-    variety: float = 0.0
-    refill: float = 0.0
+
+class Parts(defstruct("Parts", _PARTS, gc=False)):  # type: ignore[misc]
+    """The weighted terms that add up to a tip's score."""
 
 
 class ScoredTip(Struct, omit_defaults=True, gc=False):
@@ -54,9 +51,11 @@ class ScoredTip(Struct, omit_defaults=True, gc=False):
 
     id: str | int | None
     score: float
+    base_score: float  # without the parts that depend on other tips
     timeliness: float
     seasonality: float
     verdict: Verdict
+    stance: Stance
     quality: Annotated[float, Meta(ge=0, le=1)]
     personal: float
     lang: str
@@ -65,8 +64,6 @@ class ScoredTip(Struct, omit_defaults=True, gc=False):
     duplicate_of: str | int | None = None
     phrases: list[Phrase] | None = None
     parts: Parts | None = None
-    stance: Stance | None = None
-    base_score: float | None = None
 
 
 class ModelInfo(Struct):
@@ -81,6 +78,12 @@ class ModelInfo(Struct):
 class Error(Struct):
     code: ErrorCode
     message: str
+
+    @classmethod
+    def of(cls, error: InvalidInputError) -> "Error":
+        """A message may quote broken text, which JSON cannot hold."""
+        message = str(error).encode(errors="replace").decode()
+        return cls(_CODES.get(error.reason, "invalid_request"), message)
 
 
 class VenueReply(Struct, omit_defaults=True):

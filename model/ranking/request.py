@@ -2,8 +2,10 @@
 
 from typing import Annotated, Literal, NamedTuple
 
-from msgspec import Meta, Struct, structs
+from msgspec import Meta, Struct, defstruct, structs
 
+from timely_tips.model.errors import InvalidInputError
+from timely_tips.model.ranking.signals import SIGNAL_NAMES
 from timely_tips.model.verdicts import Verdict
 
 MAX_TIPS = 1_000  # sent for one venue
@@ -32,11 +34,16 @@ Timeout = Annotated[float, Meta(ge=0)]
 Weight = Annotated[float, Meta(ge=0, le=MAX_WEIGHT)]
 Tastes = Annotated[list[Annotated[str, Meta(max_length=100)]], Meta(max_length=MAX_TASTES)]
 People = Annotated[list[Id], Meta(max_length=MAX_PEOPLE)]
+Latitude = Annotated[float, Meta(ge=-90, le=90)]
 Longitude = Annotated[float, Meta(ge=-180, le=180)]
 Category = Annotated[str, Meta(max_length=1_000)]
 OpeningHours = Annotated[str, Meta(max_length=1_000, description="OpenStreetMap's opening_hours")]
-Stance = Literal["recommends", "warns", "info"]
+Stance = Literal["info", "recommends", "warns"]
+STANCES = ("info", "recommends", "warns")
+_A_FEW = Meta(min_length=1, max_length=10)
 Variant = Literal["no_time", "menu_only"]
+
+_OTHER_NAMES = {"latitude": "lat", "lng": "lon", "long": "lon", "longitude": "lon"}
 
 
 class Tip(Struct, frozen=True, omit_defaults=True, gc=False):
@@ -62,21 +69,26 @@ class StoredTip(Tip, frozen=True, kw_only=True):
 class Venue(Struct, frozen=True, omit_defaults=True):
     """Where the visit is. Fields that are left out come from the stored venue with this id."""
 
-    lat: Annotated[float, Meta(ge=-90, le=90)] | None = None
+    lat: Latitude | None = None
     lon: Longitude | None = None
     country: Name | None = None
     timezone: Name | None = None
     id: Id | None = None
     category: Category | Annotated[list[Category], Meta(max_length=100)] | None = None
     hours: OpeningHours | None = None
-    lng: Annotated[Longitude, Meta(description="Another name for lon")] | None = None
+    # Other names for `lat` and `lon`, as files have them.
+    latitude: Latitude | None = None
+    lng: Longitude | None = None
+    long: Longitude | None = None
+    longitude: Longitude | None = None
 
     def __post_init__(self) -> None:
-        if self.lng is not None:
-            if self.lon not in (None, self.lng):
-                raise ValueError("`lon` and `lng` differ")
-            structs.force_setattr(self, "lon", self.lng)
-            structs.force_setattr(self, "lng", None)
+        for other, name in _OTHER_NAMES.items():
+            if (value := getattr(self, other)) is not None:
+                if getattr(self, name) not in (None, value):
+                    raise ValueError(f"`{name}` and `{other}` differ")
+                structs.force_setattr(self, name, value)
+                structs.force_setattr(self, other, None)
 
 
 class ListedVenue(Venue, frozen=True):
@@ -88,8 +100,8 @@ class ListedVenue(Venue, frozen=True):
 class Only(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
     """The tips that may be shown. Others are dropped as `filtered`."""
 
-    verdict: list[Verdict] | None = None
-    stance: list[Stance] | None = None
+    verdict: Annotated[list[Verdict], _A_FEW] | None = None
+    stance: Annotated[list[Stance], _A_FEW] | None = None
 
 
 class User(Struct, frozen=True, omit_defaults=True):
@@ -102,16 +114,16 @@ class User(Struct, frozen=True, omit_defaults=True):
     following: People | None = None
 
 
-class WeightChanges(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
-    """Weights that replace the ranking's own. One that is left out keeps its value."""
+_WEIGHT_FIELDS = [(name, Weight | None, None) for name in SIGNAL_NAMES]
 
-    timeliness: Weight | None = None
-    seasonality: Weight | None = None
-    quality: Weight | None = None
-    personal: Weight | None = None
-    likes: Weight | None = None
-    age: Weight | None = None
-    variety: Weight | None = None
+
+class WeightChanges(
+    defstruct("WeightChanges", _WEIGHT_FIELDS),  # type: ignore[misc]
+    frozen=True,  # type: ignore[call-arg]
+    omit_defaults=True,
+    forbid_unknown_fields=True,
+):
+    """Weights that replace the ranking's own. One that is left out keeps its value."""
 
 
 class Request(Struct, frozen=True, omit_defaults=True):
@@ -140,3 +152,10 @@ class BadTip(NamedTuple):
 
     id: str | int | None
     message: str
+
+
+class Unreadable(NamedTuple):
+    """What had to be left out of a request, by the venue's position. A lone `venue` is at 0."""
+
+    tips: dict[int, list[BadTip]]
+    venues: dict[int, InvalidInputError]

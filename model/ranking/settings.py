@@ -2,7 +2,11 @@
 
 from dataclasses import dataclass, field
 from datetime import tzinfo
+from functools import cached_property
+from hashlib import sha256
 from pathlib import Path
+
+import msgspec
 
 from timely_tips.model.clock.local_time import zone_named
 from timely_tips.model.lookup.profile import Profile
@@ -20,6 +24,7 @@ class ScoringSettings:
     quality: QualityModel | None = None  # None is the shipped model
     timezone: tzinfo | None = None  # of UTC and Unix times at a venue with no place
     cache_megabytes: int = DEFAULT_CACHE_MEGABYTES
+    weight_changes: WeightChanges = field(default_factory=WeightChanges)  # those given by the user
 
     @classmethod
     def load(
@@ -37,4 +42,15 @@ class ScoringSettings:
             QualityModel.load(Path(quality)) if quality else None,
             zone_named(timezone) if timezone else None,
             cache_megabytes,
+            weights,
         )
+
+    def fingerprint(self, lists: str) -> str:
+        """Eight hex digits. `lists` stands for the menu and blocklist of the model in use."""
+        return sha256(self._digest + lists.encode()).hexdigest()[:8]
+
+    @cached_property
+    def _digest(self) -> bytes:
+        weights = list(map(float, msgspec.structs.astuple(self.weights)))
+        quality = self.quality.to_json() if self.quality else b""
+        return sha256(msgspec.json.encode((weights, self.profile)) + quality).digest()

@@ -7,13 +7,13 @@ from timely_tips.model.arrays import Bools, Bytes, Floats
 from timely_tips.model.lookup.judgement import SOURCES, Judgement
 from timely_tips.model.lookup.model import Model
 from timely_tips.model.lookup.profile import Profile
+from timely_tips.model.lookup.visit import Visit
 from timely_tips.model.ranking.reading import Readings
 from timely_tips.model.ranking.reply import DECIMALS, Phrase
-from timely_tips.model.ranking.visit import Visit
 from timely_tips.model.statements.statement import Statement
 from timely_tips.model.text.phrases import lengths_of
 from timely_tips.model.text.tokens import tokenise
-from timely_tips.model.verdicts import VERDICTS, Verdict
+from timely_tips.model.verdicts import NEUTRAL, TIMELY, VERDICTS, Verdict
 
 STATED = "stated"  # the source of a term that a statement adds
 _LEAST_PRINTED = 0.5 / 10**DECIMALS
@@ -34,27 +34,31 @@ class Timing(Struct):
         return verdicts
 
 
-def timing_of(readings: Readings, model: Model, visit: Visit, profile: Profile) -> Timing:
-    judged = model.judge(readings.terms, visit.hour, visit.week, visit.region, profile)
+def timing_of(
+    readings: Readings, model: Model, visit: Visit, profile: Profile, is_closed: bool = False
+) -> Timing:
+    judged = model.judge_tips(readings.terms, visit, profile)
     sums = judged.timeliness, judged.seasonality
     timing = Timing(*sums, judged.verdicts.copy(), judged.out_of_season, judged, [])
+    hour = visit.hour
     for tip, statement in readings.statements.items():
-        _overrule(timing, tip, statement, visit.hour)
+        _overrule(timing, tip, statement, hour)
+    if is_closed:
+        timing.verdict_codes[timing.verdict_codes == TIMELY] = NEUTRAL
     return timing
 
 
 def phrases_of(readings: Readings, model: Model, timing: Timing) -> list[list[Phrase]]:
     """Each tip's terms, which add up to its timeliness and its seasonality."""
     tokens = tokenise(readings.texts, readings.languages)
-    terms = model.match(tokens, readings.languages)
-    found = timing.judgement.found
+    terms, scored = model.matcher.match(tokens, readings.languages), timing.judgement.terms
     columns = (
-        terms.bounds.searchsorted(found.terms, "right") - 1,
-        terms.words[found.terms],
-        lengths_of(terms.ids[found.terms]),
-        found.timeliness.round(DECIMALS),
-        timing.judgement.found_seasonality.round(DECIMALS),
-        found.sources,
+        terms.bounds.searchsorted(scored.positions, "right") - 1,
+        terms.words[scored.positions],
+        lengths_of(terms.ids[scored.positions]),
+        scored.timeliness.round(DECIMALS),
+        scored.seasonality.round(DECIMALS),
+        scored.sources,
     )
     phrases: list[list[Phrase]] = [[] for _ in readings.texts]
     rows = zip(*(column.tolist() for column in columns), strict=True)

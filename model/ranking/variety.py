@@ -4,166 +4,153 @@ This is maximal marginal relevance (Carbonell and Goldstein, 1998) over an inver
 touches only the tips that share a word with it.
 """
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from timely_tips.model.arrays import Floats, Ints
 from timely_tips.model.compiling import inlined, kernel, loop
-from timely_tips.model.ranking.reasons import KEPT, UNTIMELY
-from timely_tips.model.ranking.words import GLUE, NEGATIVE, PRACTICAL, ROLE_MASK, SUBJECT
+from timely_tips.model.ranking.reasons import KEPT, WRONG_HOUR
+from timely_tips.model.ranking.words import ROLE_MASK, SUBJECT, Gists
 
 NOBODY = -1
+
+# All chosen, by reading real venues' rankings.
+NEAR_DUPLICATE = 0.75  # Jaccard similarity of two tips' gists
+_SMALL_VENUE = 30  # among fewer tips than this, sharing a word says little
+_REPEAT_COST = 0.75  # for a tip all of whose subjects have been covered
 
 # A tip may be picked at once, only to reach `min_tips`, or never; or it is a pick or a copy of one.
 _ELIGIBLE, _RESERVE, _BARRED, _SETTLED = range(4)
 
-NEAR_DUPLICATE = 0.75  # Jaccard similarity of two tips' words
-_PRACTICAL_SALIENCE = 3  # a house rule that many mention matters at any hour
-_MAX_WORDS = 32  # distinct ones, from the start of a tip
-_SMALL_VENUE = 30  # among fewer tips than this, sharing a word says little
-
-# A tip's distinct words are the uses `start:end`. `shared` of them are in the pick `shared_with`.
 _TIP = np.dtype(
-    [("tiebreak", np.int64)]
-    + [(field, np.int32) for field in ("start", "end", "shared", "shared_with", "tier")]
-    + [("is_negative", np.bool_)],
+    [
+        ("score", np.float64),
+        ("variety", np.float64),  # weighted; it stops changing once the tip is settled
+        ("tiebreak", np.int64),
+        ("start", np.int32),  # its words are the uses `start:end`
+        ("end", np.int32),
+        ("shared", np.int32),  # how many of them are in the pick `shared_with`
+        ("shared_with", np.int32),
+        ("original", np.int32),
+        ("state", np.int8),
+        ("is_negative", np.bool_),
+    ],
     align=True,
 )
-# Salience is the log of how many tips name a subject, scaled to 1; it is -1 for other words.
 _WORD = np.dtype(
-    [("key", np.int64), ("salience", np.float64)]
-    + [(field, np.int32) for field in ("last_use", "uses", "is_covered")],
+    [
+        ("salience", np.float64),  # the log of how many tips name it, scaled to at most 1
+        ("last_use", np.int32),
+        ("uses", np.int32),
+        ("is_subject", np.bool_),
+        ("is_covered", np.bool_),
+    ],
     align=True,
 )
 # One word in one tip. The uses of a word form a chain.
-_USE = np.dtype([(field, np.int32) for field in ("word", "tip", "previous")])
+_USE = np.dtype([("word", np.int32), ("tip", np.int32), ("previous", np.int32)])
 _Records = NDArray[Any]
 
 
-@kernel
-def pick(
-    scores: Floats,
-    reasons: Ints,
-    keys: Ints,
-    bounds: Ints,
-    weight: float,
-    min_tips: int,
-    variety: Floats,
-) -> tuple[Ints, int, Ints]:
+class Picks(NamedTuple):
+    order: Ints  # the tips that were picked, best first
+    variety: Floats  # by tip: its weighted variety when it was picked, or else at the end
+    originals: Ints  # by tip: the pick that it repeats, or NOBODY
+
+
+def pick(scores: Floats, reasons: Ints, gists: Gists, weight: float, min_tips: int) -> Picks:
     """Order the tips that have no reason to be dropped, and then any that `min_tips` needs.
 
-    Returns the order, how much of it is filled, and for each tip the pick that it repeats.
-    `variety` gets that of each tip at the moment it was picked.
+    Each pick has the highest score plus variety among the tips left, no pick is a near copy of an
+    earlier one, and the order in which the tips came makes no difference.
+
+    >>> soup, pie = 8 | SUBJECT, 16 | SUBJECT
+    >>> words, bounds = np.array([soup, soup, pie]), np.arange(4)
+    >>> gists = Gists(words, bounds, np.zeros(3, bool), words)
+    >>> picks = pick(np.array([3.0, 2.0, 1.0]), np.full(3, KEPT), gists, 2.0, 0)
+    >>> picks.order.tolist(), picks.originals.tolist()
+    ([0, 2], [-1, 0, -1])
     """
-    count = len(scores)
-    most, size = min(len(keys), count * _MAX_WORDS), 2
-    while size < 4 * most:
-        size *= 2
-    tips, words, uses = np.zeros(count, _TIP), np.empty(most, _WORD), np.empty(most, _USE)
-    distinct = _index(keys, bounds, np.zeros(size, np.int32), tips, words, uses)
-    _rate(words[:distinct], count)
-    for tip, reason in enumerate(reasons):
-        is_for_time = reason <= UNTIMELY
-        tips[tip].tier = _ELIGIBLE if reason == KEPT else _RESERVE if is_for_time else _BARRED
-        variety[tip] = weight * _variety(tips[tip], words, uses)
-    order, originals, totals = np.full(count, NOBODY), np.full(count, NOBODY), np.empty(count)
-    picked = 0
-    for tier in range(_BARRED):
-        for tip in range(count):
-            totals[tip] = scores[tip] + variety[tip] if tips[tip].tier == tier else -np.inf
-        while tier == _ELIGIBLE or picked < min_tips:
-            best = _best(totals, tips)
-            if best == NOBODY:
-                break
-            order[picked] = best
-            picked += 1
-            _take(best, tips, words, uses, scores, weight, variety, totals, originals)
-    return order, picked, originals
-
-
-@loop
-def _take(
-    best: int,
-    tips: _Records,
-    words: _Records,
-    uses: _Records,
-    scores: Floats,
-    weight: float,
-    variety: Floats,
-    totals: Floats,
-    originals: Ints,
-) -> None:
-    """Pick a tip, and update those that share a word with it."""
-    taken = tips[best]
-    tier, taken.tier, totals[best] = taken.tier, _SETTLED, -np.inf
-    for own in range(taken.start, taken.end):
-        word = words[uses[own].word]
-        is_new, word.is_covered = (word.salience >= 0) & (word.is_covered == 0), True
-        use = word.last_use if word.uses > 1 else NOBODY
-        while use != NOBODY:
-            other, use = uses[use].tip, uses[use].previous
-            tip = tips[other]
-            if tip.tier == _SETTLED:
-                continue
-            if is_new:
-                variety[other] = weight * _variety(tip, words, uses)
-                if tip.tier == tier:
-                    totals[other] = scores[other] + variety[other]
-            tip.shared = tip.shared * (tip.shared_with == best) + 1
-            tip.shared_with = best
-            union = tip.end - tip.start + taken.end - taken.start - tip.shared
-            if tip.shared >= NEAR_DUPLICATE * union and tip.is_negative == taken.is_negative:
-                originals[other], tip.tier, totals[other] = best, _SETTLED, -np.inf
+    keys, numbers = np.unique(gists.words, return_inverse=True)
+    tips = np.zeros(len(scores), _TIP)
+    words, uses = np.zeros(len(keys), _WORD), np.empty(len(numbers), _USE)
+    tips["score"], tips["tiebreak"] = scores, gists.tiebreaks
+    tips["is_negative"] = gists.are_negative
+    _index(keys, numbers, gists.bounds, tips, words, uses)
+    order = _pick(reasons, tips, words, uses, float(weight), min_tips)
+    return Picks(order, tips["variety"], tips["original"])
 
 
 @loop
 def _index(
-    keys: Ints,
-    bounds: Ints,
-    table: NDArray[np.int32],
-    tips: _Records,
-    words: _Records,
-    uses: _Records,
-) -> int:
-    """Number the distinct words, and return how many there are. `table` holds numbers from 1."""
-    distinct = used = 0
-    for number, tip in enumerate(tips):
-        own, is_all_glue = keys[bounds[number] : bounds[number + 1]], True
-        for key in own:
-            tip.tiebreak += key
-            tip.is_negative |= key & ROLE_MASK == NEGATIVE
-            is_all_glue &= key & ROLE_MASK == GLUE
-        tip.start = used
-        for key in own:
-            if (key & ROLE_MASK == GLUE and not is_all_glue) or used - tip.start == _MAX_WORDS:
-                continue
-            slot = key >> 8 & len(table) - 1
-            while table[slot] and words[table[slot] - 1].key != key:
-                slot = slot + 1 & len(table) - 1
-            if not table[slot]:
-                word = words[distinct]
-                word.key, word.last_use, word.uses, word.is_covered = key, NOBODY, 0, False
-                distinct += 1
-                table[slot] = distinct
-            word, use = words[table[slot] - 1], uses[used]
-            if word.last_use < tip.start:
-                use.word, use.tip, use.previous = table[slot] - 1, number, word.last_use
-                word.last_use, word.uses = used, word.uses + 1
-                used += 1
-        tip.end = used
-    return distinct
+    keys: Ints, numbers: Ints, bounds: Ints, tips: _Records, words: _Records, uses: _Records
+) -> None:
+    """Chain each word's uses, and rate it by how many they are."""
+    for position, tip in enumerate(tips):
+        tip.start, tip.end = bounds[position], bounds[position + 1]
+        for at in range(tip.start, tip.end):
+            word, use = words[numbers[at]], uses[at]
+            use.word, use.tip = numbers[at], position
+            use.previous = word.last_use if word.uses else NOBODY
+            word.last_use, word.uses = at, word.uses + 1
+    scale = 1 / np.log(max(len(tips), _SMALL_VENUE))
+    for number, word in enumerate(words):
+        word.is_subject = keys[number] & ROLE_MASK == SUBJECT
+        if word.is_subject and word.uses > 1:
+            word.salience = np.log(float(word.uses)) * scale
+
+
+@kernel
+def _pick(
+    reasons: Ints, tips: _Records, words: _Records, uses: _Records, weight: float, min_tips: int
+) -> Ints:
+    for tip, reason in zip(tips, reasons):  # noqa: B905 (numba has no `strict`)
+        tip.state = _ELIGIBLE if reason == KEPT else _RESERVE if reason <= WRONG_HOUR else _BARRED
+        tip.variety, tip.original = weight * _variety(tip, words, uses), NOBODY
+    order, picked = np.empty(len(tips), np.int64), 0
+    for state in (_ELIGIBLE, _RESERVE):
+        while state == _ELIGIBLE or picked < min_tips:
+            best = _best(tips, state)
+            if best == NOBODY:
+                break
+            order[picked] = best
+            picked += 1
+            _take(best, tips, words, uses, weight)
+    return order[:picked]
 
 
 @loop
-def _rate(words: _Records, tips: int) -> None:
-    scale = 1 / np.log(max(tips, _SMALL_VENUE))
-    for word in words:
-        role = word.key & ROLE_MASK
-        salience = np.log(float(word.uses)) * scale if word.uses > 1 else 0.0
-        salience *= _PRACTICAL_SALIENCE if role == PRACTICAL else 1
-        word.salience = salience if (role == SUBJECT) | (role == PRACTICAL) else -1
+def _best(tips: _Records, state: int) -> int:
+    best, highest, tiebreak = NOBODY, -np.inf, 0
+    for position, tip in enumerate(tips):
+        total = tip.score + tip.variety if tip.state == state else np.nan
+        if total > highest or (total == highest and tip.tiebreak > tiebreak):
+            best, highest, tiebreak = position, total, tip.tiebreak
+    return best
+
+
+@loop
+def _take(best: int, tips: _Records, words: _Records, uses: _Records, weight: float) -> None:
+    """Pick a tip, and update those that share a word with it."""
+    taken = tips[best]
+    taken.state = _SETTLED
+    for own in range(taken.start, taken.end):
+        word = words[uses[own].word]
+        is_new_subject, word.is_covered = word.is_subject and not word.is_covered, True
+        at = word.last_use
+        while at != NOBODY:
+            tip, at = tips[uses[at].tip], uses[at].previous
+            if tip.state == _SETTLED:
+                continue
+            if is_new_subject:
+                tip.variety = weight * _variety(tip, words, uses)
+            tip.shared = tip.shared + 1 if tip.shared_with == best else 1
+            tip.shared_with = best
+            union = tip.end - tip.start + taken.end - taken.start - tip.shared
+            if tip.shared >= NEAR_DUPLICATE * union and tip.is_negative == taken.is_negative:
+                tip.original, tip.state = best, _SETTLED
 
 
 @inlined
@@ -171,23 +158,10 @@ def _variety(tip: Any, words: _Records, uses: _Records) -> float:
     """A gain for the most salient subject still unsaid, and losses for those already said."""
     fresh = repeated = 0.0
     subjects = repeats = 0
-    for use in range(tip.start, tip.end):
-        word = words[uses[use].word]
-        subjects += word.salience >= 0
-        repeats += (word.salience >= 0) & word.is_covered
+    for at in range(tip.start, tip.end):
+        word = words[uses[at].word]
+        subjects += word.is_subject
+        repeats += word.is_subject & word.is_covered
         repeated = max(repeated, word.salience * word.is_covered)
         fresh = max(fresh, word.salience * (1 - word.is_covered))
-    return (fresh - repeated) / 2 - 0.75 * repeats / max(subjects, 1)
-
-
-@loop
-def _best(totals: Floats, tips: _Records) -> int:
-    """Equal scores go by the words, so that the order of a request's tips does not matter."""
-    highest = -1e300
-    for total in totals:
-        highest = total if total > highest else highest
-    best = NOBODY
-    for tip, total in enumerate(totals):
-        if total == highest and (best == NOBODY or tips[tip].tiebreak > tips[best].tiebreak):
-            best = tip
-    return best
+    return (fresh - repeated) / 2 - _REPEAT_COST * repeats / max(subjects, 1)

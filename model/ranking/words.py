@@ -1,20 +1,21 @@
 """The role of each word in a tip: what it is about, and what merely fills it out."""
 
 from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 
 from timely_tips.model.arrays import Bools, Bytes, Ints
 from timely_tips.model.compiling import kernel
+from timely_tips.model.ranking.rows import bounds_of
 from timely_tips.model.text.language_codes import ENGLISH, UNKNOWN
 from timely_tips.model.text.phrases import is_glue
 from timely_tips.model.text.tokens import Tokens, tokenise
 from timely_tips.model.text.word_table import value_of, word_table
 
 # A marked word is its key, with its role in the three lowest bits.
-GLUE, FILLER, SUBJECT, NEGATIVE, PRACTICAL = range(5)
+GLUE, FILLER, SUBJECT, NEGATIVE = range(4)
 ROLE_MASK = 7
-WORD_BYTES = 8
 
 _GLUE = (
     "in on here up out also really too all one some any when while then because its im ive you'll "
@@ -37,10 +38,39 @@ _NEGATIVE = (
     "no not never don't avoid skip worst bad terrible awful horrible overrated disappointing "
     "bland mediocre gross meh sucks"
 )
-_PRACTICAL = "cash byob reservation parking"  # what to know before setting out
 _SHORT_WORD_BYTES = 3  # in other languages, words this short are mostly articles and particles
 # Numbers and emoji, by their first byte.
 _IS_SYMBOL = np.isin(np.arange(256), list(b"0123456789\xe2\xf0"))
+_GIST_WORDS = 32  # chosen: it bounds variety's work, and few tips have more
+_SPREAD = 0x2545F4914F6CDD1D  # any large odd number: it sets one tip's words apart from another's
+
+
+class Gists(NamedTuple):
+    """What variety compares: each tip's first distinct words, without glue such as "the"."""
+
+    words: Ints  # marked; tip `i` has `words[bounds[i]:bounds[i + 1]]`
+    bounds: Ints
+    are_negative: Bools  # whether a tip has a word such as "skip"
+    tiebreaks: Ints  # a hash of all a tip's words, which settles equal scores
+
+
+def gists_of(words: Ints, bounds: Ints) -> Gists:
+    """`words` are marked. A tip that is nothing but glue keeps its glue."""
+    count = len(bounds) - 1
+    tips, roles = np.arange(count).repeat(bounds[1:] - bounds[:-1]), words & ROLE_MASK
+    has_content, are_negative = np.zeros(count, np.bool_), np.zeros(count, np.bool_)
+    has_content[tips[roles != GLUE]] = True
+    are_negative[tips[roles == NEGATIVE]] = True
+    tiebreaks = np.zeros(count, np.int64)
+    np.add.at(tiebreaks, tips, words)
+
+    wanted = ((roles != GLUE) | ~has_content[tips]).nonzero()[0]
+    _, firsts = np.unique(words[wanted] + tips[wanted] * _SPREAD, return_index=True)
+    distinct = wanted[np.sort(firsts)]
+    counts = np.bincount(tips[distinct], minlength=count)
+    place_in_tip = np.arange(len(distinct)) - bounds_of(counts)[tips[distinct]]
+    kept = distinct[place_in_tip < _GIST_WORDS]
+    return Gists(words[kept], bounds_of(np.minimum(counts, _GIST_WORDS)), are_negative, tiebreaks)
 
 
 def reads_as_english(languages: Ints) -> Bools:
@@ -80,6 +110,6 @@ def _marked(
 
 @cache
 def _roles() -> Ints:
-    lists = {FILLER: _FILLER, GLUE: _GLUE, NEGATIVE: _NEGATIVE, PRACTICAL: _PRACTICAL}
+    lists = {FILLER: _FILLER, GLUE: _GLUE, NEGATIVE: _NEGATIVE}
     keys = {role: tokenise([words], [ENGLISH]).keys.tolist() for role, words in lists.items()}
     return word_table({key: role for role in keys for key in keys[role]}, SUBJECT)

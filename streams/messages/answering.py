@@ -7,23 +7,15 @@ import msgspec
 
 from timely_tips.model.errors import InvalidInputError
 from timely_tips.model.lookup.version import ModelVersion
-from timely_tips.model.ranking.ranker import Ranker, Ranking
-from timely_tips.model.ranking.reply import Error, ErrorCode, ErrorReply, ModelInfo, Reply
-from timely_tips.model.ranking.request import DEFAULT_TIMEOUT_MS, Request, Variant, Venue
+from timely_tips.model.ranking.reply import Error, ErrorCode, ErrorReply, Reply
+from timely_tips.model.ranking.replying import Replier, TooManyTipsError
+from timely_tips.model.ranking.request import DEFAULT_TIMEOUT_MS, Request, Unreadable, Variant
 from timely_tips.model.ranking.settings import ScoringSettings
 from timely_tips.model.ranking.venues import VenueStore
-from timely_tips.model.ranking.visit import NO_LOCAL_TIME, visit_at
-from timely_tips.streams.messages.request_decoding import (
-    Envelope,
-    Unreadable,
-    decode_request,
-    envelope_of,
-)
+from timely_tips.streams.messages.request_decoding import Envelope, decode_request, envelope_of
 
 logger = logging.getLogger(__name__)
 
-_NOWHERE = Venue()
-_CODES: dict[str, ErrorCode] = {"too_large": "too_large", "no_timezone": "no_timezone"}
 _TOPIC_CHARACTERS = frozenset("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._-")
 
 _encode = msgspec.json.Encoder().encode
@@ -49,9 +41,8 @@ class Answerer:
     """Safe to share between threads. Times are Unix times in seconds."""
 
     def __init__(self, settings: ScoringSettings, store: VenueStore | None = None) -> None:
-        self._store = store
-        self._ranker = Ranker(settings)
-        self._timezone = settings.timezone
+        self.store = store
+        self._replier = Replier(settings, store)
 
     def answer(
         self,
@@ -60,8 +51,13 @@ class Answerer:
         now: float,
         sent_at: float | None = None,
         replies_topic: str | None = None,
+        max_tips: int | None = None,
     ) -> Answer:
-        """Never raises: whatever goes wrong becomes an error reply."""
+        """Whatever goes wrong becomes an error reply.
+
+        Only `max_tips` can make it raise: with `TooManyTipsError`, as soon as the venues prove to
+        have more. The caller can then ask again where a long wait holds up nobody else.
+        """
         try:
             if self.expired(payload, now, sent_at):
                 message = "the request waited for longer than its timeout_ms"
@@ -70,20 +66,21 @@ class Answerer:
             if not _may_reply_to(request.reply_to, replies_topic):
                 message = f"`reply_to` must be {replies_topic} or {replies_topic}.*"
                 raise InvalidInputError("invalid_request", message)
-            reply, ranking = self._ranked(request, unreadable, version, now)
+            outcome = self._replier.reply(request, unreadable, version, now, max_tips)
             return Answer(
                 request.id,
-                _encode(reply),
+                _encode(outcome.reply),
                 request.reply_to or None,
                 request.reply_partition,
                 None,
-                ranking.verdicts,
-                ranking.drops,
+                outcome.verdicts,
+                outcome.drops,
                 request.variant,
             )
         except InvalidInputError as error:
-            code = _CODES.get(error.reason, "invalid_request")
-            return _refusal(envelope_of(payload), replies_topic, code, str(error))
+            return _refusal(envelope_of(payload), replies_topic, Error.of(error).code, str(error))
+        except TooManyTipsError:
+            raise
         except Exception:
             logger.exception("A request could not be answered")
             message = "scoring failed; the scorer's log has the cause"
@@ -93,19 +90,7 @@ class Answerer:
         self, request: Request, unreadable: Unreadable, version: ModelVersion, now: float
     ) -> Reply:
         """Rank a decoded request. Raises `InvalidInputError` if its time or place is unusable."""
-        return self._ranked(request, unreadable, version, now)[0]
-
-    def _ranked(
-        self, request: Request, unreadable: Unreadable, version: ModelVersion, now: float
-    ) -> tuple[Reply, Ranking]:
-        if request.tips is None:
-            raise InvalidInputError("invalid_request", "Object missing required field `tips`")
-        bad_tips = unreadable.tips.get(0, ())
-        visit = visit_at(request.at, now, request.venue or _NOWHERE, self._timezone)
-        ranking = self._ranker.rank(request, version.model, visit, bad_tips)
-        model = ModelInfo(version.number, version.refreshed_at, version.summary.shouts)
-        warning = NO_LOCAL_TIME if request.at is None and visit.hour is None else None
-        return Reply(request.id, model, ranking.tips, ranking.dropped, warning), ranking
+        return self._replier.reply(request, unreadable, version, now).reply
 
     def expired(self, payload: bytes | None, now: float, sent_at: float | None) -> bool:
         """Whether the caller has stopped waiting. It builds no tips, so backlogs clear fast."""

@@ -22,6 +22,7 @@ from timely_tips.model.ranking.request import (
     Timeout,
     Tip,
     Topic,
+    Unreadable,
 )
 from timely_tips.streams.messages.request_building import plain
 
@@ -52,13 +53,6 @@ class Envelope(NamedTuple):
     timeout_ms: float | None = None
 
 
-class Unreadable(NamedTuple):
-    """What had to be left out of a request, by the venue's position. A lone `venue` is at 0."""
-
-    tips: dict[int, list[BadTip]]
-    venues: dict[int, InvalidInputError]
-
-
 def decode_request(payload: bytes | None) -> tuple[Request, Unreadable]:
     """The request with its sound tips and venues, and what is wrong with the others."""
     if not payload:
@@ -71,7 +65,8 @@ def decode_request(payload: bytes | None) -> tuple[Request, Unreadable]:
     except _UNREADABLE:
         _check_nesting(payload, flat_objects=0)
         return _decode_piece_by_piece(payload)
-    _check_nesting(payload, flat_objects=len(request.tips or ()) - 1)
+    tips = len(request.tips or ()) + sum(len(venue.tips or ()) for venue in request.venues or ())
+    _check_nesting(payload, flat_objects=tips - 1)
     return request, Unreadable({}, {})
 
 
@@ -106,7 +101,7 @@ def _decode_piece_by_piece(payload: bytes) -> tuple[Request, Unreadable]:
         raise InvalidInputError("invalid_request", f"the request is not JSON: {error}") from None
     entries = _take_list(fields, "venues", MAX_VENUES)
     request, bad_tips = _with_sound_tips(fields, Request)
-    unreadable = Unreadable({0: bad_tips}, {})
+    unreadable = Unreadable({0: bad_tips} if bad_tips else {}, {})
     if request.venues is not None:
         for position, entry in enumerate(entries):
             try:

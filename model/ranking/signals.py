@@ -1,0 +1,85 @@
+"""The signals whose weighted sum is a tip's score.
+
+`SIGNALS` is the one list of them. The weights that a request or `--weights` may change, the
+`parts` of an explained tip and the JSON Schemas all follow from it. To add a signal, write its
+function here and give it a row.
+
+Clients import the message types, and so this file. They should not have to load numpy, which is
+why the functions that need it import it themselves.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+if TYPE_CHECKING:
+    from timely_tips.model.arrays import Floats
+    from timely_tips.model.lookup.visit import Visit
+    from timely_tips.model.ranking.reading import Readings
+    from timely_tips.model.ranking.request import Tip, User
+    from timely_tips.model.ranking.timing import Timing
+
+# All chosen, by reading real venues' rankings.
+_TIME_CEILING = 2.0  # a pile of timely phrases must not outweigh everything else
+_FOCUSED_WORDS = 16  # in a longer tip, a timely phrase is less of what the tip is about
+_HALF_LIKES = 2.0  # in log units: about six likes earn half the weight
+_HALF_AGE_DAYS = 3 * 365  # menus and prices change over a few years
+
+
+class SignalInputs(NamedTuple):
+    """What is known about one venue's tips. Each array has a value for each tip."""
+
+    tips: Sequence[Tip]
+    readings: Readings
+    timing: Timing
+    personal: Floats
+    days_old: Floats  # at the visit; 0 for a tip with no date
+    visit: Visit
+    user: User
+
+
+class Signal(NamedTuple):
+    name: str
+    weight: float  # the default
+    value: Callable[[SignalInputs], Floats] | None  # None if it depends on the other tips
+
+
+def _timeliness(known: SignalInputs) -> Floats:
+    return _damped(known.timing.timeliness, known)
+
+
+def _seasonality(known: SignalInputs) -> Floats:
+    return _damped(known.timing.seasonality, known)
+
+
+def _damped(sums: Floats, known: SignalInputs) -> Floats:
+    """A sum over phrases, scaled down for a long tip and eased towards the ceiling."""
+    import numpy as np
+
+    focus = np.minimum(np.sqrt(_FOCUSED_WORDS / (known.readings.word_counts + 1.0)), 1.0)
+    damped: Floats = _TIME_CEILING * np.tanh(focus * sums / _TIME_CEILING)
+    return damped
+
+
+def _likes(known: SignalInputs) -> Floats:
+    import numpy as np
+
+    liked: Floats = np.log1p([tip.likes or 0.0 for tip in known.tips])
+    return liked / (liked + _HALF_LIKES)
+
+
+def _age(known: SignalInputs) -> Floats:
+    return -known.days_old / (known.days_old + _HALF_AGE_DAYS)
+
+
+SIGNALS = (
+    Signal("timeliness", 1.0, _timeliness),
+    Signal("seasonality", 1.0, _seasonality),
+    Signal("quality", 2.0, lambda known: known.readings.quality),
+    Signal("personal", 2.0, lambda known: known.personal),
+    Signal("likes", 1.0, _likes),
+    Signal("age", 0.5, _age),
+    Signal("variety", 2.0, None),  # added as the tips are picked, in variety.py
+)
+SIGNAL_NAMES = tuple(signal.name for signal in SIGNALS)
