@@ -15,8 +15,9 @@ from timely_tips.model.ranking.reasons import (
     STALE,
     WRONG_HOUR,
 )
-from timely_tips.model.ranking.request import STANCES, Request
+from timely_tips.model.ranking.request import Request
 from timely_tips.model.ranking.timing import Timing
+from timely_tips.model.stance.stances import STANCES
 from timely_tips.model.text.language_codes import LANGUAGES
 from timely_tips.model.verdicts import UNTIMELY, VERDICTS
 

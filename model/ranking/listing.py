@@ -11,9 +11,10 @@ from timely_tips.model.lookup.model import Model
 from timely_tips.model.ranking.ordering import Arrangement, rounded
 from timely_tips.model.ranking.reasons import DUPLICATE, REASONS
 from timely_tips.model.ranking.reply import Parts, ScoredTip
-from timely_tips.model.ranking.request import STANCES, BadTip, Request
+from timely_tips.model.ranking.request import BadTip, Request
 from timely_tips.model.ranking.signals import SignalInputs
 from timely_tips.model.ranking.timing import phrases_of
+from timely_tips.model.stance.stances import STANCES
 from timely_tips.model.verdicts import VERDICTS
 
 _REASONS, _STANCES, _VERDICTS = (np.array(names, object) for names in (REASONS, STANCES, VERDICTS))

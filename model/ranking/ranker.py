@@ -131,7 +131,6 @@ class Ranker:
         tips, visit = candidates.tips, occasion.visit
         readings = Readings.of([tip.text for tip in tips], each)
         timing = timing_of(readings, brief.model, visit, self._profile, occasion.is_open is False)
-        # Tips age by the hour, so that a reply holds until its `valid_until`.
         today, written = day_number(visit.moment), np.array(candidates.written)
         known = SignalInputs(
             tips=tips,

@@ -1,6 +1,5 @@
 """What a tip's text says, whatever the time. It is worked out once, and cached."""
 
-import re
 from collections.abc import Sequence
 from functools import lru_cache
 from itertools import count, repeat
@@ -19,12 +18,12 @@ from timely_tips.model.ranking.cache import Cache
 from timely_tips.model.ranking.reasons import LOW_QUALITY, SPAM
 from timely_tips.model.ranking.rows import bounds_of, join_rows, split_rows
 from timely_tips.model.ranking.words import Gists, gists_of, marked_words, reads_as_english
+from timely_tips.model.stance.model import StanceModel
 from timely_tips.model.statements.statement import Statement, statements_in
-from timely_tips.model.text.language_codes import LANGUAGES, language_code
+from timely_tips.model.text.language_codes import LANGUAGES, language_code, language_tag
 from timely_tips.model.text.tokens import Tokens, tokenise
 
 _NOWHERE = np.empty(0, np.int64)
-_TAG = re.compile(r"(?!und|zxx|mul)([a-z]{2,3})(?:[-_]|$)")
 _ENTRY_BYTES, _STATEMENT_BYTES = 400, 900  # measured: the objects around an entry's contents
 _FACTS = np.dtype(
     [
@@ -112,7 +111,7 @@ class Reader:
     """Only a tip's terms depend on the model, and they change only when its matcher does."""
 
     def __init__(self, quality: QualityModel, cache_bytes: int) -> None:
-        self._quality = quality
+        self._quality, self._stance = quality, StanceModel.shipped()
         self._cache = Cache[str, Reading](cache_bytes, _size)
         # Entries hold a matcher's number, so that they do not keep an old one in memory.
         self._numbers = count()
@@ -165,7 +164,7 @@ class Reader:
         matcher: Matcher,
         number: int,
     ) -> list[Reading]:
-        declared = [lang and tag_of(lang) for lang in langs]
+        declared = [lang and language_tag(lang) for lang in langs]
         languages, are_sure = _languages(texts, declared, audience)
         tokens, is_english = tokenise(texts, languages), reads_as_english(languages)
         quality, is_spam, is_low = self._quality.assess(texts, tokens, languages)
@@ -176,6 +175,7 @@ class Reader:
         facts = np.zeros(len(texts), _FACTS)
         facts["language"], facts["is_sure"] = languages, are_sure
         facts["quality"], facts["flaw"] = quality, is_spam * SPAM + is_low * LOW_QUALITY
+        facts["stance"] = self._stance.judge(tokens, languages)
         facts["word_count"], facts["gist_count"] = np.diff(tokens.bounds), np.diff(gists.bounds)
         facts["is_negative"], facts["tiebreak"] = gists.are_negative, gists.tiebreaks
         # A declared language need not be one that has a code.
@@ -218,21 +218,12 @@ def _with_terms(
 
 
 def languages_named(langs: Sequence[str]) -> tuple[int, ...]:
-    return tuple(map(language_code, filter(tag_of, langs)))
-
-
-@lru_cache(maxsize=1024)
-def tag_of(lang: str) -> str | None:
-    """The language that `en`, `EN` or `en_GB` names; None for `und` and for what is no tag."""
-    if code := language_code(lang):
-        return LANGUAGES[code]
-    found = _TAG.match(lang.strip().lower())
-    return found[1] if found else None
+    return tuple(map(language_code, filter(language_tag, langs)))
 
 
 @lru_cache(maxsize=1024)
 def _heading_of(lang: str) -> str | None:
-    return (tag := tag_of(lang)) and f"{tag}\n"
+    return (tag := language_tag(lang)) and f"{tag}\n"
 
 
 @lru_cache(maxsize=1024)

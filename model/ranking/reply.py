@@ -6,8 +6,9 @@ from typing import Annotated, Any, Literal
 from msgspec import Meta, Struct, defstruct
 
 from timely_tips.model.errors import InvalidInputError
-from timely_tips.model.ranking.request import Stance, Variant
+from timely_tips.model.ranking.request import Variant
 from timely_tips.model.ranking.signals import SIGNAL_NAMES
+from timely_tips.model.stance.stances import Stance
 from timely_tips.model.verdicts import Verdict
 
 DECIMALS = 4  # of every score in a reply
@@ -26,7 +27,9 @@ Reason = Literal[
     "invalid",
     "filtered",
 ]
-ErrorCode = Literal["invalid_request", "too_large", "no_timezone", "expired", "unavailable", "internal"]
+ErrorCode = Literal[
+    "invalid_request", "too_large", "no_timezone", "expired", "unavailable", "internal"
+]
 _CODES: dict[str, ErrorCode] = {"too_large": "too_large", "no_timezone": "no_timezone"}
 
 

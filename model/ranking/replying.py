@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from datetime import UTC
 from itertools import chain, islice
 from typing import NamedTuple
 
@@ -71,7 +72,7 @@ class Replier:
                 cure = "set `limit`, and `dropped` to false"
                 message = f"the reply would list over {MAX_LISTED_TIPS:,} tips: {cure}"
                 raise InvalidInputError("too_large", message)
-        fingerprint = self._settings.fingerprint("")
+        fingerprint = self._settings.fingerprint(version.lists)
         model = ModelInfo(version.number, version.refreshed_at, version.summary.shouts, fingerprint)
         return Outcome(_whole_reply(request, model, replies), verdicts, drops)
 
@@ -90,14 +91,17 @@ class Replier:
                 if position in unreadable.venues:
                     raise unreadable.venues[position]
                 venue, all_tips = completed(asked, self._store)
-                occasion = occasion_at(request.at, now, venue, self._settings.timezone, menu_only)
+                rest = iter(all_tips)
+                tips, zone = list(islice(rest, MAX_TIPS + 1)), self._settings.timezone
+                if asked.tips is None and not tips and not venue.hours:
+                    zone = zone or UTC  # an unknown venue has no zone, and nothing to judge by one
+                occasion = occasion_at(request.at, now, venue, zone, menu_only)
             except InvalidInputError as error:
                 if request.venues is None:
                     raise
                 yield _Job(VenueReply(asked.venue.id, error=Error.of(error)), None)
                 continue
-            rest = iter(all_tips)
-            tips, warnings = list(islice(rest, MAX_TIPS + 1)), occasion.warnings
+            warnings = occasion.warnings
             fetched += len(tips)
             if max_tips is not None and (fetched > max_tips or len(tips) > MAX_TIPS):
                 raise TooManyTipsError

@@ -6,6 +6,7 @@ from msgspec import Meta, Struct, defstruct, structs
 
 from timely_tips.model.errors import InvalidInputError
 from timely_tips.model.ranking.signals import SIGNAL_NAMES
+from timely_tips.model.stance.stances import Stance
 from timely_tips.model.verdicts import Verdict
 
 MAX_TIPS = 1_000  # sent for one venue
@@ -38,8 +39,6 @@ Latitude = Annotated[float, Meta(ge=-90, le=90)]
 Longitude = Annotated[float, Meta(ge=-180, le=180)]
 Category = Annotated[str, Meta(max_length=1_000)]
 OpeningHours = Annotated[str, Meta(max_length=1_000, description="OpenStreetMap's opening_hours")]
-Stance = Literal["info", "recommends", "warns"]
-STANCES = ("info", "recommends", "warns")
 _A_FEW = Meta(min_length=1, max_length=10)
 Variant = Literal["no_time", "menu_only"]
 

@@ -31,7 +31,9 @@ def occasion_at(
     """Raises `InvalidInputError` if the time, the place or the opening hours are unusable."""
     visit = visit_at(at, now, venue, zone, menu_only)
     own_zone = visit.moment.tzinfo or _zone_of(venue, now, zone)
-    opening = opening_at(venue.hours, visit, own_zone) if venue.hours else Opening()
+    opening = Opening()
+    if venue.hours:
+        opening = opening_at(venue.hours, visit, _zone_of(venue, now, zone))
 
     if visit.hour_known or at is not None:
         until = visit.scores_hold_until
@@ -68,8 +70,11 @@ def visit_at(
 
 
 def day_number(moment: datetime) -> float:
-    """The ordinal of the local date, with the time of day as its fraction."""
-    return moment.toordinal() + (moment.hour + moment.minute / 60) / 24
+    """The ordinal of the local date, with its whole hours as the fraction.
+
+    Minutes are left out so that tips age by the hour, and a reply holds until its `valid_until`.
+    """
+    return moment.toordinal() + moment.hour / 24
 
 
 def _zone_of(venue: Venue, now: float, default: tzinfo | None) -> tzinfo | None:

@@ -2,6 +2,7 @@
 
 import json
 from functools import cache
+from typing import NamedTuple
 
 from timely_tips.model.estimation.settings import EstimationSettings
 from timely_tips.model.lookup.model import Model
@@ -32,6 +33,23 @@ def request_of(tips, **fields):
 
 def ask(tips, **fields):
     return json.loads(shared_answerer().answer(request_of(tips, **fields), priors(), NOW).reply)
+
+
+class StoreInMemory(NamedTuple):
+    venues: dict
+    tips_by_venue: dict
+
+    def venue(self, venue_id):
+        return self.venues.get(venue_id)
+
+    def tips(self, venue_id):
+        return iter(self.tips_by_venue.get(venue_id, ()))
+
+
+def send(store=None, **fields):
+    """The reply to a request with just these fields, at breakfast unless they say otherwise."""
+    request = json.dumps({"id": "r", "at": BREAKFAST, **fields}).encode()
+    return json.loads(Answerer(ScoringSettings(), store).answer(request, priors(), NOW).reply)
 
 
 def kept(reply):

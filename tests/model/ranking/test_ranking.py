@@ -139,10 +139,10 @@ def test_the_top_tips_cover_different_subjects():
     fillings = str.split("pistachio almond lemon mocha hazelnut mint plain cherry fig orange")
     cannoli = [f"The {filling} cannoli is the one to get" for filling in fillings]
     tips = [*cannoli, "Cash only, so stop at a bank", "Take cash: they refuse cards", SEATS]
-    top = kept(ask(tips, at="2026-04-09T15:00", limit=4))
+    top = kept(ask(tips, at="2026-04-09T15:00", limit=3))
     assert sum("cash" in tip.lower() for tip in top) == 1
     assert SEATS in top
-    assert SEATS not in kept(ask(tips, at="2026-04-09T15:00", limit=4, weights={"variety": 0}))
+    assert SEATS not in kept(ask(tips, at="2026-04-09T15:00", limit=3, weights={"variety": 0}))
 
 
 @pytest.mark.parametrize("at", ["2026-04-08T08:30", DINNER, "2026-01-14T14:00", "2026-07-15T14:00"])
@@ -211,6 +211,8 @@ def test_a_new_model_does_not_have_tips_read_again():
     assessed = []
 
     class Watched:
+        to_json = QualityModel.shipped().to_json
+
         def assess(self, texts, *others):
             assessed.extend(texts)
             return QualityModel.shipped().assess(texts, *others)
