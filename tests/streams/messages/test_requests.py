@@ -37,7 +37,8 @@ def test_a_reply_has_the_promised_fields():
     reply = ask([TIP, {"id": "bad", "text": 5}], explain=True)
     assert reply["model"].items() >= {"version": 0, "refreshed_at": None, "shouts": 0}.items()
     fields = str.split(
-        "id score timeliness seasonality verdict quality personal lang phrases parts"
+        "id score base_score timeliness seasonality verdict stance quality personal lang "
+        "phrases parts"
     )
     assert list(reply["tips"][0]) == fields
     assert set(reply["dropped"][0]) == {*fields, "reason", "message"}
