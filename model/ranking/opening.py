@@ -53,7 +53,9 @@ def _parsed(
 
     try:
         # With a zone given, `auto_timezone` looks nothing up, but without it `place` is ignored.
-        return OpeningHours(hours, zone, country, place, auto_country=False, auto_timezone=bool(zone))
+        return OpeningHours(
+            hours, zone, country, place, auto_country=False, auto_timezone=bool(zone)
+        )
     except UnknownCountryError:  # the library knows no holidays there
         return _parsed(hours, None, place, zone)
     except ParserError as error:
