@@ -87,6 +87,6 @@ def _in_utc(moment: datetime, zone: tzinfo | None) -> datetime:
     return moment.replace(tzinfo=zone).astimezone(UTC) if zone else moment
 
 
-def Visit(_: int, hour: int, *__: object) -> lookup.Visit:  # noqa: N802
+def Visit(_: int, hour: int, *__: object) -> lookup.Visit:
     """For `evaluation`, until it has moved to the lookup's own."""
     return lookup.Visit(datetime(2024, 1, 1 + hour // 24, hour % 24))
