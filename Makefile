@@ -24,7 +24,7 @@ bench: .venv/installed-dev
 	PYTHONPATH=tests $(BIN)/python benchmarks/run.py $(ONLY)
 
 soak: .venv/installed-dev
-	PYTHONPATH=tests $(BIN)/python benchmarks/run.py ten-million trickle
+	PYTHONPATH=tests $(BIN)/python benchmarks/run.py history trickle
 
 # These tools cannot follow an editable install, so they read the folders through links in the installed shape.
 lint: .venv/installed-dev

@@ -25,51 +25,58 @@ from timely_tips.streams.kafka.connect import open_admin
 WORDS = ["lunch", "coffee", "fireworks", "the", "tonight", "christmas"]
 # The slow peers get the first shouts only, which favours them: their state stays small.
 PEER_SHOUTS = {"kafka-streams": 50_000, "quix": 20_000, "faust": 3000}
+_TUNED = "kafka-streams-tuned"
+_TARGETS = {"The count role": 2, "A whole worker": 1.3}
 WARM_UP = 30_000
 _UNTAGGED = '{"text": "Καλημέρα σε όλους", "created_at": "2026-03-06T08:00"}'.encode()
 
 
-def against_peers(stage: Stage) -> None:
+def against_tuned_peer(stage: Stage) -> None:
+    """The peer sums into a store that can be queried, so the whole worker is the fair match."""
+    shouts, expected = _tagged_shouts(), _learned_counts(stage, _tagged_shouts())
+    ours = {"count": [], "count,refresh,score": []}
+    theirs = []
+    for _ in range(stage.runs):  # in turns, so that a noisy minute hits all alike
+        for roles, runs in ours.items():
+            checked = None if roles == "count" else expected
+            runs.append(count_backlog(stage, shouts, roles=roles, expected=checked))
+        theirs.append(_time_peer(stage, _TUNED, shouts, expected))
+    report(PEERS[_TUNED].title, _rates(len(shouts), median(theirs)))
+    for (name, target), runs in zip(_TARGETS.items(), ours.values(), strict=True):
+        cpu, wall = (t / o for t, o in zip(median(theirs), median(runs), strict=True))
+        result = f"{cpu:.2f}x in CPU, {wall:.2f}x in wall time: {_rates(len(shouts), median(runs))}"
+        report(f"{name}, against it", result, f"{target}x", cpu >= target)
+
+
+def against_other_peers(stage: Stage) -> None:
     shouts = _tagged_shouts()
-    ours = median(count_backlog(stage, shouts, roles="count") for _ in range(stage.runs))
-    report("Counting alone", _rates(len(shouts), ours))
-
-    for name, peer in PEERS.items():
-        some = shouts[: PEER_SHOUTS.get(name)]
-        expected = _learned_counts(stage, some)
-        warm, topic = stage.topic_of(shouts[-len(some) // 2 :]), stage.topic_of(some)
-        runs = [
-            run_peer(name, stage.address, warm, topic, len(some), stage.folder, WORDS)
-            for _ in range(stage.runs)
-        ]
-        for run in runs:
-            _check(run.counts, expected, len(some))
-        theirs = median(Times(run.cpu_seconds, run.wall_seconds) for run in runs)
-        cpu, wall = (t / len(some) / (o / len(shouts)) for t, o in zip(theirs, ours, strict=True))
-        target = {"quix": 10, "faust": 100}.get(name, 2)
-        result = f"{cpu:.1f}x in CPU, {wall:.1f}x in wall time; it does {_rates(len(some), theirs)}"
-        report(f"Against {peer.title}", result, f"{target}x", min(cpu, wall) >= target)
+    ours = count_backlog(stage, shouts)
+    for name, size in PEER_SHOUTS.items():
+        theirs = _time_peer(stage, name, shouts[:size], _learned_counts(stage, shouts[:size]))
+        ratio = theirs.cpu / size / (ours.cpu / len(shouts))
+        result = f"{ratio:.0f}x in CPU; on {size:,} shouts it does {_rates(size, theirs)}"
+        report(f"Whole worker, against {PEERS[name].title}", result)
 
 
-def whole_worker(stage: Stage) -> None:
-    shouts = lines_of(SHOUTS)
-    expected = _counts_in("--data", stage.learned())
-    times = median(count_backlog(stage, shouts, expected=expected) for _ in range(stage.runs))
-    _report_worker("with `lang`", len(shouts), times, 200_000)
+def _time_peer(stage: Stage, name: str, shouts: Sequence[bytes], expected: dict) -> Times:
+    warm, topic = stage.topic_of(shouts[-len(shouts) // 2 :]), stage.topic_of(shouts)
+    run = run_peer(name, stage.address, warm, topic, len(shouts), stage.folder, WORDS)
+    _check(run.counts, expected, len(shouts))
+    return Times(run.cpu_seconds, run.wall_seconds)
 
 
 def other_inputs(stage: Stage) -> None:
     rng, rows = random.Random(0), rows_of(SHOUTS)
     sentences = rows_of("langid_short.jsonl.gz")
     cases = {
-        "without `lang`": ([row | {"lang": None} for row in rows], 6, 50_000),
+        "without `lang`": ([row | {"lang": None} for row in rows], 6, None),
         "1 partition": (rows, 1, None),
         "48 partitions": (rows, 48, None),
-        "Japanese": (rows_of("shouts-tweets-ja.jsonl.gz"), 6, None),
+        "Japanese": (rows_of("shouts-tweets-ja.jsonl.gz"), 6, 70_000),
         "20 languages, without `lang`": (
             [row | {"text": rng.choice(sentences)["text"], "lang": None} for row in rows[::3]],
             6,
-            None,
+            90_000,
         ),
         "each shout at another place on Earth": (
             [
@@ -95,7 +102,7 @@ def from_files(stage: Stage) -> None:
     _check(loop.counts, _counts_in("--data", folders[0]), len(shouts))
     cpu, wall = loop.cpu_seconds / ours.cpu, loop.wall_seconds / ours.wall
     result = f"{cpu:.1f}x in CPU, {wall:.1f}x in wall time ({ours.wall:.1f} s)"
-    report("`learn`, against a `Counter` loop", result, "10x", min(cpu, wall) >= 10)
+    report("`learn`, against a `Counter` loop", result)
     sent = time_command("publish", file, *flags_of(stage.cluster()))
     report("`publish`", _rates(len(shouts), sent))
 

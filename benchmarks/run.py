@@ -8,6 +8,7 @@ from tempfile import TemporaryDirectory
 import click
 
 import counting
+import first_run
 import floor
 import scoring
 import serving
@@ -17,9 +18,9 @@ from support.data import FOLDER
 from timely_tips.streams.broker.local import LocalBroker
 
 BENCH = {
-    "worker": counting.whole_worker,
     "floor": floor.fetch_and_decode,
-    "peers": counting.against_peers,
+    "tuned-peer": counting.against_tuned_peer,
+    "other-peers": counting.against_other_peers,
     "inputs": counting.other_inputs,
     "files": counting.from_files,
     "round-trips": serving.round_trips,
@@ -28,8 +29,9 @@ BENCH = {
     "scoring": scoring.scoring,
     "refreshing": scoring.refreshing,
     "commands": scoring.commands,
+    "first-run": first_run.first_score,
 }
-SOAK = {"ten-million": soak.ten_million, "trickle": soak.trickle}
+SOAK = {"history": soak.long_history, "trickle": soak.trickle}
 
 
 @click.command()

@@ -92,7 +92,7 @@ def write(db: Rdict, records: Iterable[Record], logged: bool = True) -> None:
 
 
 def free_deleted(db: Rdict) -> None:
-    """Give back the files of deleted values. Keys are so few that RocksDB seldom would by itself."""
+    """Give back the files of deleted values. With so few keys, RocksDB would take long to."""
     db.compact_range(None, None)
 
 

@@ -12,12 +12,13 @@ Counts = dict[str, tuple[list[int], list[int]]]
 
 
 def slots_and_phrases(shout: dict[str, Any]) -> tuple[tuple[str, str], set[str]]:
-    """Slots look like "en h 37" and "en w 12 2019 US"."""
+    """Slots look like "en h 37 2019 US" and "en w 12 2019 US"."""
     at = datetime.fromisoformat(shout["created_at"])
     language = shout.get("lang") or "und"
     hour = at.weekday() * 24 + at.hour
     week = (at.month - 1) * 4 + min((at.day - 1) // 7, 3)
-    slots = f"{language} h {hour}", f"{language} w {week} {at.year} {shout.get('country')}"
+    period = f"{at.year} {shout.get('country')}"
+    slots = f"{language} h {hour} {period}", f"{language} w {week} {period}"
     return slots, phrases_of(shout["text"], language)
 
 

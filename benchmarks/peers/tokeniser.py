@@ -10,7 +10,7 @@ _MAX_WORD = 64
 # Combining marks, and the punctuation inside "don't" and "24/7".
 _INSIDE_WORD = r"[\u0300-\u036f\u0483-\u0489]|['’](?=[^\W\d_])|(?<=\d)[/:.,](?=\d)"
 _WORD = rf"[^\W_]++(?:(?:{_INSIDE_WORD})[^\W_]*+)*+"
-_DOMAINS = "com|net|org|edu|gov|biz|info|co|io|ly|tv|fm|uk"
+_DOMAINS = "com|net|org|edu|gov|biz|info|co|io|ly|tv|fm|uk|ru|cn|jp|xyz|example"
 _LINK_TAIL = rf"(?=[.:@_+-])[!-~]*?(?:@[!-~]|:/|\.[a-z]{{2,3}}/|\.(?:{_DOMAINS})(?![a-z]))[!-~]*"
 _MENTION = r"@(?:[\w'’]|[.:@+-](?=\S))*"
 _PUNCTUATION = r"[^ \t'’‐\u200b-]|(?<![^\W_])-"
@@ -18,8 +18,12 @@ _tokens = re.compile(rf"www\.[!-~]*|{_WORD}(?:{_LINK_TAIL})?|{_MENTION}|{_PUNCTU
 _is_word = re.compile(_WORD).fullmatch
 _is_emoji = re.compile("[\u2600-\u27bf\U0001f000-\U0001faff]").fullmatch
 
-_COMPANIONS = re.compile(r"[-–—] with (?![a-z]).*")
-_CAMEL_CASE_HASHTAG = re.compile(r"#[A-Z0-9]*[a-z]+[A-Z]\w*")
+_COMPANIONS = re.compile(
+    r"[-–—] with [A-Z][^\s,]*+(?:(?:,? and |,? & |, | )[A-Z][^\s,]*+)*+"
+    r"(?:,? and \d++ others?)?(?=\s*+$| *+(?:[(#<]|at |in |@ |https?:))"
+)
+_TAG = re.compile("</?[a-z]++(?: [^<>]*=[^<>]*+)?/?>")
+_CAMEL_CASE_HASHTAG = re.compile(r"(?<![A-Za-z0-9/])#[A-Z0-9]*[a-z]+[A-Z]\w*")
 _HUMP = re.compile("(?<=[a-z])(?=[A-Z])")
 _INVISIBLE = re.compile("[\u00ad\u200e\u200f\u2060\ufeff]")
 _ACCENTED = re.compile("[\u00c0-\u024f\u1e00-\u1eff]")
@@ -75,6 +79,10 @@ def phrases_of(text: str, language: str) -> set[str]:
 
 
 def _normalise(text: str, english: bool) -> str:
+    if "&" in text:
+        text = text.replace("&amp;", "&").replace("&lt;", "<").replace("&gt;", ">")
+    if "<" in text:
+        text = _TAG.sub("", text)
     if " with " in text:
         text = _COMPANIONS.sub("", text)
     if "#" in text:

@@ -17,7 +17,7 @@ final class Buffer {
     void add(int slot, int count);
   }
 
-  private static final int WRITE_BATCH = 4096, MAX_CELL_BYTES = 10, HOUR_BITS = 8;
+  private static final int WRITE_BATCH = 4096, MAX_ROW_BYTES = 1 << 24, HOUR_BITS = 8, WEEK_BITS = 6;
 
   private final Phrases phrases = new Phrases();
   private final Gate gate = new Gate();
@@ -31,7 +31,7 @@ final class Buffer {
   // Room for summing one row.
   private final int[] counts = new int[Shout.SLOTS];
   private final IntArrayList usedSlots = new IntArrayList();
-  private final ByteBuffer row = ByteBuffer.allocate(Shout.SLOTS * MAX_CELL_BYTES);
+  private final ByteBuffer row = ByteBuffer.allocate(MAX_ROW_BYTES);
 
   static void readRow(byte[] stored, Cells cells) {
     ByteBuffer bytes = ByteBuffer.wrap(stored);
@@ -42,7 +42,7 @@ final class Buffer {
 
   void add(Shout shout) {
     shouts++;
-    int slots = shout.seasonSlot() << HOUR_BITS | shout.hourSlot();
+    int slots = (shout.period() << WEEK_BITS | shout.week()) << HOUR_BITS | shout.hour();
     LongArrayList ids = phrases.of(shout.text(), shout.language());
     gate.filter(ids);
     for (int index = 0; index < ids.size(); index++) {
@@ -104,8 +104,9 @@ final class Buffer {
       readRow(stored, this::count);
     }
     for (int at = start; at < end; at++) {
-      count(slots[at] & (1 << HOUR_BITS) - 1, 1);
-      count(slots[at] >>> HOUR_BITS, 1);
+      int period = slots[at] >>> HOUR_BITS + WEEK_BITS;
+      count(Shout.hourSlot(period, slots[at] & (1 << HOUR_BITS) - 1), 1);
+      count(Shout.weekSlot(period, slots[at] >>> HOUR_BITS & (1 << WEEK_BITS) - 1), 1);
     }
     row.clear();
     for (int index = 0; index < usedSlots.size(); index++) {

@@ -7,10 +7,11 @@ record Curves(long[] byHour, long[] byWeek) {
   }
 
   void add(int slot, long count) {
-    if (slot < Shout.HOURS) {
-      byHour[slot] += count;
+    int bucket = slot % Shout.BUCKETS;
+    if (bucket < Shout.HOURS) {
+      byHour[bucket] += count;
     } else {
-      byWeek[(slot - Shout.HOURS) % Shout.WEEKS] += count;
+      byWeek[bucket - Shout.HOURS] += count;
     }
   }
 }

@@ -55,8 +55,8 @@ final class Idiomatic implements Counting {
   private List<KeyValue<Bytes, byte[]>> mentions(Shout shout, Span span) {
     List<KeyValue<Bytes, byte[]>> mentions = new ArrayList<>();
     for (long phrase : new LongOpenHashSet(phrases.of(shout.text(), shout.language()))) {
-      mentions.add(KeyValue.pair(key(phrase, shout.hourSlot()), MENTION));
-      mentions.add(KeyValue.pair(key(phrase, shout.seasonSlot()), MENTION));
+      mentions.add(KeyValue.pair(key(phrase, Shout.hourSlot(shout.period(), shout.hour())), MENTION));
+      mentions.add(KeyValue.pair(key(phrase, Shout.weekSlot(shout.period(), shout.week())), MENTION));
     }
     span.split(mentions.size());
     return mentions;

@@ -6,11 +6,11 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.LocalDate;
 
-/** A shout and its two slots: an hour of the week, and a week of one year in one country. */
-record Shout(String text, String language, int hourSlot, int seasonSlot) {
-  static final int HOURS = 168, WEEKS = 48;
+/** A shout counts in two slots of its period, which is one year in one country. */
+record Shout(String text, String language, int period, int hour, int week) {
+  static final int HOURS = 168, WEEKS = 48, BUCKETS = HOURS + WEEKS;
   private static final int FIRST_YEAR = 1988, YEARS = 128, COUNTRIES = 1 + 26 * 26;
-  static final int SLOTS = HOURS + COUNTRIES * YEARS * WEEKS;
+  static final int SLOTS = COUNTRIES * YEARS * BUCKETS;
 
   private static final JsonFactory JSON = new JsonFactory();
 
@@ -36,8 +36,15 @@ record Shout(String text, String language, int hourSlot, int seasonSlot) {
     int hour = day.getDayOfWeek().ordinal() * 24 + number(stamp, 11, 13);
     int week = (day.getMonthValue() - 1) * 4 + Math.min((day.getDayOfMonth() - 1) / 7, 3);
     int place = country == null ? 0 : 1 + (country.charAt(0) - 'A') * 26 + country.charAt(1) - 'A';
-    int season = HOURS + (place * YEARS + day.getYear() - FIRST_YEAR) * WEEKS + week;
-    return new Shout(text, language, hour, season);
+    return new Shout(text, language, place * YEARS + day.getYear() - FIRST_YEAR, hour, week);
+  }
+
+  static int hourSlot(int period, int hour) {
+    return period * BUCKETS + hour;
+  }
+
+  static int weekSlot(int period, int week) {
+    return period * BUCKETS + HOURS + week;
   }
 
   private static int number(String stamp, int start, int end) {

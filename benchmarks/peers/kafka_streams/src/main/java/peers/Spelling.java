@@ -7,15 +7,25 @@ import java.util.regex.Pattern;
 
 /** Brings a text to the one spelling that the scanner reads. */
 final class Spelling {
-  private static final Pattern COMPANIONS = Pattern.compile("(?d)[-–—] with (?![a-z]).*");
+  private static final Pattern COMPANIONS =
+      Pattern.compile(
+          "[-–—] with \\p{Lu}[^\\s,]*+(?:(?:,? and |,? & |, | )\\p{Lu}[^\\s,]*+)*+"
+              + "(?:,? and \\d++ others?)?(?=\\s*+$| *+(?:[(#<]|at |in |@ |https?:))");
+  private static final Pattern TAG = Pattern.compile("</?[a-z]++(?: [^<>]*=[^<>]*+)?/?>");
   private static final Pattern CAMEL_CASE_HASHTAG =
-      Pattern.compile("(?U)#[A-Z0-9]*[a-z]+[A-Z]\\w*");
+      Pattern.compile("(?U)(?<![A-Za-z0-9/])#[A-Z0-9]*[a-z]+[A-Z]\\w*");
   private static final Pattern HUMP = Pattern.compile("(?<=[a-z])(?=[A-Z])");
   private static final Pattern INVISIBLE = Pattern.compile("[\\u00ad\\u200e\\u200f\\u2060\\ufeff]");
 
   private Spelling() {}
 
   static String normalise(String text, boolean english) {
+    if (text.indexOf('&') >= 0) {
+      text = text.replace("&amp;", "&").replace("&lt;", "<").replace("&gt;", ">");
+    }
+    if (text.indexOf('<') >= 0) {
+      text = TAG.matcher(text).replaceAll("");
+    }
     if (text.contains(" with ")) {
       text = COMPANIONS.matcher(text).replaceAll("");
     }

@@ -15,7 +15,7 @@ final class Words {
   private static final int MAX_WORD = 64;
   private static final String INSIDE_LINKS = ".:@_-+";
   private static final Set<String> DOMAINS =
-      Set.of("com net org edu gov biz info co io ly tv fm uk".split(" "));
+      Set.of("com net org edu gov biz info co io ly tv fm uk ru cn jp xyz example".split(" "));
   private static final long AND = key("and".toCharArray(), 0, 3);
 
   private final LongArrayList keys = new LongArrayList();
