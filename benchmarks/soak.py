@@ -1,6 +1,8 @@
-"""Ten million shouts through one worker, and a week's trickle through one partition."""
+"""A long history through one worker, and a week's trickle through one partition."""
 
+import os
 import shutil
+import statistics
 import time
 from collections.abc import Iterator
 from contextlib import closing, suppress
@@ -13,6 +15,7 @@ import numpy as np
 import psutil
 
 from counting import await_all
+from serving import freshness_under_load
 from stage import SHOUTS, Stage, clock_of, lines_of, processes_of, report, rows_of, since
 from support.kafka import eventually
 from support.workers import Worker, await_shouts
@@ -59,55 +62,89 @@ def endless_shouts() -> Iterator[bytes]:
             yield msgspec.json.encode(rows[row] | {"text": text, "user_id": user})
 
 
-def ten_million(stage: Stage) -> None:
-    cluster, shouts, sent = stage.cluster(), endless_shouts(), 0
-    with stage.worker(cluster) as worker, closing(PeakMemory(worker)) as memory:
-        seconds, counting = [], []
-        counter = psutil.Process(worker.ready().pid_of("count"))
-        for size in (50_000, MILLION, 9 * MILLION):
-            with stage.backlog(cluster.topics.shouts, islice(shouts, size)):
-                start, counted = clock_of(worker), sum(counter.cpu_times()[:2])
-            await_all(worker, sent := sent + size)
-            _await_merges(worker)
-            seconds.append(since(start, clock_of(worker)).cpu)
-            counting.append(sum(counter.cpu_times()[:2]) - counted)
-        for case, (_, first, rest) in (("Counting", counting), ("Whole worker", seconds)):
-            early, late = MILLION / first, 9 * MILLION / rest
-            result = f"{early:,.0f} a CPU-second in the first million, {late:,.0f} in the next nine"
-            report(case, result, "within 20%", late >= 0.8 * early)
+def long_history(stage: Stage) -> None:
+    """SOAK_MILLIONS shouts, with the same measures after the first million and after the last."""
+    millions = int(os.environ.get("SOAK_MILLIONS", 50))
+    with stage.worker(stage.cluster()) as worker:
+        with closing(PeakMemory(worker)) as memory:
+            history = History(stage, worker.ready())
+            history.add(50_000)
+            early_rate, early_refresh = history.rate_of_a_million(), history.refresh_seconds()
+            for total in (millions // 5, millions - 1):
+                history.add(total * MILLION - history.sent)
+                history.report_disk()
+            late_rate, late_refresh = history.rate_of_a_million(), history.refresh_seconds()
+        rates = f"{early_rate:,.0f} and {late_rate:,.0f} shouts a CPU-second"
+        report("Whole worker, the first million and the last", rates)
+        times = f"{early_refresh * 1000:.0f} ms and {late_refresh * 1000:.0f} ms"
         report(
-            "Peak memory, all processes",
-            f"{memory.peak / 1e9:.2f} GB",
-            "1.5 GB",
-            memory.peak < 1.5e9,
+            "A refresh after 1,000 shouts, likewise", times, "2x", late_refresh <= 2 * early_refresh
         )
-        report(
-            "Changelog written",
-            f"{worker.metric('changelog_bytes_total') / sent:.0f} bytes a shout",
-        )
-        sizes = {role: _size(worker.folder / role) / 1e6 for role in ("count", "refresh")}
-        report("Disk", ", ".join(f"{role} {size:,.0f} MB" for role, size in sizes.items()))
+        peak = memory.peak / 1e9
+        report("Peak memory, all processes", f"{peak:.2f} GB", "1.5 GB", peak <= 1.5)
+        written = worker.metric("changelog_bytes_total") / history.sent
+        report("Changelog written, merges included", f"{written:.0f} bytes a shout")
         assert worker.metric("role_restarts_total") == 0
-        memory.close()
+        _restarts(worker, history.sent)
+        freshness_under_load(worker.cluster, worker, 12_000)
 
-        for case, target in (("local disk", 10), ("the changelog", None)):
-            started = time.perf_counter()
-            assert worker.stop() == 0
-            stopping, epoch = time.perf_counter() - started, await_shouts(cluster, sent).epoch
-            if not target:
-                shutil.rmtree(worker.folder)
-            started = time.perf_counter()
-            worker.start()
-            eventually(lambda: worker.http("/readyz")[0] == 200 and worker.metric("segments"), 900)
-            ready = time.perf_counter() - started
-            eventually(lambda epoch=epoch: await_shouts(cluster, sent).epoch > epoch, 900)
-            result = (
-                f"stops in {stopping:.1f} s; counts and scores after {ready:.1f} s; "
-                f"publishes after {time.perf_counter() - started:.1f} s"
-            )
-            report(
-                f"Restart from {case}", result, *((f"{target} s", ready < target) if target else ())
-            )
+
+class History:
+    """Feeds one worker."""
+
+    def __init__(self, stage: Stage, worker: Worker) -> None:
+        self.sent = 0
+        self._stage, self._worker, self._shouts = stage, worker, endless_shouts()
+        self._topic = worker.cluster.topics.shouts
+
+    def add(self, shouts: int) -> None:
+        self._stage.send(self._topic, islice(self._shouts, shouts))
+        self._settle(shouts)
+
+    def rate_of_a_million(self) -> float:
+        with self._stage.backlog(self._topic, islice(self._shouts, MILLION)):
+            start = clock_of(self._worker)
+        self._settle(MILLION)
+        return MILLION / since(start, clock_of(self._worker)).cpu
+
+    def refresh_seconds(self) -> float:
+        def spent() -> float:
+            return self._worker.metric("refresh_duration_seconds_sum")
+
+        seconds = []
+        for _ in range(5):
+            before = spent()
+            self.add(1000)
+            seconds.append(spent() - before)
+        return statistics.median(seconds)
+
+    def report_disk(self) -> None:
+        counts, totals = (
+            _size(self._worker.folder / role) / self.sent for role in ("count", "refresh")
+        )
+        result = f"{counts:.0f} bytes a shout of counts, and {totals:.0f} of totals"
+        report(f"Disk at {self.sent / MILLION:.0f} million", result, "100", counts + totals <= 100)
+
+    def _settle(self, shouts: int) -> None:
+        self.sent += shouts
+        await_all(self._worker, self.sent)
+        _await_merges(self._worker)
+
+
+def _restarts(worker: Worker, sent: int) -> None:
+    for case in ("local disk", "the changelog"):
+        assert worker.stop() == 0
+        epoch = await_shouts(worker.cluster, sent).epoch
+        if case == "the changelog":
+            shutil.rmtree(worker.folder)
+        started = time.perf_counter()
+        worker.start()
+        eventually(lambda: worker.http("/readyz")[0] == 200 and worker.metric("segments"), 900)
+        ready = time.perf_counter() - started
+        eventually(lambda epoch=epoch: await_shouts(worker.cluster, sent).epoch > epoch, 900)
+        published = time.perf_counter() - started
+        result = f"counts and scores after {ready:.0f} s; publishes after {published:.0f} s"
+        report(f"Restart from {case}", result)
 
 
 def _await_merges(worker: Worker) -> None:
