@@ -5,6 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from support.properties import seeded
 from timely_tips.model.counting.chain import SegmentId
 from timely_tips.model.counting.summary import Summary
 from timely_tips.model.counting.tally import Tally
@@ -26,6 +27,7 @@ def tally_from(rows):
     return Tally(np.array(numbers, np.int64))
 
 
+@seeded()
 @given(ROWS, ROWS)
 def test_rows_come_back_as_they_were_even_when_laid_end_to_end(first, second):
     first, second = tally_from(first), tally_from(second)
