@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from datetime import tzinfo
 from functools import lru_cache
+from itertools import repeat
 from math import nan
 from typing import NamedTuple
 
@@ -20,9 +21,11 @@ class Candidates(NamedTuple):
 
 
 def candidates_among(tips: Sequence[Tip], zone: tzinfo | None) -> Candidates:
+    zone = _interned(zone)
     if len({tip.id for tip in tips}) == len(tips):
         with suppress(InvalidInputError):
-            return Candidates(tips, [_day_written(tip.created_at, zone) for tip in tips], [])
+            stamps = [tip.created_at for tip in tips]
+            return Candidates(tips, list(map(_day_written, stamps, repeat(zone))), [])
     usable, written, unusable = [], [], []
     texts: dict[str | int, str] = {}
     for tip in tips:
@@ -37,6 +40,12 @@ def candidates_among(tips: Sequence[Tip], zone: tzinfo | None) -> Candidates:
         else:
             unusable.append(BadTip(tip.id, "an earlier tip has this id and another text"))
     return Candidates(usable, written, unusable)
+
+
+@lru_cache(maxsize=1024)
+def _interned(zone: tzinfo | None) -> tzinfo | None:
+    """One object for equal offsets, which are slow to compare."""
+    return zone
 
 
 @lru_cache(maxsize=1 << 16)

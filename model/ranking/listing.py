@@ -7,26 +7,25 @@ from typing import NamedTuple
 import numpy as np
 
 from timely_tips.model.arrays import Bytes, Floats, Ints
-from timely_tips.model.lookup.model import Model
 from timely_tips.model.ranking.ordering import Arrangement, rounded
 from timely_tips.model.ranking.reasons import DUPLICATE, REASONS
-from timely_tips.model.ranking.reply import Parts, ScoredTip
+from timely_tips.model.ranking.reply import Parts, Phrase, ScoredTip
 from timely_tips.model.ranking.request import BadTip, Request
 from timely_tips.model.ranking.signals import SignalInputs
-from timely_tips.model.ranking.timing import phrases_of
 from timely_tips.model.stance.stances import STANCES
 from timely_tips.model.verdicts import VERDICTS
 
-_REASONS, _STANCES, _VERDICTS = (np.array(names, object) for names in (REASONS, STANCES, VERDICTS))
+_STANCES, _VERDICTS = np.array(STANCES, object), np.array(VERDICTS, object)
 
 
 class Weighed(NamedTuple):
-    """A venue's tips, each judged by itself."""
+    """The tips of one venue or several, each judged by itself."""
 
     known: SignalInputs
     parts: dict[str, Floats]  # each signal's weighted values
     base_scores: Floats  # their sums
     reasons: Ints
+    phrases: list[list[Phrase]]  # empty unless the request has `explain`
 
 
 class Ranking(NamedTuple):
@@ -36,19 +35,24 @@ class Ranking(NamedTuple):
     drops: dict[str, int]  # by reason
 
 
-def ranking_of(weighed: Weighed, arranged: Arrangement, request: Request, model: Model) -> Ranking:
-    tips, readings, timing = weighed.known.tips, weighed.known.readings, weighed.known.timing
-    listed = arranged.shown
+def ranking_of(weighed: Weighed, span: slice, arranged: Arrangement, request: Request) -> Ranking:
+    """`span` is the venue's part of `weighed`. `arranged` covers that part alone."""
+    known, listed = weighed.known, arranged.shown
     if request.dropped is not False:
         listed = np.concatenate((listed, arranged.dropped))
-    positions, reasons = listed.tolist(), arranged.reasons[listed]
+    tips, tags, verdicts = (
+        known.tips[span],
+        known.readings.tags[span],
+        known.timing.verdict_codes[span],
+    )
+    positions, reasons = listed.tolist(), arranged.reasons[listed].tolist()
     numbers = (
         arranged.scores,
-        weighed.base_scores,
-        timing.timeliness,
-        timing.seasonality,
-        readings.quality,
-        weighed.known.personal,
+        weighed.base_scores[span],
+        known.timing.timeliness[span],
+        known.timing.seasonality[span],
+        known.readings.quality[span],
+        known.personal[span],
     )
     scores, base_scores, timeliness, seasonality, quality, personal = _columns(numbers, listed)
     scored = list(
@@ -59,25 +63,26 @@ def ranking_of(weighed: Weighed, arranged: Arrangement, request: Request, model:
             base_scores,
             timeliness,
             seasonality,
-            _VERDICTS.take(timing.verdict_codes[listed]).tolist(),
-            _STANCES.take(readings.stances[listed]).tolist(),
+            _VERDICTS.take(verdicts[listed]).tolist(),
+            _STANCES.take(known.readings.stances[span][listed]).tolist(),
             quality,
             personal,
-            [readings.tags[at] for at in positions],
-            _REASONS.take(reasons).tolist(),
+            [tags[at] for at in positions],
+            [REASONS[reason] for reason in reasons],
         )
     )
-    for row in (reasons == DUPLICATE).nonzero()[0].tolist():
-        scored[row].duplicate_of = tips[arranged.originals[positions[row]]].id
+    if DUPLICATE in reasons:
+        for tip, at in zip(scored, positions, strict=True):
+            if tip.reason == "duplicate":
+                tip.duplicate_of = tips[arranged.originals[at]].id
     if request.explain:
-        parts = weighed.parts | {"variety": arranged.variety, "refill": arranged.refill}
+        parts = {name: values[span] for name, values in weighed.parts.items()}
+        parts |= {"variety": arranged.variety, "refill": arranged.refill}
         rows = map(Parts, *_columns([parts[name] for name in Parts.__struct_fields__], listed))
-        phrases = phrases_of(readings, model, timing)
         for tip, at, own_parts in zip(scored, positions, rows, strict=True):
-            tip.phrases, tip.parts = phrases[at], own_parts
-    shown = len(arranged.shown)
-    verdicts, drops = _counted(timing.verdict_codes, VERDICTS), _counted(arranged.reasons, REASONS)
-    return Ranking(scored[:shown], scored[shown:], verdicts, drops)
+            tip.phrases, tip.parts = weighed.phrases[span.start + at], own_parts
+    shown, drops = len(arranged.shown), _counted(arranged.reasons, REASONS)
+    return Ranking(scored[:shown], scored[shown:], _counted(verdicts, VERDICTS), drops)
 
 
 def with_bad_tips(ranking: Ranking, bad_tips: Sequence[BadTip], request: Request) -> Ranking:

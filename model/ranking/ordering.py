@@ -10,6 +10,8 @@ from timely_tips.model.ranking.reply import DECIMALS
 from timely_tips.model.ranking.variety import NOBODY, pick
 from timely_tips.model.ranking.words import Gists
 
+_SCALE = 10.0**DECIMALS
+
 
 class Arrangement(NamedTuple):
     shown: Ints  # best first
@@ -33,7 +35,8 @@ def arrange(
     """Pick, refill and cut to the limit. Scores never rise down the list of those shown."""
     order, variety, originals = pick(base_scores, reasons, gists, variety_weight, min_tips)
     scores, refill = rounded(base_scores + variety), np.zeros(len(reasons))
-    reasons = np.where((originals != NOBODY) & (reasons == KEPT), DUPLICATE, reasons)
+    reasons = reasons.copy()
+    reasons[(originals != NOBODY) & (reasons == KEPT)] = DUPLICATE
 
     # A pick that had been dropped for time comes back, scoring no higher than the tip above it.
     first = order[:min_tips]
@@ -49,4 +52,4 @@ def arrange(
 
 def rounded(values: Floats) -> Floats:
     """As a reply shows them. Adding zero turns -0.0 into 0.0."""
-    return values.round(DECIMALS) + 0.0
+    return np.rint(values * _SCALE) / _SCALE + 0.0

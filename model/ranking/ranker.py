@@ -1,14 +1,18 @@
 """The ranking: weigh each tip's signals, drop what must not be shown, and order the rest."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from itertools import islice
+from collections.abc import Hashable, Iterator, Sequence
+from functools import reduce
+from itertools import chain, islice
 from typing import NamedTuple
 
 import numpy as np
+from msgspec import structs
 
 from timely_tips.model.arrays import Floats, Ints
+from timely_tips.model.lookup.judgement import setting_of
 from timely_tips.model.lookup.model import Model
+from timely_tips.model.lookup.visit import Visit
 from timely_tips.model.quality.model import QualityModel
 from timely_tips.model.ranking.candidates import Candidates, candidates_among
 from timely_tips.model.ranking.drops import reasons_to_drop
@@ -28,9 +32,10 @@ from timely_tips.model.ranking.request import (
 )
 from timely_tips.model.ranking.settings import ScoringSettings
 from timely_tips.model.ranking.signals import SIGNALS, SignalInputs
-from timely_tips.model.ranking.timing import timing_of
+from timely_tips.model.ranking.timing import phrases_of, timing_of
 from timely_tips.model.ranking.visit import Occasion, day_number
 from timely_tips.model.ranking.weights import Weights
+from timely_tips.model.verdicts import NEUTRAL, TIMELY
 
 _ANYONE = User()
 _NO_TIME = WeightChanges(timeliness=0, seasonality=0)
@@ -40,6 +45,12 @@ class VenueToRank(NamedTuple):
     occasion: Occasion
     tips: Sequence[Tip]  # at most MAX_TIPS: see `Ranker.shortlist`
     bad_tips: Sequence[BadTip] = ()
+
+
+class _ReadVenue(NamedTuple):
+    occasion: Occasion
+    candidates: Candidates
+    readings: list[Reading]  # one for each candidate
 
 
 class _Brief(NamedTuple):
@@ -62,17 +73,23 @@ class Ranker:
         self._personaliser = Personaliser(cache_bytes // 10)
 
     def rank(self, request: Request, model: Model, venues: Sequence[VenueToRank]) -> list[Ranking]:
-        """Each venue is ranked as it would be alone. Only the reading of texts is shared."""
-        brief, rankings = self._brief(request, model), []
-        for venue, (candidates, each) in zip(venues, self._read(brief, venues), strict=True):
-            if candidates.tips:
-                ranking = _ranked(brief, self._weighed(brief, venue.occasion, candidates, each))
-            else:
-                ranking = Ranking([], [], {}, {})
-            rankings.append(
-                with_bad_tips(ranking, [*venue.bad_tips, *candidates.unusable], request)
-            )
-        return rankings
+        """Each venue is ranked as it would be alone, but those that can be are weighed together."""
+        brief = self._brief(request, model)
+        read = self._read(brief, venues)
+        alike = defaultdict[Hashable, list[int]](list)
+        for position, venue in enumerate(read):
+            if venue.readings:
+                alike[_conditions(venue.occasion.visit)].append(position)
+        rankings = [Ranking([], [], {}, {}) for _ in venues]
+        for positions in alike.values():
+            weighed, start = self._weighed(brief, [read[at] for at in positions]), 0
+            for position in positions:
+                span = slice(start, start + len(read[position].readings))
+                rankings[position], start = _ranked(brief, weighed, span), span.stop
+        return [
+            with_bad_tips(ranking, [*venue.bad_tips, *own.candidates.unusable], request)
+            for ranking, venue, own in zip(rankings, venues, read, strict=True)
+        ]
 
     def shortlist(
         self, request: Request, model: Model, occasion: Occasion, tips: Iterator[Tip]
@@ -82,18 +99,18 @@ class Ranker:
         Tips that may be shown beat those that `min_tips` could bring back, which beat the rest.
         Within each group the base score decides.
         """
-        brief = self._brief(request, model)
+        brief = self._brief(structs.replace(request, explain=False), model)
         best: list[Tip] = []
         groups: Ints = np.empty(0, np.int64)
         scores: Floats = np.empty(0)
         while some := list(islice(tips, MAX_TIPS)):
-            [(candidates, each)] = self._read(brief, [VenueToRank(occasion, some)])
-            if not candidates.tips:
+            [read] = self._read(brief, [VenueToRank(occasion, some)])
+            if not read.readings:
                 continue
-            weighed = self._weighed(brief, occasion, candidates, each)
+            weighed = self._weighed(brief, [read])
             groups = np.append(groups, np.searchsorted([KEPT, WRONG_HOUR], weighed.reasons))
             scores = np.append(scores, weighed.base_scores)
-            best += candidates.tips
+            best += read.candidates.tips
             chosen = np.sort(np.lexsort((-scores, groups))[:MAX_TIPS])
             best, groups, scores = [best[at] for at in chosen], groups[chosen], scores[chosen]
         return best
@@ -104,41 +121,45 @@ class Ranker:
             weights = weights.changed(_NO_TIME)
         return _Brief(request, model, user, languages_named(user.languages or ()), weights)
 
-    def _read(
-        self, brief: _Brief, venues: Sequence[VenueToRank]
-    ) -> Iterator[tuple[Candidates, list[Reading]]]:
-        """Each venue's usable tips, and their readings. A country's tips are read in one batch."""
-        usable, by_country = [], defaultdict[str | None, list[Tip]](list)
+    def _read(self, brief: _Brief, venues: Sequence[VenueToRank]) -> list[_ReadVenue]:
+        """All the tips of a country are read in one batch."""
+        read, by_country = [], defaultdict[str | None, list[_ReadVenue]](list)
         for venue in venues:
             visit = venue.occasion.visit
-            candidates, country = candidates_among(venue.tips, visit.moment.tzinfo), visit.country
-            usable.append((candidates, country))
-            by_country[country] += candidates.tips
-        read = {}
-        for country, tips in by_country.items():
+            read.append(
+                _ReadVenue(venue.occasion, candidates_among(venue.tips, visit.moment.tzinfo), [])
+            )
+            by_country[visit.country].append(read[-1])
+        for country, there in by_country.items():
+            tips = list(chain.from_iterable(own.candidates.tips for own in there))
             texts, langs = [tip.text for tip in tips], [tip.lang for tip in tips]
             audience = Audience(country, brief.languages)
-            read[country] = iter(
-                self._reader.read_each(texts, langs, audience, brief.model.matcher)
-            )
-        for candidates, country in usable:
-            yield candidates, list(islice(read[country], len(candidates.tips)))
+            each = iter(self._reader.read_each(texts, langs, audience, brief.model.matcher))
+            for own in there:
+                own.readings.extend(islice(each, len(own.candidates.tips)))
+        return read
 
-    def _weighed(
-        self, brief: _Brief, occasion: Occasion, candidates: Candidates, each: list[Reading]
-    ) -> Weighed:
-        """All that does not depend on the venue's other tips."""
-        tips, visit = candidates.tips, occasion.visit
+    def _weighed(self, brief: _Brief, venues: Sequence[_ReadVenue]) -> Weighed:
+        """All that does not depend on other tips, for venues that share their `_conditions`."""
+        request, visit = brief.request, venues[0].occasion.visit
+        tips = list(chain.from_iterable(venue.candidates.tips for venue in venues))
+        each = list(chain.from_iterable(venue.readings for venue in venues))
+        days = chain.from_iterable(venue.candidates.written for venue in venues)
+        today, written = day_number(visit.moment), np.fromiter(days, float, len(tips))
         readings = Readings.of([tip.text for tip in tips], each)
-        timing = timing_of(readings, brief.model, visit, self._profile, occasion.is_open is False)
-        today, written = day_number(visit.moment), np.array(candidates.written)
+
+        timing = timing_of(readings, brief.model, visit, self._profile)
+        are_closed = [venue.occasion.is_open is False for venue in venues]
+        if any(are_closed):
+            is_closed = np.repeat(are_closed, [len(venue.readings) for venue in venues])
+            timing.verdict_codes[is_closed & (timing.verdict_codes == TIMELY)] = NEUTRAL
+
         known = SignalInputs(
             tips=tips,
             readings=readings,
             timing=timing,
             personal=self._personaliser.rate(readings, tips, brief.user),
             days_old=np.fmax(today - written, 0.0),
-            visit=visit,
             user=brief.user,
         )
         parts = {
@@ -146,22 +167,32 @@ class Ranker:
             for signal in SIGNALS
             if signal.value
         }
-        reasons = reasons_to_drop(brief.request, readings, timing, written, today, brief.languages)
-        return Weighed(known, parts, np.add.reduce(list(parts.values())), reasons)
+        return Weighed(
+            known=known,
+            parts=parts,
+            base_scores=reduce(np.add, parts.values()),
+            reasons=reasons_to_drop(request, readings, timing, written, today, brief.languages),
+            phrases=phrases_of(readings, brief.model, timing) if request.explain else [],
+        )
 
 
-def _ranked(brief: _Brief, weighed: Weighed) -> Ranking:
+def _conditions(visit: Visit) -> Hashable:
+    """Visits for which this is equal give a tip the same base score."""
+    return visit.hour_known, visit.moment.hour, setting_of(visit)
+
+
+def _ranked(brief: _Brief, weighed: Weighed, span: slice) -> Ranking:
     request = brief.request
-    limit = len(weighed.reasons) if request.limit is None else request.limit
+    limit = span.stop - span.start if request.limit is None else request.limit
     arrangement = arrange(
-        weighed.base_scores,
-        weighed.reasons,
-        weighed.known.readings.gists,
+        weighed.base_scores[span],
+        weighed.reasons[span],
+        weighed.known.readings.gists.of_tips(span),
         brief.weights.variety,
         min(_min_tips(request), limit),
         limit,
     )
-    return ranking_of(weighed, arrangement, request, brief.model)
+    return ranking_of(weighed, span, arrangement, request)
 
 
 def _min_tips(request: Request) -> int:

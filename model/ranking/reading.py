@@ -63,7 +63,7 @@ class Reading(Struct, gc=False):
 
 
 class Readings(Struct):
-    """One venue's tips, as columns."""
+    """Some tips, as columns."""
 
     texts: Sequence[str]
     tags: list[str]

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import msgspec
 
-from timely_tips.model.clock.local_time import zone_named
+from timely_tips.model.clock.zones import zone_named
 from timely_tips.model.lookup.profile import Profile
 from timely_tips.model.quality.model import QualityModel
 from timely_tips.model.ranking.request import WeightChanges

@@ -15,7 +15,6 @@ from typing import TYPE_CHECKING, NamedTuple
 
 if TYPE_CHECKING:
     from timely_tips.model.arrays import Floats
-    from timely_tips.model.lookup.visit import Visit
     from timely_tips.model.ranking.reading import Readings
     from timely_tips.model.ranking.request import Tip, User
     from timely_tips.model.ranking.timing import Timing
@@ -28,14 +27,13 @@ _HALF_AGE_DAYS = 3 * 365  # menus and prices change over a few years
 
 
 class SignalInputs(NamedTuple):
-    """What is known about one venue's tips. Each array has a value for each tip."""
+    """What is known about some tips. Each array has a value for each tip."""
 
     tips: Sequence[Tip]
     readings: Readings
     timing: Timing
     personal: Floats
     days_old: Floats  # at the visit; 0 for a tip with no date
-    visit: Visit
     user: User
 
 

@@ -13,7 +13,7 @@ from timely_tips.model.ranking.reply import DECIMALS, Phrase
 from timely_tips.model.statements.statement import Statement
 from timely_tips.model.text.phrases import lengths_of
 from timely_tips.model.text.tokens import tokenise
-from timely_tips.model.verdicts import NEUTRAL, TIMELY, VERDICTS, Verdict
+from timely_tips.model.verdicts import VERDICTS, Verdict
 
 STATED = "stated"  # the source of a term that a statement adds
 _LEAST_PRINTED = 0.5 / 10**DECIMALS
@@ -34,17 +34,13 @@ class Timing(Struct):
         return verdicts
 
 
-def timing_of(
-    readings: Readings, model: Model, visit: Visit, profile: Profile, is_closed: bool = False
-) -> Timing:
+def timing_of(readings: Readings, model: Model, visit: Visit, profile: Profile) -> Timing:
     judged = model.judge_tips(readings.terms, visit, profile)
     sums = judged.timeliness, judged.seasonality
     timing = Timing(*sums, judged.verdicts.copy(), judged.out_of_season, judged, [])
     hour = visit.hour
     for tip, statement in readings.statements.items():
         _overrule(timing, tip, statement, hour)
-    if is_closed:
-        timing.verdict_codes[timing.verdict_codes == TIMELY] = NEUTRAL
     return timing
 
 

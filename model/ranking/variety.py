@@ -9,12 +9,14 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from timely_tips.model.arrays import Floats, Ints
+from timely_tips.model.arrays import Bools, Floats, Ints
 from timely_tips.model.compiling import inlined, kernel, loop
 from timely_tips.model.ranking.reasons import KEPT, WRONG_HOUR
-from timely_tips.model.ranking.words import ROLE_MASK, SUBJECT, Gists
+from timely_tips.model.ranking.request import MAX_TIPS
+from timely_tips.model.ranking.words import GIST_WORDS, ROLE_MASK, SUBJECT, Gists
 
 NOBODY = -1
+_POSITION_MASK = (1 << (MAX_TIPS * GIST_WORDS).bit_length()) - 1
 
 # All chosen, by reading real venues' rankings.
 NEAR_DUPLICATE = 0.75  # Jaccard similarity of two tips' gists
@@ -66,50 +68,52 @@ def pick(scores: Floats, reasons: Ints, gists: Gists, weight: float, min_tips: i
     Each pick has the highest score plus variety among the tips left, no pick is a near copy of an
     earlier one, and the order in which the tips came makes no difference.
 
-    >>> soup, pie = 8 | SUBJECT, 16 | SUBJECT
+    >>> soup, pie = 1 << 40 | SUBJECT, 2 << 40 | SUBJECT
     >>> words, bounds = np.array([soup, soup, pie]), np.arange(4)
     >>> gists = Gists(words, bounds, np.zeros(3, bool), words)
     >>> picks = pick(np.array([3.0, 2.0, 1.0]), np.full(3, KEPT), gists, 2.0, 0)
     >>> picks.order.tolist(), picks.originals.tolist()
     ([0, 2], [-1, 0, -1])
     """
-    keys, numbers = np.unique(gists.words, return_inverse=True)
-    tips = np.zeros(len(scores), _TIP)
-    words, uses = np.zeros(len(keys), _WORD), np.empty(len(numbers), _USE)
-    tips["score"], tips["tiebreak"] = scores, gists.tiebreaks
-    tips["is_negative"] = gists.are_negative
-    _index(keys, numbers, gists.bounds, tips, words, uses)
-    order = _pick(reasons, tips, words, uses, float(weight), min_tips)
-    return Picks(order, tips["variety"], tips["original"])
-
-
-@loop
-def _index(
-    keys: Ints, numbers: Ints, bounds: Ints, tips: _Records, words: _Records, uses: _Records
-) -> None:
-    """Chain each word's uses, and rate it by how many they are."""
-    for position, tip in enumerate(tips):
-        tip.start, tip.end = bounds[position], bounds[position + 1]
-        for at in range(tip.start, tip.end):
-            word, use = words[numbers[at]], uses[at]
-            use.word, use.tip = numbers[at], position
-            use.previous = word.last_use if word.uses else NOBODY
-            word.last_use, word.uses = at, word.uses + 1
-    scale = 1 / np.log(max(len(tips), _SMALL_VENUE))
-    for number, word in enumerate(words):
-        word.is_subject = keys[number] & ROLE_MASK == SUBJECT
-        if word.is_subject and word.uses > 1:
-            word.salience = np.log(float(word.uses)) * scale
+    first, end = gists.bounds[0], gists.bounds[-1]
+    keys = gists.words[first:end]
+    # Sorting brings each word's uses together. Their positions ride along in the low bits, since
+    # numpy sorts values several times as fast as it finds their order.
+    by_word = keys & ~_POSITION_MASK | np.arange(len(keys))
+    by_word.sort()
+    picks = Picks(np.empty_like(reasons), np.empty_like(scores), np.empty_like(reasons))
+    tips = scores, reasons, gists.bounds, gists.are_negative, gists.tiebreaks
+    picked = _pick(*tips, keys, by_word, float(weight), min_tips, *picks)
+    return Picks(picks.order[:picked], picks.variety, picks.originals)
 
 
 @kernel
 def _pick(
-    reasons: Ints, tips: _Records, words: _Records, uses: _Records, weight: float, min_tips: int
-) -> Ints:
-    for tip, reason in zip(tips, reasons):  # noqa: B905 (numba has no `strict`)
+    scores: Floats,
+    reasons: Ints,
+    bounds: Ints,
+    are_negative: Bools,
+    tiebreaks: Ints,
+    keys: Ints,
+    by_word: Ints,
+    weight: float,
+    min_tips: int,
+    order: Ints,
+    variety: Floats,
+    originals: Ints,
+) -> int:
+    """Fills in the last three, and returns how much of `order` is filled."""
+    tips, words = np.zeros(len(scores), _TIP), np.zeros(len(keys), _WORD)
+    uses = np.empty(len(keys), _USE)
+    for at, tip in enumerate(tips):
+        tip.score, tip.tiebreak, tip.is_negative = scores[at], tiebreaks[at], are_negative[at]
+        tip.start, tip.end = bounds[at] - bounds[0], bounds[at + 1] - bounds[0]
+        reason, tip.original = reasons[at], NOBODY
         tip.state = _ELIGIBLE if reason == KEPT else _RESERVE if reason <= WRONG_HOUR else _BARRED
-        tip.variety, tip.original = weight * _variety(tip, words, uses), NOBODY
-    order, picked = np.empty(len(tips), np.int64), 0
+    _index(keys, by_word, tips, words, uses)
+    for tip in tips:
+        tip.variety = weight * _variety(tip, words, uses)
+    picked = 0
     for state in (_ELIGIBLE, _RESERVE):
         while state == _ELIGIBLE or picked < min_tips:
             best = _best(tips, state)
@@ -118,7 +122,29 @@ def _pick(
             order[picked] = best
             picked += 1
             _take(best, tips, words, uses, weight)
-    return order[:picked]
+    for at, tip in enumerate(tips):
+        variety[at], originals[at] = tip.variety, tip.original
+    return picked
+
+
+@loop
+def _index(keys: Ints, by_word: Ints, tips: _Records, words: _Records, uses: _Records) -> None:
+    """Number the words, chain each one's uses, and rate it by how many they are."""
+    for position, tip in enumerate(tips):
+        for at in range(tip.start, tip.end):
+            uses[at].tip = position
+    number, latest = -1, 0
+    for entry in by_word:
+        key, at = entry & ~_POSITION_MASK, entry & _POSITION_MASK
+        number, latest = number + (number < 0 or key != latest), key
+        word, use = words[number], uses[at]
+        use.word, use.previous = number, word.last_use if word.uses else NOBODY
+        word.last_use, word.uses = at, word.uses + 1
+        word.is_subject = keys[at] & ROLE_MASK == SUBJECT
+    scale = 1 / np.log(max(len(tips), _SMALL_VENUE))
+    for word in words[: number + 1]:
+        if word.is_subject and word.uses > 1:
+            word.salience = np.log(float(word.uses)) * scale
 
 
 @loop

@@ -3,7 +3,7 @@
 from datetime import UTC, datetime, tzinfo
 from typing import NamedTuple
 
-from timely_tips.model.clock.local_time import local_time
+from timely_tips.model.clock.local_time import local_time, zone_for
 from timely_tips.model.clock.place import place_of
 from timely_tips.model.errors import InvalidInputError
 from timely_tips.model.lookup import visit as lookup
@@ -11,7 +11,7 @@ from timely_tips.model.places.venue_kinds import venue_kind
 from timely_tips.model.ranking.opening import Opening, opening_at
 from timely_tips.model.ranking.request import Venue
 
-_GIVE_A_ZONE = "give venue.timezone, or venue.lat and venue.lon, or set --timezone"
+_GIVE_A_ZONE = "give venue.timezone, venue.lat and venue.lon, or a venue.country with one zone, or set --timezone"
 _NO_LOCAL_TIME = f"the local hour is unknown, so only seasons were judged: {_GIVE_A_ZONE}"
 _HALF_A_PLACE = "the venue has only one of `lat` and `lon`, so its coordinates were not used"
 
@@ -30,10 +30,10 @@ def occasion_at(
 ) -> Occasion:
     """Raises `InvalidInputError` if the time, the place or the opening hours are unusable."""
     visit = visit_at(at, now, venue, zone, menu_only)
-    own_zone = visit.moment.tzinfo or _zone_of(venue, now, zone)
+    own_zone = visit.moment.tzinfo or _zone_of(venue, visit.moment, zone)
     opening = Opening()
     if venue.hours:
-        opening = opening_at(venue.hours, visit, _zone_of(venue, now, zone))
+        opening = opening_at(venue.hours, visit, _zone_of(venue, visit.moment, zone))
 
     if visit.hour_known or at is not None:
         until = visit.scores_hold_until
@@ -77,10 +77,9 @@ def day_number(moment: datetime) -> float:
     return moment.toordinal() + moment.hour / 24
 
 
-def _zone_of(venue: Venue, now: float, default: tzinfo | None) -> tzinfo | None:
+def _zone_of(venue: Venue, moment: datetime, default: tzinfo | None) -> tzinfo | None:
     _, named_zone, zone_there = place_of(venue.country, venue.timezone, venue.lat, venue.lon)
-    moment, hour_known = local_time(now, named_zone, zone_there, default)
-    return moment.tzinfo if hour_known else None
+    return zone_for(moment, named_zone, zone_there, default)
 
 
 def _in_utc(moment: datetime, zone: tzinfo | None) -> datetime:

@@ -41,7 +41,7 @@ _NEGATIVE = (
 _SHORT_WORD_BYTES = 3  # in other languages, words this short are mostly articles and particles
 # Numbers and emoji, by their first byte.
 _IS_SYMBOL = np.isin(np.arange(256), list(b"0123456789\xe2\xf0"))
-_GIST_WORDS = 32  # chosen: it bounds variety's work, and few tips have more
+GIST_WORDS = 32  # chosen: it bounds variety's work, and few tips have more
 _SPREAD = 0x2545F4914F6CDD1D  # any large odd number: it sets one tip's words apart from another's
 
 
@@ -52,6 +52,10 @@ class Gists(NamedTuple):
     bounds: Ints
     are_negative: Bools  # whether a tip has a word such as "skip"
     tiebreaks: Ints  # a hash of all a tip's words, which settles equal scores
+
+    def of_tips(self, span: slice) -> "Gists":
+        bounds = self.bounds[span.start : span.stop + 1]
+        return Gists(self.words, bounds, self.are_negative[span], self.tiebreaks[span])
 
 
 def gists_of(words: Ints, bounds: Ints) -> Gists:
@@ -69,8 +73,8 @@ def gists_of(words: Ints, bounds: Ints) -> Gists:
     distinct = wanted[np.sort(firsts)]
     counts = np.bincount(tips[distinct], minlength=count)
     place_in_tip = np.arange(len(distinct)) - bounds_of(counts)[tips[distinct]]
-    kept = distinct[place_in_tip < _GIST_WORDS]
-    return Gists(words[kept], bounds_of(np.minimum(counts, _GIST_WORDS)), are_negative, tiebreaks)
+    kept = distinct[place_in_tip < GIST_WORDS]
+    return Gists(words[kept], bounds_of(np.minimum(counts, GIST_WORDS)), are_negative, tiebreaks)
 
 
 def reads_as_english(languages: Ints) -> Bools:

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping, Set
 from datetime import date
 from typing import Any, TypedDict, Unpack
 
+from timely_tips.model.clock.stamps import stamp_of
 from timely_tips.model.errors import InvalidInputError
 
 TipsGiven = Iterable[str | Mapping[str, Any]]
@@ -54,7 +55,7 @@ def build_request(
 def plain(value: object) -> object:
     """Dates, sets, other mappings and numpy's values, as JSON's own types."""
     if isinstance(value, date):
-        return value.isoformat()
+        return stamp_of(value)
     if isinstance(value, Mapping):
         return dict(value)
     if isinstance(value, Set):
