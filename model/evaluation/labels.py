@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from datetime import datetime, timedelta
 from typing import NamedTuple
 from zlib import crc32
 
@@ -13,10 +14,10 @@ from timely_tips.model.estimation.priors.meals import MAIN_MEALS
 from timely_tips.model.lookup.judgement import LEADING_SHARE
 from timely_tips.model.lookup.model import Model
 from timely_tips.model.lookup.profile import Profile, Thresholds, meal_blend
+from timely_tips.model.lookup.visit import Visit
 from timely_tips.model.quality.model import QualityModel
 from timely_tips.model.ranking.reading import Audience, Reader
 from timely_tips.model.ranking.timing import timing_of
-from timely_tips.model.ranking.visit import Visit
 from timely_tips.model.verdicts import TIMELY, UNTIMELY, VERDICTS
 
 FOLDS = 5
@@ -93,8 +94,10 @@ class _Trial:
         reader, self._groups = Reader(QualityModel.shipped(), _CACHE_BYTES), []
         for hour, rows in rows_by_hour.items():
             texts, langs, _, _ = zip(*(examples[row] for row in rows), strict=True)
-            readings = reader.read(texts, langs, Audience(None, ()), model.vocabulary)
-            self._groups.append((Visit(0, hour, 0, 0, None, None), np.array(rows), readings))
+            readings = reader.read(texts, langs, Audience(None, ()), model.matcher)
+            self._groups.append(
+                (Visit(datetime(2024, 1, 1) + timedelta(hours=hour)), np.array(rows), readings)
+            )
 
     def run(self, profile: Profile) -> tuple[Ints, Floats, Floats]:
         """Each verdict, and the largest thresholds at which it would be timely and untimely."""

@@ -122,7 +122,7 @@ class Reader:
         texts: Sequence[str],
         langs: Sequence[str | None],
         audience: Audience,
-        matcher: Any,
+        matcher: Matcher,
     ) -> Readings:
         return Readings.of(texts, self.read_each(texts, langs, audience, matcher))
 
@@ -213,7 +213,7 @@ def _with_terms(
     return (
         split_rows(facts, np.arange(len(facts) + 1)),
         split_rows(terms.ids, terms.bounds),
-        split_rows(getattr(terms, "lemmas", terms.ids), terms.bounds),
+        split_rows(terms.lemmas, terms.bounds),
     )
 
 

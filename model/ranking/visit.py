@@ -6,12 +6,12 @@ from typing import NamedTuple
 from timely_tips.model.clock.local_time import local_time, zone_for
 from timely_tips.model.clock.place import place_of
 from timely_tips.model.errors import InvalidInputError
-from timely_tips.model.lookup import visit as lookup
+from timely_tips.model.lookup.visit import Visit
 from timely_tips.model.places.venue_kinds import venue_kind
 from timely_tips.model.ranking.opening import Opening, opening_at
 from timely_tips.model.ranking.request import Venue
 
-_GIVE_A_ZONE = "give venue.timezone, venue.lat and venue.lon, or a venue.country with one zone, or set --timezone"
+_GIVE_A_ZONE = "give venue.timezone, or venue.lat and venue.lon, or set --timezone"
 _NO_LOCAL_TIME = f"the local hour is unknown, so only seasons were judged: {_GIVE_A_ZONE}"
 _HALF_A_PLACE = "the venue has only one of `lat` and `lon`, so its coordinates were not used"
 
@@ -19,7 +19,7 @@ _HALF_A_PLACE = "the venue has only one of `lat` and `lon`, so its coordinates w
 class Occasion(NamedTuple):
     """A visit, with what the reply says about it."""
 
-    visit: lookup.Visit
+    visit: Visit
     is_open: bool | None
     valid_until: datetime  # in UTC; on the venue's own clock if nothing gives its zone
     warnings: list[str]
@@ -53,7 +53,7 @@ def occasion_at(
 
 def visit_at(
     at: str | float | None, now: float, venue: Venue, zone: tzinfo | None, menu_only: bool = False
-) -> lookup.Visit:
+) -> Visit:
     """The visit at a request's `at`, or else at the Unix time `now`. `zone` is the default."""
     region, named_zone, zone_there = place_of(venue.country, venue.timezone, venue.lat, venue.lon)
     try:
@@ -66,7 +66,7 @@ def visit_at(
     lat, lon = venue.lat, venue.lon
     if lat is None or lon is None or lat == lon == 0:  # 0,0 is how exports say "nowhere"
         lat = lon = None
-    return lookup.Visit(moment, hour_known, region, lat, lon, venue_kind(venue.category), menu_only)
+    return Visit(moment, hour_known, region, lat, lon, venue_kind(venue.category), menu_only)
 
 
 def day_number(moment: datetime) -> float:
@@ -78,14 +78,10 @@ def day_number(moment: datetime) -> float:
 
 
 def _zone_of(venue: Venue, moment: datetime, default: tzinfo | None) -> tzinfo | None:
+    """The zone of the venue itself, whatever offset the moment came with."""
     _, named_zone, zone_there = place_of(venue.country, venue.timezone, venue.lat, venue.lon)
-    return zone_for(moment, named_zone, zone_there, default)
+    return zone_for(moment.replace(tzinfo=None), named_zone, zone_there, default)
 
 
 def _in_utc(moment: datetime, zone: tzinfo | None) -> datetime:
     return moment.replace(tzinfo=zone).astimezone(UTC) if zone else moment
-
-
-def Visit(_: int, hour: int, *__: object) -> lookup.Visit:
-    """For `evaluation`, until it has moved to the lookup's own."""
-    return lookup.Visit(datetime(2024, 1, 1 + hour // 24, hour % 24))

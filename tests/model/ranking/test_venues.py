@@ -35,6 +35,21 @@ def test_each_venue_is_ranked_as_it_would_be_alone_on_its_own_clock(monkeypatch)
     assert [kept(venue)[0] for venue in reply["venues"][:2]] == [PANCAKES, STEAK]
 
 
+def test_venues_that_are_weighed_together_do_not_affect_each_other():
+    tips = [*TIPS, TIPS[0] | {"id": "copy"}, {"id": "wing", "text": "The east wing is spectacular"}]
+    venues = [
+        {"tips": tips[2:]},
+        {"tips": tips, "hours": "off"},
+        {"tips": tips, "category": "Art Museum"},
+        {"tips": []},
+        {"tips": tips},
+    ]
+    fields = {"explain": True, "user": {"tastes": ["pancakes"]}}
+    together = send(venues=venues, **fields)["venues"]
+    assert together == [send(venues=[venue], **fields)["venues"][0] for venue in venues]
+    assert by_id(together[2])["wing"]["timeliness"] == 0 > by_id(together[4])["wing"]["timeliness"]
+
+
 def test_a_stored_venue_ranks_as_the_same_tips_sent_inline():
     stored = send(STORE, venue={"id": 7}, at=TOKYO_BREAKFAST, explain=True)
     venue = {"timezone": "Asia/Tokyo", "hours": "Mo-Su 07:00-15:00"}
@@ -165,6 +180,7 @@ def test_no_time_ranks_alike_at_any_hour_and_season():
         ("2026-12-25T08:10", "24/7; PH off", False, "2026-12-25T14:00:00Z"),
         ("2026-12-24T06:50", "sunrise-sunset", False, "2026-12-24T12:00:00Z"),
         ("2026-06-24T05:50", "sunrise-sunset", True, "2026-06-24T10:00:00Z"),
+        ("2026-06-24T05:50-04:00", "sunrise-sunset", True, "2026-06-24T10:00:00Z"),
         ("2026-11-01T06:10:00Z", "Su 00:00-01:30", True, "2026-11-01T06:30:00Z"),  # clocks go back
         ("2026-04-09T08:10", "24/7 unknown", None, "2026-04-09T13:00:00Z"),
         ("2026-04-09", "24/7", None, "2026-04-10T04:00:00Z"),

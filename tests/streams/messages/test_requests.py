@@ -7,8 +7,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from support.scoring import NOW, ask, by_id, kept, priors, request_of, shared_answerer
+from timely_tips.model.lookup.profile import Profile
 from timely_tips.model.lookup.version import ModelVersion
+from timely_tips.model.quality.model import QualityModel
 from timely_tips.model.ranking.settings import ScoringSettings
+from timely_tips.model.ranking.weights import Weights
 from timely_tips.streams.messages.answering import Answerer
 
 TIP = "Get the blueberry pancakes"
@@ -52,7 +55,9 @@ def test_a_reply_has_the_promised_fields():
     [
         ("2026-03-06T08:30:00", None),
         ("2026-03-06T08:30:00-05:00", {"lat": 35.7, "lon": 139.7}),
-        ("2026-03-06T08:30:00+00:00", None),
+        ("2026-03-06T08:30:00+00:00", {"country": "GB"}),
+        ("2026-03-05T23:30:00+00:00", {"country": "JP"}),
+        ("2026-03-06T08:30:00+00:00[Europe/London]", None),
         ("2026-03-06T14:30:00+01:00", {"timezone": "America/New_York"}),
         ("2026-03-06T13:30:00Z", NEW_YORK),
         (NOW, NEW_YORK),
@@ -64,14 +69,38 @@ def test_every_way_to_say_half_past_eight(at, venue):
     def timeliness(**fields):
         return ask([TIP], **fields)["tips"][0]["timeliness"]
 
-    assert timeliness(at=at, venue=venue) == timeliness(at="2026-03-06T08:00") > 0
+    assert timeliness(at=at, venue=venue) == timeliness(at="2026-03-06T08:00", venue=venue) > 0
 
 
-def test_utc_needs_a_zone():
-    request = request_of([TIP], at="2026-03-06T13:30:00Z", venue={"country": "US"})
+@pytest.mark.parametrize("offset", ["Z", "+00:00", "+0000", "+00"])
+def test_utc_needs_a_zone(offset):
+    request = request_of([TIP], at=f"2026-03-06T13:30:00{offset}", venue={"country": "US"})
     assert answer(request).error == "no_timezone"
     with_zone = Answerer(ScoringSettings(timezone=ZoneInfo("America/New_York")))
     assert with_zone.answer(request, priors(), NOW).verdicts == {"timely": 1}
+
+
+@pytest.mark.parametrize("lang", ["eng", "unknown", "und-Latn", "NA"])
+def test_a_tag_names_its_language_or_leaves_it_to_be_identified(lang):
+    tip = {"text": "Get the blueberry pancakes with maple syrup", "lang": lang}
+    (rated,) = ask([tip], user={"languages": ["eng"]})["tips"]
+    assert (rated["lang"], rated["verdict"]) == ("en", "timely")
+
+
+def test_the_fingerprint_follows_each_setting():
+    def fingerprint(version=None, **settings):
+        request = request_of([TIP])
+        answer = Answerer(ScoringSettings(**settings)).answer(request, version or priors(), NOW)
+        return json.loads(answer.reply)["model"]["settings"]
+
+    assert fingerprint() == fingerprint(cache_megabytes=1, weights=Weights(likes=1))
+    others = [
+        fingerprint(weights=Weights(likes=2.0)),
+        fingerprint(profile=Profile(out_of_season=-9)),
+        fingerprint(quality=QualityModel.shipped()),
+        fingerprint(priors()._replace(lists="another menu")),
+    ]
+    assert len({fingerprint(), *others}) == 5
 
 
 def test_with_no_hour_only_seasons_count():
