@@ -23,6 +23,7 @@ class Opening(NamedTuple):
 def opening_at(hours: str, visit: Visit, zone: tzinfo | None) -> Opening:
     """Public holidays follow the visit's country, and `sunset` its place and `zone`.
 
+    >>> from datetime import datetime
     >>> opening_at("Tu-Su 10:30-17:00", Visit(datetime(2026, 3, 6, 10, 20)), None)
     Opening(is_open=False, lasts=datetime.timedelta(seconds=600))
     """
