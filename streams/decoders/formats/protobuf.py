@@ -48,12 +48,27 @@ def reader(registry: Registry, schema_id: int, schema: Schema) -> Reader:
         numbers = _varints(rest)
         indexes = tuple(islice(numbers, next(numbers))) or (0,)
         message = message_class(indexes).FromString(bytes(rest))
-        row: Row = MessageToDict(
-            message, preserving_proto_field_name=True, always_print_fields_with_no_presence=True
-        )
+        row: Row = MessageToDict(message, preserving_proto_field_name=True)
+        _add_defaults(row, message.DESCRIPTOR)
         return row
 
     return read
+
+
+def _add_defaults(row: Row, descriptor: Any) -> None:
+    """Protobuf does not send an empty text, a false flag or an enum's first value.
+
+    Nor does it send 0, but that stays out: it would pass for an author, or an offset from UTC.
+    """
+    for field in descriptor.fields:
+        value = row.get(field.name)
+        if isinstance(value, dict) and field.message_type:
+            _add_defaults(value, field.message_type)
+        elif value is None and not field.has_presence and field.default_value != []:
+            if field.type == field.TYPE_ENUM:
+                row[field.name] = field.enum_type.values[0].name
+            elif field.type in (field.TYPE_STRING, field.TYPE_BOOL):
+                row[field.name] = field.default_value
 
 
 def _file(name: str, schema: Schema) -> Any:
