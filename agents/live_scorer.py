@@ -1,65 +1,118 @@
-"""Answers requests from the newest model, whether they come over Kafka or HTTP."""
+"""Answers a worker's requests, whether they come over Kafka or HTTP."""
 
 import asyncio
+import logging
+from collections.abc import Callable
+from contextlib import suppress
 from itertools import product
 from time import perf_counter, time
 from typing import get_args
 
-from timely_tips.agents.model_topic.feed import ModelFeed
+from timely_tips.agents.live.cluster_serving import WorkerServing
+from timely_tips.agents.live.cluster_tips import ClusterCopy
+from timely_tips.agents.live.rejects import report_rejects
 from timely_tips.agents.runtime import metrics
 from timely_tips.agents.runtime.settings import WorkerSettings
-from timely_tips.model.lookup.model import Model
-from timely_tips.model.lookup.version import ModelVersion
+from timely_tips.model.errors import TimelyTipsError
 from timely_tips.model.ranking.reply import ErrorCode
-from timely_tips.streams.messages.answering import Answer, Answerer
+from timely_tips.model.ranking.replying import TooManyTipsError
+from timely_tips.model.ranking.request import Variant
+from timely_tips.state.settings.values import UnusableSettingError
+from timely_tips.state.tips.records import KINDS
+from timely_tips.streams.messages.answering import Answer
 
+log = logging.getLogger(__name__)
+
+# Chosen: up to these, a request takes a few milliseconds, and is answered on the event loop.
 _LARGE_BYTES = 32 * 1024
+_MANY_TIPS = 2000
+_VARIANTS = ("default", *get_args(Variant))
 # The second tip's language is a close call, which loads fastText.
-_WARM_UP = b"""{"id": "", "at": "2026-03-06T08:30", "user": {"languages": ["en"]}, "tips": [
+_WARM_UP = b"""{"id": "", "at": "2026-03-06T08:30", "user": {"languages": ["en"]},
+    "venue": {"hours": "Mo-Fr 08:00-17:00"}, "tips": [
     {"id": 1, "text": "Warm up here with a pumpkin spice latte."}, {"id": 2, "text": "la pasta"}
 ]}"""
+
+
+def is_large(payload: bytes | None) -> bool:
+    return len(payload or b"") > _LARGE_BYTES
 
 
 class LiveScorer:
     def __init__(self, settings: WorkerSettings) -> None:
         """Returns with the newest model loaded, and the first request no slower than the rest."""
-        self.answerer = Answerer(settings.scoring)
-        self._feed = ModelFeed(settings.cluster)
-        self._replies_topic = settings.cluster.topics.replies
-        # Replaced in one step, and read once for each request: a reply has one whole version.
-        self.version = self._feed.load() or ModelVersion(Model.of_priors(settings.estimation))
-        self.answerer.answer(_WARM_UP, self.version, time())
+        self.is_ready = False  # until it holds the stored tips and venues
+        self._cluster = settings.cluster
+        self._copy = ClusterCopy(settings.cluster, settings.data / "score", settings.buffer_bytes)
+        self.serving = WorkerServing(settings, self._copy.store)
+        self.serving.answerer.answer(_WARM_UP, self.serving.version, time())
         self._one_large_request = asyncio.Lock()
         # A series that appears at 1 shows no increase, so an alert would miss the first error.
-        for labels in product(("http", "kafka"), ("ok", *get_args(ErrorCode))):
-            metrics.REQUESTS.labels(*labels, "default")
+        for labels in product(("http", "kafka"), ("ok", *get_args(ErrorCode)), _VARIANTS):
+            metrics.REQUESTS.labels(*labels)
+
+    async def catch_up(self, on_progress: Callable[[], None]) -> None:
+        """Read the stored tips and venues, and go on following them."""
+
+        def on_step() -> None:
+            metrics.STORED_LAG.set(sum(copy.lag() for copy in self._copy.copies))
+            on_progress()
+
+        try:
+            await asyncio.to_thread(self._copy.catch_up, on_step)
+        finally:
+            self._copy.check()
+        self._copy.follow()
+        self.is_ready = True
 
     async def follow_model(self) -> None:
         while True:
-            newest = await asyncio.to_thread(self._feed.poll, 1)
-            version = self.version = newest or self.version
+            try:
+                await asyncio.to_thread(self.serving.update, 1)
+            except UnusableSettingError as error:
+                log.error("Keeping the last settings: %s", error)
+            version = self.serving.version
             metrics.MODEL_VERSION.set(version.number)
             metrics.MODEL_PHRASES.set(len(version.model))
             metrics.MODEL_SHOUTS.set(version.summary.shouts)
             if version.refreshed_at:
                 metrics.MODEL_AGE.set(time() - version.refreshed_at.timestamp())
 
-    def is_large(self, payload: bytes | None) -> bool:
-        return len(payload or b"") > _LARGE_BYTES
+    async def watch_store(self, is_reporter: Callable[[], bool]) -> None:
+        """Fails if the copy cannot go on. One scorer at a time should be the reporter."""
+        complaint = ""
+        while True:
+            await asyncio.sleep(0.5)
+            self._copy.check()
+            metrics.STORED_LAG.set(sum(copy.lag() for copy in self._copy.copies))
+            for kind in KINDS:
+                metrics.STORED_RECORDS.labels(kind).set(self._copy.store.count(kind))
+                try:
+                    arguments = self._cluster, self._copy, kind, is_reporter()
+                    sent = await asyncio.to_thread(report_rejects, *arguments)
+                    metrics.STORED_REJECTED.inc(sent)
+                except TimelyTipsError as error:
+                    if complaint != (complaint := str(error)):
+                        log.warning("Bad %s are waiting to be reported: %s", kind, error)
 
     async def answer(self, payload: bytes | None, sent_at: float | None = None) -> Answer:
-        """`sent_at` is a Kafka record's timestamp. A large request goes beside the small ones."""
-        if not self.is_large(payload):
-            return self._answer(payload, sent_at)
+        """`sent_at` is when a Kafka record was sent. A large request goes beside the small ones."""
+        if not is_large(payload):
+            with suppress(TooManyTipsError):
+                return self._answer(payload, sent_at, _MANY_TIPS)
         async with self._one_large_request:
-            return await asyncio.to_thread(self._answer, payload, sent_at)
+            return await asyncio.to_thread(self._answer, payload, sent_at, None)
 
-    def _answer(self, payload: bytes | None, sent_at: float | None) -> Answer:
-        started = perf_counter()
-        interface, topic = ("http", None) if sent_at is None else ("kafka", self._replies_topic)
-        answer = self.answerer.answer(payload, self.version, time(), sent_at, topic)
-        metrics.REQUEST_SECONDS.labels(interface, "default").observe(perf_counter() - started)
-        metrics.REQUESTS.labels(interface, answer.error or "ok", "default").inc()
+    def _answer(self, payload: bytes | None, sent_at: float | None, max_tips: int | None) -> Answer:
+        started, serving = perf_counter(), self.serving
+        interface = "http" if sent_at is None else "kafka"
+        topic = None if sent_at is None else self._cluster.topics.replies
+        answer = serving.answerer.answer(
+            payload, serving.version, time(), sent_at, topic, max_tips=max_tips
+        )
+        variant = answer.variant or "default"
+        metrics.REQUEST_SECONDS.labels(interface, variant).observe(perf_counter() - started)
+        metrics.REQUESTS.labels(interface, answer.error or "ok", variant).inc()
         metrics.add_counts(metrics.VERDICTS, answer.verdicts)
         metrics.add_counts(metrics.DROPPED, answer.drops)
         return answer

@@ -9,11 +9,9 @@ from aiohttp import web
 from prometheus_client import CONTENT_TYPE_LATEST
 
 from timely_tips.model.lookup.version import ModelVersion
-from timely_tips.streams.messages.answering import Answer, Answerer, error_reply
-from timely_tips.streams.messages.request_decoding import MAX_REQUEST_BYTES
+from timely_tips.streams.messages.answering import Answer, Answerer
 from timely_tips.web.explorer.routes import Explorer
-
-_STATUS = {None: 200, "too_large": 413, "internal": 500}
+from timely_tips.web.scoring import ScoringPages
 
 
 class Health(Protocol):
@@ -24,9 +22,16 @@ class Health(Protocol):
     def starting(self) -> list[str]: ...
 
 
-class Scoring(Protocol):
+class Served(Protocol):
     answerer: Answerer
     version: ModelVersion
+
+
+class Scoring(Protocol):
+    is_ready: bool
+
+    @property
+    def serving(self) -> Served: ...
 
     async def answer(self, payload: bytes) -> Answer: ...
 
@@ -42,26 +47,21 @@ async def serve(
         return _probe("stalled", health.stalled())
 
     async def get_readiness(_: web.Request) -> web.Response:
-        # A scorer loads the newest model before it serves at all.
-        return _probe("starting", health.starting())
+        is_behind = scorer is not None and not scorer.is_ready
+        return _probe("starting", health.starting() or ["score"] * is_behind)
 
-    async def post_score(request: web.Request) -> web.Response:
-        if scorer is None:
-            raise web.HTTPNotFound(text="This worker does not have the score role.\n")
-        try:
-            answer = await scorer.answer(await request.read())
-        except web.HTTPRequestEntityTooLarge:
-            message = f"a request has at most {MAX_REQUEST_BYTES:,} bytes"
-            return web.json_response(body=error_reply(None, "too_large", message), status=413)
-        return web.json_response(body=answer.reply, status=_STATUS.get(answer.error, 400))
+    async def no_scorer(_: web.Request) -> web.Response:
+        raise web.HTTPNotFound(text="This worker does not have the score role.\n")
 
-    app = web.Application(client_max_size=2 * MAX_REQUEST_BYTES)
+    app = web.Application()
     app.router.add_get("/metrics", get_metrics)
     app.router.add_get("/healthz", get_health)
     app.router.add_get("/readyz", get_readiness)
-    app.router.add_post("/score", post_score)
     if scorer:
-        Explorer(scorer.answerer, lambda: scorer.version).add_to(app)
+        ScoringPages(scorer.answer, lambda: scorer.is_ready).add_to(app)
+        Explorer(scorer.serving.answerer, lambda: scorer.serving.version).add_to(app)
+    else:
+        app.router.add_post("/score", no_scorer)
     runner = web.AppRunner(app, access_log=None)
     await runner.setup()
     await web.SockSite(runner, listener).start()

@@ -62,8 +62,12 @@ def load_published(cluster: Cluster) -> ModelVersion:
     with closing(ModelFeed(cluster)) as feed:
         version = feed.load()
     if version is None:
-        raise TimelyTipsError(
-            f"{cluster.topics.model} holds no model yet. Start a worker with the refresh role, "
-            "or check --prefix."
-        )
+        raise unpublished_error(cluster)
     return version
+
+
+def unpublished_error(cluster: Cluster) -> TimelyTipsError:
+    return TimelyTipsError(
+        f"{cluster.topics.model} holds no model yet. Start a worker with the refresh role, "
+        "or check --prefix."
+    )

@@ -12,7 +12,7 @@ from timely_tips.cli.options.cluster import cluster_options
 from timely_tips.cli.options.common import buffer_option, data_option
 from timely_tips.cli.options.estimation import estimation_options
 from timely_tips.cli.options.scoring import scoring_options
-from timely_tips.cli.options.shouts import shout_options
+from timely_tips.cli.options.shouts import record_options
 from timely_tips.streams.broker.embedded import EmbeddedConnection
 from timely_tips.streams.kafka.topics import ROLES, Cluster
 
@@ -22,7 +22,7 @@ from timely_tips.streams.kafka.topics import ROLES, Cluster
 @cluster_options
 @data_option(required=True)
 @buffer_option
-@shout_options
+@record_options
 @estimation_options
 @scoring_options
 def demo_worker(embedded: bool, cluster: Cluster, data: Path, **defaults: Any) -> None:

@@ -103,11 +103,9 @@ class TipStore:
     def count(self, kind: StoredKind) -> int:
         return int(self._get([_NUMBER + kind.encode()])[0] or 0)
 
-    def records(self, kind: StoredKind) -> Iterator[tuple[bytes, bytes]]:
-        """Everything of a kind, as the records that would store it again."""
-        decode = _decode_venue if kind == VENUES else msgspec.json.Decoder(Tip).decode
-        for value in self._values_under(_PREFIXES[kind][0]):
-            yield str(decode(value).id).encode(), value
+    def values(self, kind: StoredKind) -> Iterator[bytes]:
+        """Everything of a kind, as JSON."""
+        return self._values_under(_PREFIXES[kind][0])
 
     def absent(self, kind: StoredKind, records: Sequence[Record]) -> list[Record]:
         """The records whose ids are not held."""

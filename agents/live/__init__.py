@@ -1,0 +1,1 @@
+"""Follow what a deployment serves: its model, settings, tips and venues."""

@@ -1,0 +1,1 @@
+"""The settings that are stored in a deployment."""
