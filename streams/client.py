@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from datetime import date
 from itertools import islice
 from threading import Lock
-from typing import Any, Self
+from typing import Any, Self, Unpack
 from weakref import WeakSet
 
 import msgspec
@@ -27,6 +27,12 @@ from timely_tips.streams.kafka.connect import (
 )
 from timely_tips.streams.kafka.replies import ReplyReader
 from timely_tips.streams.kafka.topics import DEFAULT_PREFIX, MAX_RECORD_BYTES, Topics
+from timely_tips.streams.messages.request_building import (
+    RequestFields,
+    TipsGiven,
+    build_request,
+    plain,
+)
 
 _SHOUTS_IN_FLIGHT = 2000
 
@@ -94,35 +100,16 @@ class Client:
 
     def score(
         self,
-        tips: Iterable[str | Mapping[str, Any]],
+        tips: TipsGiven | None = None,
         *,
-        at: str | float | date | None = None,
-        venue: Mapping[str, Any] | None = None,
-        user: Mapping[str, Any] | None = None,
-        limit: int | None = None,
-        min_tips: int | None = None,
-        weights: Mapping[str, float] | None = None,
-        explain: bool = False,
         timeout: float | None = None,
+        **fields: Unpack[RequestFields],
     ) -> Reply:
         """Rank tips. The arguments are a request's fields; a tip's id defaults to its position.
 
         An error reply raises `InvalidInputError`, whose `reason` is the reply's code.
         """
-        if isinstance(tips, str | Mapping):
-            raise InvalidInputError("invalid_request", "`tips` must be a list of tips")
-        listed = [tip if isinstance(tip, Mapping) else {"text": tip} for tip in tips]
-        request = {
-            "tips": [{"id": position, **tip} for position, tip in enumerate(listed)],
-            "at": at,
-            "venue": venue,
-            "user": user,
-            "limit": limit,
-            "min_tips": min_tips,
-            "weights": weights,
-            "explain": explain,
-        }
-        reply = self._exchange(request, self._timeout if timeout is None else timeout)
+        reply = self._exchange(tips, fields, self._timeout if timeout is None else timeout)
         try:
             return msgspec.json.decode(reply, type=Reply)
         except msgspec.ValidationError:
@@ -141,7 +128,7 @@ class Client:
         if reader:
             reader.close()
 
-    def _exchange(self, request: dict[str, Any], timeout: float) -> bytes:
+    def _exchange(self, tips: TipsGiven | None, fields: RequestFields, timeout: float) -> bytes:
         deadline = time.monotonic() + timeout
         reader = self._reply_reader(deadline)
         producer = self._producer_for(self._topics.requests, deadline)
@@ -152,7 +139,7 @@ class Client:
             "reply_partition": reader.partition,
             "timeout_ms": _milliseconds_until(deadline),
         }
-        value = _encode(envelope | request)
+        value = _fitting(build_request(envelope, tips, **fields))
         reply = reader.expect(key.encode())
         try:
             with self._writing_to(self._topics.requests, producer):
@@ -221,28 +208,35 @@ def _milliseconds_until(deadline: float) -> int:
     return max(round((deadline - time.monotonic()) * 1000), 1)
 
 
-def _encode(message: Mapping[str, Any]) -> bytes:
-    if not isinstance(message, Mapping):
+def _encode(shout: Mapping[str, Any]) -> bytes:
+    if not isinstance(shout, Mapping):
         raise InvalidInputError("invalid_shout", "a shout is a mapping with text and created_at")
     try:
-        value = msgspec.json.encode(message, enc_hook=_plain)
+        return _fitting(msgspec.json.encode(_with_zones(shout), enc_hook=_plain))
     except (TypeError, ValueError, RecursionError) as error:
         raise InvalidInputError("invalid_request", f"this cannot be JSON: {error}") from None
+
+
+def _with_zones(value: object) -> object:
+    """msgspec would write London's winter time as UTC, which has no local hour."""
+    if isinstance(value, Mapping):
+        return {name: _with_zones(each) for name, each in value.items()}
+    if isinstance(value, list | tuple):
+        return list(map(_with_zones, value))
+    return plain(value) if isinstance(value, date) else value
+
+
+def _plain(value: Any) -> object:
+    if hasattr(value, "tolist"):  # numpy's numbers
+        return value.tolist()
+    raise TypeError(f"it holds a {type(value).__name__}")
+
+
+def _fitting(value: bytes) -> bytes:
     if len(value) > MAX_RECORD_BYTES:
         limit = f"{len(value):,} bytes; a Kafka record holds {MAX_RECORD_BYTES:,}"
         raise InvalidInputError("too_large", limit)
     return value
-
-
-def _plain(value: Any) -> object:
-    """Other mappings, numpy's numbers and subclasses of datetime, as JSON's own types."""
-    if isinstance(value, Mapping):
-        return dict(value)
-    if isinstance(value, date):
-        return value.isoformat()
-    if hasattr(value, "tolist"):
-        return value.tolist()
-    raise TypeError(f"it holds a {type(value).__name__}")
 
 
 def _after_fork() -> None:
