@@ -6,7 +6,8 @@ import msgspec
 import numpy as np
 
 from timely_tips.model.arrays import Floats, Ints
-from timely_tips.model.estimation.priors.knowledge import Priors, Setting
+from timely_tips.model.estimation.priors.knowledge import Priors
+from timely_tips.model.estimation.priors.setting import Setting
 from timely_tips.model.estimation.published.learned import LearnedModel
 from timely_tips.model.lookup.judgement import MENU, SHOUTS, SOURCES, hosts_of, taught_ids
 from timely_tips.model.lookup.matching import TipTerms

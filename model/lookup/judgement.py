@@ -4,7 +4,8 @@ import numpy as np
 from msgspec import Struct
 
 from timely_tips.model.arrays import Bools, Bytes, Floats, Ints
-from timely_tips.model.estimation.priors.knowledge import Priors, Setting
+from timely_tips.model.estimation.priors.knowledge import Priors, PriorScores
+from timely_tips.model.estimation.priors.setting import Setting
 from timely_tips.model.estimation.published.learned import LearnedModel
 from timely_tips.model.lookup.matching import TipTerms
 from timely_tips.model.lookup.profile import OUT_OF_SEASON_TERM, Profile
@@ -104,26 +105,29 @@ def hosts_of(positions: Ints, terms: TipTerms) -> Ints:
     return positions
 
 
-def overruled(timeliness: Floats, is_time_word: Bools, tips: Ints) -> Bools:
-    """A time word beats a dish: in "pizza in the evening", pizza does not speak for lunch."""
-    stated = np.bincount(tips, timeliness * is_time_word)[tips]
-    return np.asarray(~is_time_word & (stated * timeliness < 0))
+def _give_precedence(prior: PriorScores, tips: Ints) -> None:
+    """Silence each prior that contradicts the sum of its tip's surer ones.
+
+    In "pizza in the evening", pizza does not speak for lunch.
+    """
+    highest, lowest = prior.precedence.max(initial=0), prior.precedence.min(initial=0)
+    for level in range(int(highest), int(lowest), -1):
+        is_surer = prior.precedence >= level
+        surer = np.bincount(tips, prior.timeliness * is_surer)[tips]
+        prior.timeliness[~is_surer & (surer * prior.timeliness < 0)] = 0
 
 
 def _prior_scores(priors: Priors, terms: TipTerms, visit: Visit) -> TermScores:
     listed = np.flatnonzero(terms.lemmas != NO_PHRASE)
-    timeliness, seasonality, is_time_word = priors.at(
-        terms.lemmas[listed], visit.hour, setting_of(visit)
-    )
-    has_scores = (timeliness != 0) | (seasonality != 0)
-    if is_time_word.any():
-        timeliness[overruled(timeliness, is_time_word, _tips_of(listed, terms.bounds))] = 0
+    prior = priors.at(terms.lemmas[listed], visit.hour, setting_of(visit))
+    has_scores = (prior.timeliness != 0) | (prior.seasonality != 0)
+    _give_precedence(prior, _tips_of(listed, terms.bounds))
     hosts, size = hosts_of(listed, terms), len(terms.ids)
     positions = np.flatnonzero(np.bincount(hosts, has_scores))
     return TermScores(
         positions,
-        np.bincount(hosts, timeliness, size)[positions].astype(float),
-        np.bincount(hosts, seasonality, size)[positions].astype(float),
+        np.bincount(hosts, prior.timeliness, size)[positions].astype(float),
+        np.bincount(hosts, prior.seasonality, size)[positions].astype(float),
         np.full(len(positions), MENU),
     )
 

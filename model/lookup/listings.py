@@ -7,7 +7,8 @@ import msgspec
 import numpy as np
 
 from timely_tips.model.arrays import Floats, Ints
-from timely_tips.model.estimation.priors.knowledge import Priors, Setting
+from timely_tips.model.estimation.priors.knowledge import Priors
+from timely_tips.model.estimation.priors.setting import Setting
 from timely_tips.model.estimation.published.learned import LearnedModel
 from timely_tips.model.sorted_ids import among, distinct
 from timely_tips.model.text.phrases import languages_of, lengths_of

@@ -9,7 +9,8 @@ import numpy as np
 
 from timely_tips.model.arrays import Floats, Ints
 from timely_tips.model.errors import InvalidInputError
-from timely_tips.model.estimation.priors.knowledge import Priors, Setting
+from timely_tips.model.estimation.priors.knowledge import Priors
+from timely_tips.model.estimation.priors.setting import Setting
 from timely_tips.model.estimation.published.learned import LearnedModel
 from timely_tips.model.estimation.settings import EstimationSettings
 from timely_tips.model.lookup.description import Description, curves_of, describe

@@ -38,8 +38,13 @@ class VenueKind(StrEnum):
         """Whether "wings" or "port" in a tip there most likely means the food or the drink."""
         return self in _SERVING_FOOD
 
+    @property
+    def is_outdoors(self) -> bool:
+        return self in _OUTDOORS
+
 
 _SERVING_FOOD = frozenset(map(VenueKind, ("restaurant", "cafe", "bar", "nightlife", "market")))
+_OUTDOORS = frozenset(map(VenueKind, ("park", "beach", "landmark", "zoo", "sport")))
 _ORDER = {kind: rank for rank, kind in enumerate(VenueKind)}
 
 

@@ -29,7 +29,7 @@ class Group(NamedTuple):
     seasons: tuple[SeasonPrior, ...] = ()
     countries: tuple[str, ...] = ()  # where it holds; none means everywhere
     other_sense: bool = False
-    is_users: bool = False
+    origin: Literal["user", "written", "fitted"] = "written"
 
 
 Listing = tuple[str, Group]  # a phrase, in one of its groups
@@ -48,13 +48,7 @@ def shipped_listings(language: int) -> tuple[Listing, ...]:
     if (tag := LANGUAGES[language]) not in lexicon_languages():
         return ()
     text = files(__package__).joinpath(f"lexicons/{tag}.txt").read_text("utf-8")
-    written = list(parse_lexicon(text))
-    if language != ENGLISH:
-        return tuple(written)
-    # Scores fitted to labelled tips beat written ratings, but know nothing of clocks or the sun.
-    rated = [listing for listing in written if listing[1].hours.ratings]
-    others = [listing for listing in written if not listing[1].hours.ratings]
-    return (*others, *_fitted_english(), *rated)
+    return (*parse_lexicon(text), *(_fitted_english() if language == ENGLISH else ()))
 
 
 def parse_lexicon(text: str) -> Iterator[Listing]:
@@ -75,9 +69,9 @@ def parse_lexicon(text: str) -> Iterator[Listing]:
 
 
 def users_listings(entry: MenuEntry) -> Iterator[Listing]:
-    yield entry.phrase, Group("food", HourPrior(entry.scores), is_users=True)
+    yield entry.phrase, Group("food", HourPrior(entry.scores), origin="user")
     for season in entry.seasons:
-        yield entry.phrase, Group("food", HourPrior(), (season,), season.countries, is_users=True)
+        yield entry.phrase, Group("food", HourPrior(), (season,), season.countries, origin="user")
 
 
 def _group(fields: dict[str, str]) -> Group:
@@ -88,6 +82,8 @@ def _group(fields: dict[str, str]) -> Group:
     countries = seasons.countries_in(fields.pop("countries", ""))
     season = SeasonPrior.parse(fields)
     kind, hours = cast(PhraseKind, fields["kind"]), HourPrior.parse(fields)
+    if fields.get("names") == "dessert":  # it says what is eaten, and hardly when
+        kind = "food"
     return Group(kind, hours, (season,) if season else (), countries, "other_sense" in fields)
 
 
@@ -97,4 +93,4 @@ def _fitted_english() -> Iterator[Listing]:
         lang, phrase, kind, *scores, _ = line.split("\t")
         if lang == "en" and scores[0]:
             hours = HourPrior(tuple(map(float, scores)))
-            yield phrase, Group("word" if kind == "word" else "food", hours)
+            yield phrase, Group("word" if kind == "word" else "food", hours, origin="fitted")

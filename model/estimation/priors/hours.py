@@ -20,7 +20,8 @@ _SUN = ("sunrise", "sunset", "daylight", "dark")
 _DAYS = ("mon", "tue", "wed", "thu", "fri", "sat", "sun")
 # Chosen: spans of these many hours, and fewer or more, are short and long. Others lie between.
 _SHORT_AND_LONG = (4, 12)
-_NIGHT_ENDS = 5  # until this hour, a night belongs to the day on which it began
+_WORKING_DAY = 8  # hours
+_NIGHT_ENDS = 5  # chosen: until this hour, a night belongs to the day on which it began
 
 ByRating = tuple[float, float, float, float]
 
@@ -39,10 +40,12 @@ class Scale(msgspec.Struct, frozen=True, forbid_unknown_fields=True, cache_hash=
     outside: float
     fading_hours: float  # from inside to outside
     sun_hours: float  # either side of sunrise and sunset
+    late_for_daylight: float  # hours before sunset at which it is too late to set out
+    opening_hours: float  # the weight of a long span by the clock at a venue that is then open
+    assumed_daylight: float  # the weight of daylight for a season's activity out of doors
     other_days: float  # lost on the days to which a custom is not tied
     activity_at_meals: float  # the weight of an activity at a venue that serves food
     activity_anywhere: float  # and at one of unknown kind
-    food_elsewhere: float  # the weight of food and drink at a venue that serves none
 
 
 @cache
@@ -83,6 +86,16 @@ class HourPrior(NamedTuple):
     def has_times(self) -> bool:
         return bool(self.scores or self.ratings or self.spans or self.sun)
 
+    @property
+    def is_by_day(self) -> bool:
+        """Whether it starts by noon, and is no meal and no sunrise."""
+        return self.sun == "daylight" or bool(self.spans and self.spans[0][0] <= 12)
+
+    @property
+    def is_opening_hours(self) -> bool:
+        """Whether it only says that a thing is done while such places are open."""
+        return len(self.spans) == 1 and self.spans[0][1] - self.spans[0][0] >= _WORKING_DAY
+
 
 @lru_cache(maxsize=8192)
 def hour_scores(
@@ -97,7 +110,7 @@ def hour_scores(
     if prior.scores or prior.ratings:
         at_meals = prior.scores or _rated(prior.ratings, is_time_word, scale)
         week = np.array(at_meals) @ meal_shares(country)
-    elif spans := prior.spans or _sun_spans(prior.sun, daylight, scale.sun_hours):
+    elif spans := prior.spans or _sun_spans(prior.sun, daylight, scale):
         week = np.tile(_day_of(spans, scale), 7)
     else:
         week = np.zeros(HOURS)
@@ -112,12 +125,12 @@ def _rated(ratings: tuple[int, ...], is_time_word: bool, scale: Scale) -> list[f
     return [table[rating] for table, rating in zip([*tables, scale.dessert], ratings, strict=True)]
 
 
-def _sun_spans(sun: str, daylight: Daylight, margin: float) -> tuple[tuple[float, float], ...]:
-    sunrise, sunset = daylight
+def _sun_spans(sun: str, daylight: Daylight, scale: Scale) -> tuple[tuple[float, float], ...]:
+    (sunrise, sunset), margin = daylight, scale.sun_hours
     spans = {
         "sunrise": (sunrise - margin, sunrise + margin),
         "sunset": (sunset - margin, sunset + margin),
-        "daylight": (sunrise, max(sunset - margin, sunrise)),  # too late to set out
+        "daylight": (sunrise, max(sunset - scale.late_for_daylight, sunrise)),
         "dark": (sunset, sunrise + 24),
     }
     return (spans[sun],) if sun else ()

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Container
+from collections.abc import Mapping
 from itertools import product
 from threading import Lock
 from typing import Any, NamedTuple
@@ -30,7 +30,7 @@ class Morphology(NamedTuple):
 
 _TURKISH_SUFFIXES = (
     "(l[ae]r)?(s?[ıiuü]n?|[ıiuü]?[mn][ıiuü]z|[ıiuü]?m)?"
-    "(y?[ıiuüae]|[dt][ae](n|ki)?|n?[ıiuü]n|y?l[ae]|l[ıiuü]k?|[cç][ıiuü](s[ıiuü])?)?([dt][ıiuü]r)?"
+    "([yn]?[ıiuüae]|[dt][ae](n|ki)?|n?[ıiuü]n|y?l[ae]|l[ıiuü]k?|[cç][ıiuü](s[ıiuü])?)?([dt][ıiuü]r)?"
 )
 _KOREAN_PARTICLES = (
     "(들|집|맛집|류|용|철|때|쯤|메뉴|세트)?"
@@ -42,11 +42,11 @@ _MORPHOLOGIES = {
     "es": Morphology("spanish", 6, "e?s$|e$", optional_accents=True),
     "pt": Morphology("portuguese", 6, "e?s$|e$", optional_accents=True),
     "fr": Morphology("french", 6, "[sx]$", optional_accents=True),
-    "it": Morphology("italian", 5, "(?<=.{3})[oi]$"),
+    "it": Morphology("italian", 6, "(?<=.{3})[oi]$"),
     "de": Morphology("german", 4, compounds=True),
     "nl": Morphology("dutch_porter", 4, suffixes="[et]?jes?|s|en", compounds=True),
     "sv": Morphology("swedish", 4, suffixes="e?[nt]|[aeo]?r(na)?|na", compounds=True),
-    "ru": Morphology("russian", borrows_freely=True),
+    "ru": Morphology("russian", suffixes="[аеуы]|о[мйв]|ами?|ах", borrows_freely=True),
     "uk": Morphology(
         endings="(?<=.{3})(ами|ями|ого|ому|ові|ими|ою|ею|ів|ам|ям|ах|ях|ом|ем|ий|ій|их|им|[аяуюіиоеьйї])$",
         borrows_freely=True,
@@ -63,7 +63,9 @@ _MORPHOLOGIES = {
     ),
     "ko": Morphology(least_stem=1, suffixes=_KOREAN_PARTICLES, borrows_freely=True),
     "id": Morphology(prefixes="(di|ber|nge)?", suffixes="(an)?(nya|ku|mu)?2?", borrows_freely=True),
-    "tl": Morphology(prefixes="(mag|nag|pang|pag|naka)?", suffixes="n?g|h?an", borrows_freely=True),
+    "tl": Morphology(
+        prefixes="([mn]ag-?(.[aeiou])?|pang|pag|naka)?", suffixes="n?g|h?an", borrows_freely=True
+    ),
     **dict.fromkeys(("ja", "zh", "th"), Morphology(unspaced=True, borrows_freely=True)),
     # These have no lexicon, but what shouts teach of one form still serves the others.
     "da": Morphology("danish", 4),
@@ -111,15 +113,16 @@ class Stems:
             stem = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFD", stem))
         return stem
 
-    def among(self, word: str, known: Container[str]) -> str:
-        """The word's stem, without any affixes that hide a known one.
+    def among(self, word: str, known: Mapping[str, str]) -> str:
+        """The word's stem, without any affixes that hide a known one. `known` maps to stems.
 
-        >>> Stems("tr").among("kahvaltısı", {"kahvaltı"}), Stems("ko").among("아침에는", {"아침"})
+        >>> known = {"kahvaltı": "kahvaltı", "아침": "아침"}
+        >>> Stems("tr").among("kahvaltısı", known), Stems("ko").among("아침에는", known)
         ('kahvaltı', '아침')
         """
         stem = self.of(word)
-        if stem in known or not self._has_affixes:
-            return stem
+        if word in known or stem in known or not self._has_affixes:
+            return known.get(word) or known.get(stem, stem)
         word = word.translate(self._same_letters)
         starts = [at for at in range(len(word)) if not at or self._prefixes.fullmatch(word, 0, at)]
         ends = [at for at in range(len(word), 0, -1) if self._suffixes.fullmatch(word, at)]
@@ -129,5 +132,5 @@ class Stems:
                 restored = base[:-1] + self._restored.get(base[-1], base[-1])
                 for candidate in map(self.of, (base, restored)):
                     if candidate in known:
-                        return candidate
+                        return known[candidate]
         return stem

@@ -1,7 +1,6 @@
 """All that is known of phrases before any shout: the shipped lexicons and the user's menu."""
 
 from collections.abc import Sequence
-from datetime import date
 from functools import cache, lru_cache
 from itertools import pairwise
 from typing import NamedTuple
@@ -12,12 +11,12 @@ from timely_tips.model.arrays import Bools, Floats, Ints
 from timely_tips.model.clock.buckets import HOURS, WEEKS
 from timely_tips.model.clock.year import DAYS_IN_WEEK, WEEK_OF_DAY
 from timely_tips.model.estimation.priors.groups import shipped_listings, users_listings
-from timely_tips.model.estimation.priors.hours import Scale, hour_scores, shipped_scale
+from timely_tips.model.estimation.priors.hours import Scale, shipped_scale
 from timely_tips.model.estimation.priors.menu import MenuEntry
 from timely_tips.model.estimation.priors.phrase_index import Lexicon, Meaning
-from timely_tips.model.estimation.priors.seasons import day_of_year, season_scores
-from timely_tips.model.places.regions import UNKNOWN_REGION, climate_of, country_of
-from timely_tips.model.places.sun import Daylight, daylight_on
+from timely_tips.model.estimation.priors.seasons import day_of_year
+from timely_tips.model.estimation.priors.setting import Setting, days_of, precedence_of, week_of
+from timely_tips.model.places.regions import UNKNOWN_REGION, country_of
 from timely_tips.model.places.venue_kinds import VenueKind
 from timely_tips.model.sorted_ids import among
 from timely_tips.model.text.language_codes import ENGLISH, UNKNOWN
@@ -35,24 +34,12 @@ from timely_tips.model.text.tokens import Tokens, tokenise
 # "pie" are. A language that borrows freely, or has another script, takes shorter ones.
 _LEAST_LOAN, _LEAST_FREE_LOAN = 7, 4
 _REMEMBERED_SCORES = 1 << 16
-# Chosen: for estimation, which must not depend on the day on which it runs.
-_TYPICAL_DAY = date(2025, 4, 9)
-
-
-class Setting(NamedTuple):
-    """What a prior depends on, besides the hour."""
-
-    day: date = _TYPICAL_DAY
-    region: int = UNKNOWN_REGION
-    lat: float | None = None
-    lon: float | None = None
-    kind: VenueKind | None = None
 
 
 class PriorScores(NamedTuple):
     timeliness: Floats
     seasonality: Floats
-    is_time_word: Bools
+    precedence: Floats  # see `precedence_of`
 
 
 class Priors:
@@ -66,7 +53,7 @@ class Priors:
     def __init__(self, menus: tuple[MenuEntry, ...] = (), scale: Scale | None = None) -> None:
         self._menus, self._scale = menus, scale or shipped_scale()
         self.lexicon = cache(self._lexicon)
-        self.meaning = lru_cache(_REMEMBERED_SCORES)(self._meaning)
+        self._meaning = lru_cache(_REMEMBERED_SCORES)(self._meaning_of)
         self._scores = lru_cache(_REMEMBERED_SCORES)(self._scores_of)
 
     def ids(self, language: int) -> Ints:
@@ -85,17 +72,16 @@ class Priors:
     def at(self, lemmas: Ints, hour: int | None, setting: Setting) -> PriorScores:
         """Each lemma's scores at one hour of the week; zeros for one that is not listed."""
         scores = [self._scores(lemma, hour, setting) for lemma in lemmas.tolist()]
-        timeliness, seasonality, is_time_word = np.array(scores).reshape(-1, 3).T
-        return PriorScores(timeliness, seasonality, is_time_word != 0)
+        return PriorScores(*np.array(scores, float).reshape(-1, len(PriorScores._fields)).T)
 
     def whole(self, lemmas: Ints, setting: Setting) -> tuple[Floats, Floats]:
         """Each lemma's scores at every hour of the week, and in every week of the year."""
         hours, weeks = (np.zeros((len(lemmas), size), np.float32) for size in (HOURS, WEEKS))
         for row, lemma in enumerate(lemmas.tolist()):
-            if meaning := self._meaning_at(lemma, setting):
-                hours[row] = self._hours(meaning, setting)
+            if meaning := self._meaning(lemma, country_of(setting.region), setting.kind):
+                hours[row] = week_of(meaning, setting, self._scale)
                 if meaning.seasons:
-                    ratios = np.exp(self._days(meaning, setting))
+                    ratios = np.exp(days_of(meaning, setting))
                     weeks[row] = np.log(np.bincount(WEEK_OF_DAY, ratios) / DAYS_IN_WEEK)
         return hours, weeks
 
@@ -125,7 +111,7 @@ class Priors:
 
     def on_menu(self, lemmas: Ints) -> Bools:
         """Which are dishes, drinks or their times, rather than activities or mere words."""
-        meanings = (self.meaning(lemma, None) for lemma in lemmas.tolist())
+        meanings = (self._meaning(lemma, None, None) for lemma in lemmas.tolist())
         kinds = [meaning and meaning.kind for meaning in meanings]
         return np.array([kind not in (None, "word", "activity") for kind in kinds], np.bool_)
 
@@ -136,38 +122,22 @@ class Priors:
         listings = [listing for entry in own for listing in users_listings(entry)]
         return Lexicon(language, [*listings, *shipped_listings(language)])
 
-    def _meaning(self, lemma: int, country: str | None) -> Meaning | None:
-        return self.lexicon(lemma & LANGUAGE_MASK).meaning(lemma, country)
-
-    def _meaning_at(self, lemma: int, setting: Setting) -> Meaning | None:
-        """Where no food is served, "the east wing" is no chicken wing."""
-        meaning = self.meaning(lemma, country_of(setting.region)) if lemma != NO_PHRASE else None
-        if meaning and setting.kind and not setting.kind.serves_food:
-            return None if meaning.other_sense or meaning.kind == "word" else meaning
-        return meaning
+    def _meaning_of(
+        self, lemma: int, country: str | None, kind: VenueKind | None
+    ) -> Meaning | None:
+        if lemma == NO_PHRASE:
+            return None
+        lexicon = self.lexicon(lemma & LANGUAGE_MASK)
+        return lexicon.meaning(lemma, country, not kind or kind.serves_food)
 
     def _scores_of(self, lemma: int, hour: int | None, setting: Setting) -> tuple[float, ...]:
-        if not (meaning := self._meaning_at(lemma, setting)):
-            return 0, 0, False
+        if not (meaning := self._meaning(lemma, country_of(setting.region), setting.kind)):
+            return 0, 0, 0
         return (
-            0 if hour is None else self._hours(meaning, setting).item(hour),
-            self._days(meaning, setting).item(day_of_year(setting.day)) if meaning.seasons else 0,
-            meaning.kind == "time" and meaning.hours.has_times,
+            0 if hour is None else week_of(meaning, setting, self._scale).item(hour),
+            days_of(meaning, setting).item(day_of_year(setting.day)),
+            precedence_of(meaning),
         )
-
-    def _hours(self, meaning: Meaning, setting: Setting) -> Floats:
-        day, region, lat, lon, venue = setting
-        daylight = daylight_on(day, region, lat, lon) if meaning.hours.sun else Daylight()
-        scale, country = self._scale, country_of(region)
-        scores = hour_scores(meaning.hours, meaning.kind == "time", country, daylight, scale)
-        if meaning.kind == "activity" and (not venue or venue.serves_food):
-            return scores * (scale.activity_at_meals if venue else scale.activity_anywhere)
-        if meaning.kind in ("food", "drink") and venue and not venue.serves_food:
-            return scores * (1 if meaning.is_users else scale.food_elsewhere)
-        return scores
-
-    def _days(self, meaning: Meaning, setting: Setting) -> Floats:
-        return season_scores(meaning.seasons, climate_of(setting.region), setting.day.year)
 
     def _lemmas(self, tokens: Tokens, languages: Ints, phrases: Ints) -> Ints:
         """A table like `phrases`. A listed spelling beats a listed stem, which beats a loanword."""

@@ -25,7 +25,6 @@ _USUAL_DAY = {
     "late_night": {20: 0, 21: 0.3, 22: 0.65, 23: 1, 3: 1, 4: 0.7, 5: 0.2, 6: 0},
     "dessert": {12: 0, 14: 0.7, 15: 1, 16: 0.8, 18: 0.2, 19: 0.3, 20: 0.8, 21: 1, 22: 0.6, 0: 0},
 }
-_USUAL_PEAKS = (8, 12.75, 19, 1)  # of the main meals
 _LIE_IN = 0.7  # chosen: hours by which the weekend's mornings run late
 _MOST_STRETCH = 2
 _HALF_TRUSTED_AT = 200  # mentions of a meal's name
@@ -38,15 +37,19 @@ def meal_shares(country: str | None) -> Floats:
     """By meal and hour of the week. A country's day is the usual one, stretched to its meals.
 
     >>> lunch = MEALS.index("lunch")
-    >>> [round(float(meal_shares(country)[lunch, 15]), 2) for country in ("US", "ES")]
-    [0.45, 0.92]
+    >>> [round(float(meal_shares(country)[lunch, 15]), 1) for country in ("GB", "ES")]
+    [0.5, 0.8]
     """
     day, hour = np.divmod(np.arange(HOURS), 24)
     is_weekend = np.isin(day, list(weekend_days(country)))
     clock = hour - _LIE_IN * (is_weekend & (hour >= 6) & (hour <= 15))
     breakfast, lunch, dinner = meal_delays(country)
-    delays = np.array([breakfast, lunch, dinner, dinner / 2])
-    clock -= np.interp(clock, _USUAL_PEAKS + delays, delays, period=24)
+    # A late meal is looked for at nearly the usual time, but lasts for its whole delay.
+    onset = min(breakfast, lunch) / 2
+    delays = {1: dinner / 4, 5: breakfast, 10.5: onset, 12: onset, 15: lunch, 21: dinner}
+    delays[23.5] = dinner / 4
+    shifted = [usual + delay for usual, delay in delays.items()]
+    clock -= np.interp(clock, shifted, list(delays.values()), period=24)
     shapes = [_USUAL_DAY[meal] for meal in MEALS]
     return np.array([np.interp(clock, [*at], [*at.values()], period=24) for at in shapes])
 

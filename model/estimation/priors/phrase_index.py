@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property, lru_cache
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -17,7 +18,10 @@ from timely_tips.model.text.tokens import tokenise
 
 # Chosen: shorter parts of a compound word turn up by accident, as "Reis" does in "Preis".
 _LEAST_HEAD, _LEAST_MODIFIER, _LEAST_REST, _LEAST_UNSPACED = 4, 5, 3, 2
+_LEAST_INFLECTED = 4  # chosen: letters, lest the Italian "con" pass for a form of "cono"
 _REMEMBERED_WORDS = 1 << 15
+
+FOOD_KINDS = ("food", "drink")
 
 
 class Meaning(NamedTuple):
@@ -26,8 +30,6 @@ class Meaning(NamedTuple):
     kind: PhraseKind
     hours: HourPrior
     seasons: tuple[SeasonPrior, ...]
-    other_sense: bool
-    is_users: bool  # its hours are from the user's menu
 
 
 class Lexicon:
@@ -48,25 +50,35 @@ class Lexicon:
         self.stem = lru_cache(_REMEMBERED_WORDS)(self._stem_among_listed)
         self._part = lru_cache(_REMEMBERED_WORDS)(self._listed_part)
 
-    def meaning(self, lemma: int, country: str | None) -> Meaning | None:
-        """Groups of the country beat those of none. Another country's never hold."""
-        if not (groups := self._groups.get(lemma)):
+    def meaning(self, lemma: int, country: str | None, food_is_served: bool) -> Meaning | None:
+        """Groups of the country beat those of none, and another country's never hold.
+
+        Where no food is served, "the east wing" is no chicken wing, and scores that were fitted
+        to restaurant tips yield to written ones.
+        """
+        groups = self._groups.get(lemma, [])
+        if not food_is_served:
+            has_other_sense = any(group.other_sense for group in groups)
+            groups = [
+                group
+                for group in groups
+                if group.origin == "user"
+                or not (group.kind == "word" or (has_other_sense and group.kind in FOOD_KINDS))
+            ]
+        if not groups:
             return None
         timed = _holding([group for group in groups if group.hours.has_times], country)
         dated = _holding([group for group in groups if group.hours.days], country)
         seasonal = _holding([group for group in groups if group.seasons], country)
+        if food_is_served:
+            timed.sort(key=lambda group: not (group.hours.sun or group.origin == "fitted"))
         first = (timed or groups)[0]
         hours = first.hours if timed else self._hours_of_head(lemma, first.kind, country)
-        if dated and not first.is_users:
-            hours = hours._replace(days=dated[0].hours.days)
-        is_time = any(group.kind == "time" for group in groups) and not first.is_users
-        return Meaning(
-            "time" if is_time else first.kind,
-            hours,
-            tuple(season for group in seasonal for season in group.seasons),
-            any(group.other_sense for group in groups) and not groups[0].is_users,
-            first.is_users,
-        )
+        kind = first.kind
+        if first.origin != "user":
+            hours = hours._replace(days=dated[0].hours.days if dated else ())
+            kind = "time" if any(group.kind == "time" for group in groups) else kind
+        return Meaning(kind, hours, tuple(each for group in seasonal for each in group.seasons))
 
     def phrases_among(self, words: Sequence[str]) -> Iterator[tuple[int, int, int]]:
         """The first word, number of words and lemma of each listed phrase, in any of its forms."""
@@ -75,7 +87,8 @@ class Lexicon:
         stems = words if unspaced else list(map(self.stem, words))
         for first, stem in enumerate(stems):
             if (stem[:1] if unspaced else stem) in starts:
-                for last in range(first + 1, min(first + MAX_WORDS, len(stems)) + 1):
+                is_short = len(words[first]) < _LEAST_INFLECTED and words[first].isascii()
+                for last in range(first + 1 + is_short, min(first + MAX_WORDS, len(stems)) + 1):
                     if lemma := by_stems.get(self._joined(stems[first:last])):
                         yield first, last - first, lemma
             if stem not in by_stems and (lemma := self._part(words[first])):
@@ -87,7 +100,7 @@ class Lexicon:
         if len(words) > 1 and kind in ("food", "drink", "occasion"):
             heads = words[-1:] if self.language == ENGLISH else words
             for head in phrase_ids(heads, [self.language] * len(heads)).tolist():
-                meaning = self.meaning(head, country) if head != lemma else None
+                meaning = self.meaning(head, country, True) if head != lemma else None
                 if meaning and meaning.hours.has_times and meaning.kind in (kind, "food", "time"):
                     return meaning.hours
         return HourPrior()
@@ -116,32 +129,42 @@ class Lexicon:
         return ("" if self.stems.morphology.unspaced else " ").join(stems)
 
     @cached_property
-    def _stems_of_phrases(self) -> dict[int, list[str]]:
+    def _words_of_phrases(self) -> dict[int, list[str]]:
         tokens = tokenise(list(self.spellings.values()), [self.language] * len(self.spellings))
-        stems = [self.stems.of(tokens.spelling(word)) for word in range(len(tokens.keys))]
-        spans = zip(self.spellings, tokens.bounds[:-1], tokens.bounds[1:], strict=True)
-        return {lemma: stems[start:end] for lemma, start, end in spans}
+        words = [tokens.spelling(word) for word in range(len(tokens.keys))]
+        spans = zip(self.spellings, pairwise(tokens.bounds.tolist()), strict=True)
+        return {lemma: words[start:end] for lemma, (start, end) in spans}
+
+    @cached_property
+    def _listed_stems(self) -> dict[str, str]:
+        """The stem of each listed word, and of each such stem.
+
+        A word inside a listed phrase may itself be a form of a word that is listed alone.
+        """
+        phrases, stems = self._words_of_phrases.values(), dict[str, str]()
+        for word in (words[0] for words in phrases if len(words) == 1):
+            stems[word] = stems[self.stems.of(word)] = self.stems.of(word)
+        alone = stems.copy()
+        for word in (word for words in phrases for word in words if word not in alone):
+            stems[word] = stems[self.stems.of(word)] = self.stems.among(word, alone)
+        return stems
 
     @cached_property
     def _by_stems(self) -> dict[str, int]:
         """Of phrases with the same stems, the first listed."""
-        listed = reversed(self._stems_of_phrases.items())
-        return {self._joined(stems): lemma for lemma, stems in listed}
-
-    @cached_property
-    def _listed_stems(self) -> frozenset[str]:
-        return frozenset(stem for stems in self._stems_of_phrases.values() for stem in stems)
+        listed, stems = reversed(self._words_of_phrases.items()), self._listed_stems
+        return {self._joined(map(stems.__getitem__, words)): lemma for lemma, words in listed}
 
     @cached_property
     def _starts(self) -> frozenset[str]:
         """How listed phrases begin, so that most words cost one look-up."""
-        size = 1 if self.stems.morphology.unspaced else None
-        return frozenset(stems[0][:size] for stems in self._stems_of_phrases.values())
+        unspaced = self.stems.morphology.unspaced
+        return frozenset(stems[0] if unspaced else stems.split()[0] for stems in self._by_stems)
 
 
 def _holding(groups: list[Group], country: str | None) -> list[Group]:
     """A venue that does not say where it is may be in any country. The user's groups come first."""
-    groups = [group for group in groups if group.is_users] or groups
+    groups = [group for group in groups if group.origin == "user"] or groups
     local = [group for group in groups if country in group.countries]
     everywhere = [group for group in groups if not group.countries]
     return local or everywhere or ([] if country else groups)

@@ -25,10 +25,11 @@ _DAY_NUMBERS = {f"{day:%m-%d}": number for number, day in enumerate(DAYS)}
 _USUAL_WINDOW = (-14, 2)  # chosen: days before and after a holiday, where none are given
 # Chosen: the week on either side of a span is no time to drop a tip, so it has this share.
 _SHOULDER, _SHOULDER_DAYS = 0.05, 7
-_LARGEST_SCORE = 4
+_LARGEST_SCORE = 4  # chosen, as for what shouts teach
+_LONG_DAYS = 55  # chosen: more than any run-up to Christmas
 
 # Chosen: the share of a phrase's mentions that take no notice of the season.
-_ALL_YEAR_DATED, _ALL_YEAR_WEATHER, _ALL_YEAR_WEAK = 0.1, 0.05, 0.7
+_ALL_YEAR_DATED, _ALL_YEAR_WEATHER, _ALL_YEAR_WEAK, _ALL_YEAR_FAINT = 0.1, 0.05, 0.7, 0.9
 
 
 class SeasonPrior(NamedTuple):
@@ -38,6 +39,7 @@ class SeasonPrior(NamedTuple):
     weak: bool = False
     holiday: str = ""  # one of HOLIDAYS
     window: tuple[int, int] = _USUAL_WINDOW  # its first and last day, counted from the holiday
+    faint: bool = False  # weaker than weak: it is had all year, and a little more in season
 
     @classmethod
     def parse(cls, fields: Mapping[str, str]) -> "SeasonPrior | None":
@@ -52,8 +54,8 @@ class SeasonPrior(NamedTuple):
         for season in weather:
             if season not in _PEAKS:
                 raise _invalid("weather", season, "spring, summer, autumn or winter")
-        if strength not in ([], ["strong"], ["weak"]):
-            raise _invalid("strength", "+".join(strength), "strong or weak")
+        if strength not in ([], ["strong"], ["weak"], ["faint"]):
+            raise _invalid("strength", "+".join(strength), "strong, weak or faint")
         if holiday and "+".join(holiday) not in HOLIDAYS:
             raise _invalid("holiday", "+".join(holiday), f"one of {', '.join(HOLIDAYS)}")
         if dates and weather:
@@ -66,7 +68,8 @@ class SeasonPrior(NamedTuple):
             return None
         spans, codes = tuple(map(_span, dates)), tuple(map(_country, countries))
         days = _window("".join(window)) if window else _USUAL_WINDOW
-        return cls(spans, codes, tuple(weather), strength == ["weak"], "".join(holiday), days)
+        weak, faint = strength == ["weak"], strength == ["faint"]
+        return cls(spans, codes, tuple(weather), weak, "".join(holiday), days, faint)
 
     def daily_ratios(self, climate: Climate, year: int) -> Floats:
         """The ratio on each of `DAYS`. Only a holiday's depend on the year."""
@@ -78,7 +81,7 @@ class SeasonPrior(NamedTuple):
             for after in range(first - _SHOULDER_DAYS, last + _SHOULDER_DAYS + 1):
                 if (day := start + timedelta(after)).year == year:
                     shape[day_of_year(day)] += 1 if first <= after <= last else _SHOULDER
-        all_year = _ALL_YEAR_WEAK if self.weak else _ALL_YEAR_DATED
+        all_year = self._all_year(_ALL_YEAR_DATED)
         ratios: Floats = shape / shape.mean() if shape.any() else shape + 1
         return all_year + (1 - all_year) * ratios
 
@@ -91,9 +94,19 @@ class SeasonPrior(NamedTuple):
         else:
             shape, all_year = self._weather_shape(climate.belt), _ALL_YEAR_WEATHER
         # Phoenix and Cairo sit outside in January.
-        if self.weak or (self.weather and climate in (Climate.NORTH_DRY, Climate.SOUTH_DRY)):
+        if self.weather and climate in (Climate.NORTH_DRY, Climate.SOUTH_DRY):
             all_year = _ALL_YEAR_WEAK
+        all_year = self._all_year(all_year)
         return all_year + (1 - all_year) * normalised(shape)
+
+    @property
+    def is_long(self) -> bool:
+        """Whether it is a season of the year rather than a feast."""
+        days = sum((last - first) % len(DAYS) for first, last in self.dates)
+        return bool(self.weather) or days >= _LONG_DAYS
+
+    def _all_year(self, if_strong: float) -> float:
+        return _ALL_YEAR_FAINT if self.faint else _ALL_YEAR_WEAK if self.weak else if_strong
 
     def _dated_shape(self) -> Floats:
         inside = np.zeros(len(DAYS))
