@@ -37,9 +37,10 @@ class Commit(Versioned, frozen=True):
     first_offset: int = 0  # where the snapshot starts on the topic
     # The topic's end when the writer took over, so a deposed writer's commits are told apart.
     epoch: int = 0
+    lists: str = ""  # a digest of the menu and blocklist that it was estimated with
 
     def version(self, model: Model) -> ModelVersion:
-        return ModelVersion(model, self.number, self.refreshed_at, self.summary)
+        return ModelVersion(model, self.number, self.refreshed_at, self.summary, self.lists)
 
 
 def decode_commit(value: bytes) -> Commit:
