@@ -25,6 +25,7 @@ COMMANDS = {
     "status": "Show what has been counted, and how fresh the model is.",
     "evaluate": "Measure verdicts on labelled tips, and fit thresholds.",
     "train-quality": "Train the quality model on labelled tips.",
+    "config": "Store a menu, blocklist, profile, weights or quality model.",
     "schema": "Print the JSON Schema of a message.",
     "backup": "Save all learned state to a file.",
     "restore": "Add a backup's history to a folder or a cluster.",

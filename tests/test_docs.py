@@ -28,6 +28,8 @@ def test_links_lead_somewhere_and_commands_have_their_options(page):
     for line in re.findall(r"(?m)^timely-tips ([a-z].*)", text.replace("\\\n", "")):
         name, *words = shlex.split(line, comments=True)
         command = main.get_command(click.Context(main), name)
+        if isinstance(command, click.Group):
+            command = command.commands[words[0]]
         if command:  # else it is a sentence
             known = {
                 flag for option in command.params for flag in option.opts + option.secondary_opts

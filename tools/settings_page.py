@@ -1,6 +1,7 @@
 """Print docs/settings.md from the commands themselves."""
 
 from collections import defaultdict
+from collections.abc import Iterator
 
 import click
 
@@ -17,12 +18,22 @@ output, logs and progress to standard error, and errors exit non-zero.
 """
 
 
+def commands_in(group: click.Group) -> Iterator[tuple[str, click.Command]]:
+    context = click.Context(group)
+    for name in group.list_commands(context):
+        command = group.get_command(context, name)
+        if isinstance(command, click.Group):
+            yield from ((f"{name} {inner}", each) for inner, each in commands_in(command))
+        else:
+            yield name, command
+
+
 def page() -> str:
     lines = [INTRODUCTION, "| Command | Does |", "|---|---|"]
     lines += [f"| `{name}` | {summary} |" for name, summary in COMMANDS.items()]
     users: dict[tuple[str, str, str], list[str]] = defaultdict(list)
-    for name in COMMANDS:
-        for option in main.get_command(click.Context(main), name).params:
+    for name, command in commands_in(main):
+        for option in command.params:
             if isinstance(option, click.Option):
                 flags = " / ".join(option.opts + option.secondary_opts)
                 is_shown = isinstance(option.default, str | int | float) and not option.is_flag
