@@ -1,52 +1,72 @@
-"""Find the few texts, among many, that hold one of some words or pairs of words."""
+"""Find the few tips that may state a time, so that nine in ten need no closer look."""
+
+import re
+from functools import cache
 
 import numpy as np
 
-from timely_tips.model.arrays import Bytes, Ints
-from timely_tips.model.compiling import kernel
-from timely_tips.model.text.language_codes import ENGLISH
-from timely_tips.model.text.tokens import SENTENCE, Tokens, tokenise
-from timely_tips.model.text.word_table import value_of, word_table
+from timely_tips.model.arrays import Bools, Ints
+from timely_tips.model.statements.time_words import UNSPACED, TimeWords, folded
+from timely_tips.model.text.tokens import Tokens, tokenise
+from timely_tips.model.text.word_table import values_of, word_table
 
-_NUMBER = 1  # stands for the key of any word that starts with a digit
+# A statement has a word of one of these kinds, or else a number that may be a time or a date.
+_ENOUGH_ALONE = frozenset(
+    {"days", "short_day", "all_day", "all_year", "hour", "month", "passing", "temporary"}
+)
+_LIKE_NUMBERS = frozenset({"number", "day_letter"})
+_BEFORE_NUMBERS = frozenset({"from", "until", "at", "between", "minutes_before", "deadline"})
+_AFTER_NUMBERS = frozenset(
+    {"to", "half", "part", "hour_mark", "hour_word", "minutes_after", "from_after", "until_after"}
+)
+_IS_CUE, _IS_NUMBER, _GOES_BEFORE, _GOES_AFTER = 1, 2, 4, 8
+_SCRAMBLE = 0x2545F4914F6CDD1D  # any large odd number, to make one key of two
 _ZERO, _NINE = b"09"
-_MIX = 0x2545F4914F6CDD1D
+_IN_UNSPACED_SCRIPT = re.compile(f"[{UNSPACED}]")
 
 
-class Cues:
-    """Each list of cues has a flag, which is a power of two. In a pair, 0 is any number."""
+def may_state(tokens: Tokens, language: int, words: TimeWords) -> Bools:
+    """For each text, whether it has a cue of this language among its tokens."""
+    table, keys = _cue_table(language, words), tokens.keys
+    flags = values_of(table, keys)
+    first_bytes = tokens.text[tokens.starts]
+    has_digit = (first_bytes >= _ZERO) & (first_bytes <= _NINE)
+    is_number = has_digit | (flags & _IS_NUMBER > 0)
+    is_cue = (flags & _IS_CUE > 0) | (has_digit & (tokens.ends - tokens.starts > 2))  # "4pm"
+    is_cue[:-1] |= values_of(table, keys[:-1] * _SCRAMBLE + keys[1:]) > 0
+    is_cue[:-1] |= is_number[:-1] & (is_number[1:] | (flags[1:] & _GOES_AFTER > 0))
+    is_cue[1:] |= is_number[1:] & (flags[:-1] & _GOES_BEFORE > 0)
+    cues_before: Ints = np.flatnonzero(is_cue).searchsorted(tokens.bounds)
+    # The tokeniser takes "1700-1900" for a phone number, and leaves it out.
+    return (cues_before[1:] > cues_before[:-1]) | tokens.has_phone
 
-    def __init__(self, lists: dict[int, str]) -> None:
-        flags: dict[int, int] = {}
-        for flag, cues in lists.items():
-            tokens = tokenise(cues.split(","), [ENGLISH] * (cues.count(",") + 1))
-            is_pair, last = np.diff(tokens.bounds) == 2, tokens.bounds[1:] - 1
-            for key in np.where(is_pair, _pairs(tokens)[last], tokens.keys[last]).tolist():
+
+@cache
+def cue_pattern(words: TimeWords) -> re.Pattern[str] | None:
+    """For a language without spaces, whose tokens depend on their neighbours. Else None."""
+    cues = [phrase for phrase, kinds in words.phrases.items() if _ENOUGH_ALONE & kinds.keys()]
+    if not any(map(_IN_UNSPACED_SCRIPT.match, cues)):
+        return None
+    marks = [p for p, kinds in words.phrases.items() if {"hour_mark", "day_letter"} & kinds.keys()]
+    return re.compile("|".join([r"\d", *(re.escape(folded(cue)) for cue in cues + marks)]))
+
+
+@cache
+def _cue_table(language: int, words: TimeWords) -> Ints:
+    """Flags by the key of a word, or of the last two words of a longer cue."""
+    tokens = tokenise(list(words.phrases), [language] * len(words.phrases))
+    keys, bounds = tokens.keys.tolist(), tokens.bounds.tolist()
+    pairs = (tokens.keys[:-1] * _SCRAMBLE + tokens.keys[1:]).tolist()
+    flags: dict[int, int] = {}
+    for kinds, first, end in zip(words.phrases.values(), bounds, bounds[1:], strict=False):
+        if first == end:
+            continue
+        for key, flag, wanted in (
+            (keys[first] if end - first == 1 else pairs[end - 2], _IS_CUE, _ENOUGH_ALONE),
+            (keys[first], _IS_NUMBER, _LIKE_NUMBERS),
+            (keys[end - 1], _GOES_BEFORE, _BEFORE_NUMBERS),
+            (keys[first], _GOES_AFTER, _AFTER_NUMBERS),
+        ):
+            if not wanted.isdisjoint(kinds):
                 flags[key] = flags.get(key, 0) | flag
-        self._table = word_table(flags, 0)
-
-    def flags_by_text(self, tokens: Tokens) -> Ints:
-        return _flags(self._table, tokens.bounds, tokens.keys, _pairs(tokens))
-
-
-def _pairs(tokens: Tokens) -> Ints:
-    """A key for each word together with the one before it in the same sentence."""
-    return _pair_keys(tokens.text, tokens.keys, tokens.starts, tokens.breaks)
-
-
-@kernel
-def _pair_keys(text: Bytes, keys: Ints, starts: Ints, breaks: Bytes) -> Ints:
-    pairs, before = np.empty_like(keys), 0
-    for word in range(len(keys)):
-        key = _NUMBER if _ZERO <= text[starts[word]] <= _NINE else keys[word]
-        pairs[word], before = 0 if breaks[word] == SENTENCE else key + before * _MIX, key
-    return pairs
-
-
-@kernel
-def _flags(table: Ints, bounds: Ints, keys: Ints, pairs: Ints) -> Ints:
-    flags = np.zeros(len(bounds) - 1, np.int64)
-    for text in range(len(flags)):
-        for word in range(bounds[text], bounds[text + 1]):
-            flags[text] |= value_of(table, keys[word]) | value_of(table, pairs[word])
-    return flags
+    return word_table(flags, 0)

@@ -1,57 +1,38 @@
-"""Find the days of the week that a sentence names."""
+"""Sets of days, which may name the weekend before it is known whose weekend that is."""
 
-import re
+from functools import lru_cache
+from typing import NamedTuple
 
-EVERY_DAY = frozenset(range(7))
-WEEKDAYS, WEEKEND = frozenset(range(5)), frozenset({5, 6})
-
-_FULL = r"(?:(?:mon|tues|wednes|wedn?s|wenes|thurs|fri|satur|sun)day'?s?|tues?|weds|thurs?|fri)"
-# These are also everyday words, so they count only beside another day or before a number.
-_SHORT = r"(?:mon|wed|thu|sat|sun)"
-_LETTERS = r"(?:m|tu|w|th|f|sa|su)"
-_DAY = rf"(?:{_FULL}|{_SHORT})"
-_TO = r" ?(?:-|to|thru|through|till?|until) ?"
-_DAYS = re.compile(
-    rf"\b(?=[mtwfsden7])(?:(?P<first>{_DAY}|{_LETTERS}){_TO}(?P<last>{_DAY}|{_LETTERS})"
-    rf"|(?P<list>{_DAY}(?:(?: ?[,/&+] ?| and | or ){_DAY})+)"
-    rf"|(?P<one>{_FULL}|{_SHORT}(?=:? [$\d]| nights?\b| brunch)|mon(?=:))"
-    r"|(?P<weekdays>week ?(?:days?|nights?)|during the week(?! of| ?end)|mid-?week)"
-    r"|(?P<weekend>week-?ends?|wke?nds?)"
-    r"|(?P<all>daily|nightly|every ?(?:day|night)|(?:7|seven) days))\b"
-)
-_ANY_DAY = re.compile(rf"\b{_DAY}\b")
-_NAMES = re.compile(
-    r"\b(?:(?:tgi|t\.g\.i\.?|ruby|black|good|cyber|fat|easter|palm) "
-    r"(?:mon|tues|fri|sun)day'?s?"
-    r"|sunday (?:gravy|sauce|best|times|paper)|(?:fudge|cream|brownie) sundays?"
-    r"|tuesday morning store|saturday night (?:live|fever)|friday night lights|friday's)\b"
-)
-_PREFIXES = ("m", "tu", "w", "th", "f", "sa", "su")
+USUAL_WEEKEND = frozenset({5, 6})  # Monday is 0
 
 
-def days_in(sentence: str) -> tuple[frozenset[int], list[str]]:
-    """The days named, with Monday as 0, and the words that name them.
+class Days(NamedTuple):
+    """A digit for each day, `e` for the weekend, `v` for its eve, and `w` for the working week.
 
-    >>> days_in("wings fri-sun, tacos on tuesdays")
-    (frozenset({1, 4, 5, 6}), ['fri-sun', 'tuesdays'])
+    >>> sorted(Days("w", left_out="0").on(frozenset({4, 5})))
+    [1, 2, 3, 6]
     """
-    days: set[int] = set()
-    quotes = []
-    for found in _DAYS.finditer(sentence):
-        start = found.start()
-        names = _NAMES.finditer(sentence, max(start - 10, 0), found.end() + 15)
-        if any(name.start() <= start < name.end() for name in names):
-            continue
-        quotes.append(found[0])
-        if found["first"]:
-            first, last = _number(found["first"]), _number(found["last"])
-            days.update((first + step) % 7 for step in range((last - first) % 7 + 1))
-        elif found["weekdays"] or found["weekend"] or found["all"]:
-            days |= WEEKDAYS if found["weekdays"] else WEEKEND if found["weekend"] else EVERY_DAY
-        else:
-            days.update(map(_number, _ANY_DAY.findall(found[0])))
-    return frozenset(days), quotes
+
+    named: str = "we"
+    left_out: str = ""
+
+    def on(self, weekend: frozenset[int] = USUAL_WEEKEND) -> frozenset[int]:
+        return _numbers(self.named, self.left_out, weekend)
+
+    @property
+    def are_few(self) -> bool:
+        """A statement about most of the week is not news on any one day."""
+        return len(self.on()) <= 4
 
 
-def _number(name: str) -> int:
-    return next(day for day, prefix in enumerate(_PREFIXES) if name.startswith(prefix))
+EVERY_DAY = Days()
+
+
+@lru_cache(maxsize=1024)
+def _numbers(named: str, left_out: str, weekend: frozenset[int]) -> frozenset[int]:
+    def letters(day: int) -> set[str]:
+        return {str(day), "e" if day in weekend else "w", "v" * ((day + 1) % 7 in weekend)}
+
+    return frozenset(
+        day for day in range(7) if letters(day) & set(named) and not letters(day) & set(left_out)
+    )

@@ -1,58 +1,19 @@
 """Recognise news that is true only for a while: "special today", "closed until August 2011"."""
 
-import re
 from calendar import monthrange
 from collections.abc import Sequence
 from datetime import date
-from itertools import islice
 from math import isnan
 from typing import NamedTuple
 
-_MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec".split()  # noqa: SIM905
-_MONTH = (
-    r"(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?"
-    r"|sep(?:t|tember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)"
-)
-_SEASON_ENDS = {"spring": 6, "summer": 9, "fall": 12, "autumn": 12, "winter": 12}
-_DEADLINE = r"(?:until|till?|thru|through|ends?|expires?|re-?open(?:s|ing)?|open(?:s|ing)|coming)"
-_FILLER = r"(?: (?:the|on|in|of|end|early|mid|late|\w+day,?)\b){0,4}[ -]"
-_YEAR = r"(?:19|20)\d\d"
-_DATE = re.compile(
-    rf"\b(?:(?P<deadline>{_DEADLINE}){_FILLER})?"
-    rf"(?:(?:(?P<day_first>\d\d?)(?:st|nd|rd|th)? (?:of )?)?"
-    rf"(?P<month>{_MONTH}|{'|'.join(_SEASON_ENDS)})\b"
-    rf"(?: (?P<day>\d\d?)(?:st|nd|rd|th)?\b)?(?:,? (?:of )?(?P<year>{_YEAR}))?"
-    rf"|(?P<digits>\d\d?/\d\d?(?:/(?:{_YEAR}|\d\d))?)|(?P<bare_year>{_YEAR}))\b"
-)
-# Each with the days that it lasts, from the start of the day on which it was written.
-_PASSING = {
-    r"today|toni(?:ght|te+)|2nite|this (?:morning|afternoon|evening)|right now": 1.25,
-    r"tomorrow": 2.25,
-    r"this (?:week-?end|week|(?:mon|tues|wednes|thurs|fri|satur|sun)day)": 8,
-    r"next (?:week-?end|week|(?:mon|tues|wednes|thurs|fri|satur|sun)day)": 15,
-    r"this month": 32,
-    r"next month": 63,
-}
-_PASSING_TIME = re.compile(r"\b(?:(" + ")|(".join(_PASSING) + r"))\b")
-_TEMPORARY = re.compile(
-    r"\b(?:temporarily closed|closed (?:temporarily|for (?:renovat|remodel|repair|construc)\w+)"
-    r"|under (?:renovation|construction)|(?:coming|opening|reopening|closing) soon|now hiring"
-    r"|grand opening|soft opening|limited time|not open yet|until further notice)\b"
-)
-_TEMPORARY_DAYS = 180
-_NEWS = re.compile(
-    r"[$%]|\b(?:specials?|free|clos(?:ed|ing)|(?:re-?)?open(?:s|ing)?|sale|off|only|live|deal|promo"
-    r"|event|party|show|concert|fest\w*|tasting|playing|out of|on tap|half|coupon|discount|join)\b"
-)
-_LASTING = re.compile(
-    r"\b(?:every|each|annual\w*|yearly|always|usually|since|est|established|as of|from \w+ (?:to|"
-    r"through|thru|until|till?)|still|even today|to this day|seasonal\w*|usa today|today show"
-    r"|start(?:ed|ing)|effective|founded)\b"
-)
-_REVIEW = re.compile(r"\b(?:had|tried|ordered|got|ate|went|came|was|were|try|get|order|call)\b")
+from timely_tips.model.statements.grammar import Clause, StatedDate
+from timely_tips.model.statements.lexer import Symbol
+
+_DATING = frozenset({"date", "year", "passing", "temporary"})
+_BEFORE_A_DATE = frozenset({"date_filler", "of", "days", "comma", "to"})
 _HOLIDAYS = {(1, 1), (2, 14), (3, 17), (5, 5), (7, 4), (10, 31), (12, 24), (12, 25), (12, 31)}
-_MAX_DATES = 8  # in a sentence
-_SHORT_REMARK = 45  # characters
+# Chosen, in characters: a tip this short is about its one remark, or about its first sentence.
+_SHORT_REMARK, _SHORT_TIP = 45, 120
 
 
 class OneOff(NamedTuple):
@@ -82,52 +43,53 @@ class OneOff(NamedTuple):
         return date(year, self.month, day).toordinal() + 1.25
 
 
-def one_off_in(sentences: Sequence[str]) -> OneOff | None:
+def one_off_in(clauses: Sequence[Clause]) -> OneOff | None:
     """The passing news that a tip is mainly about. An aside does not make a whole tip stale."""
-    length = sum(map(len, sentences))
-    for position, sentence in enumerate(sentences):
-        is_main = len(sentence) >= length / 3 or (position == 0 and length < 120)
-        found = is_main and (_dated(sentence) or _passing(sentence, length))
-        if found and not _LASTING.search(sentence):
+    length = sum(clause.length for clause in clauses)
+    for position, clause in enumerate(clauses):
+        is_main = clause.length >= length / 3 or (position == 0 and length < _SHORT_TIP)
+        may_be_news = not _DATING.isdisjoint(clause.kinds) and "lasting" not in clause.kinds
+        if is_main and may_be_news and (found := _dated(clause) or _passing(clause, length)):
             return found
     return None
 
 
-def _passing(sentence: str, tip_length: int) -> OneOff | None:
-    if found := _PASSING_TIME.search(sentence):
-        is_remark = tip_length <= _SHORT_REMARK or _NEWS.search(sentence)
-        if is_remark and (not _REVIEW.search(sentence) or re.search("special|only|free", sentence)):
-            return OneOff(found[0], list(_PASSING.values())[(found.lastindex or 1) - 1])
-    found = _TEMPORARY.search(sentence)
-    return OneOff(found[0], _TEMPORARY_DAYS) if found else None
+def _passing(clause: Clause, tip_length: int) -> OneOff | None:
+    is_remark = tip_length <= _SHORT_REMARK or "news" in clause.kinds
+    is_news = is_remark and (not _is_review(clause) or "bargain" in clause.kinds)
+    for kinds, text in clause.symbols:
+        if lasts := (is_news and kinds.get("passing")) or kinds.get("temporary"):
+            return OneOff(text.strip(), float(lasts))
+    return None
 
 
-def _dated(sentence: str) -> OneOff | None:
-    latest = None
-    for found in islice(_DATE.finditer(sentence), _MAX_DATES):
-        year, month, day = _numbers(found)
-        if 1 <= month <= 12 and _is_news(sentence, found, year, month, day):
-            latest = OneOff(found[0], year=year, month=month, day=day or 31)
+def _is_review(clause: Clause) -> bool:
+    return "past" in clause.kinds or "request" in clause.kinds
+
+
+def _dated(clause: Clause) -> OneOff | None:
+    """The last date that ends the news."""
+    latest, deadline = None, None
+    for symbol in clause.symbols:
+        kinds = symbol.kinds
+        if "date" in kinds or "year" in kinds:
+            stated = kinds.get("date") or StatedDate(kinds["year"], 12)
+            if _ends_news(clause, deadline, symbol, stated):
+                quote = (deadline.text if deadline else "") + symbol.text
+                latest = OneOff(quote.strip(), 0, stated.year, stated.month, stated.day or 31)
+        if "deadline" in kinds:
+            deadline = symbol
+        elif _BEFORE_A_DATE.isdisjoint(kinds):
+            deadline = None
     return latest
 
 
-def _is_news(sentence: str, found: re.Match[str], year: int, month: int, day: int) -> bool:
-    if deadline := found["deadline"]:
+def _ends_news(clause: Clause, deadline: Symbol | None, symbol: Symbol, stated: StatedDate) -> bool:
+    year, month, day = stated
+    if deadline:
         # "Patio open until October" is true every year; a closure or an exact date is not.
-        is_change = "closed" in sentence or deadline.endswith("ing")
-        return bool(year or day) or (is_change and found["month"] not in _SEASON_ENDS)
-    if not day or (not year and (found["digits"] or (month, day) in _HOLIDAYS)):
+        is_change = "shut" in clause.kinds or deadline.kinds["deadline"] == "change"
+        return bool(year or day) or (is_change and "season" not in symbol.kinds)
+    if not day or (not year and ("in_digits" in symbol.kinds or (month, day) in _HOLIDAYS)):
         return False  # 1/2 is a half, and July 4th comes every year
-    return bool(_NEWS.search(sentence)) and not _REVIEW.search(sentence)
-
-
-def _numbers(found: re.Match[str]) -> tuple[int, int, int]:
-    """Year, month and day, with 0 for what is not given."""
-    if found["bare_year"]:
-        return int(found["bare_year"]), 12, 0
-    if found["digits"]:
-        month, day, *rest = map(int, found["digits"].split("/"))
-        month, day = (day, month) if month > 12 and rest else (month, day)
-        return (rest[0] + 2000 * (rest[0] < 100) if rest else 0), month, day
-    month = _SEASON_ENDS.get(found["month"]) or _MONTHS.index(found["month"][:3]) + 1
-    return int(found["year"] or 0), month, int(found["day"] or found["day_first"] or 0)
+    return "news" in clause.kinds and not _is_review(clause)

@@ -1,48 +1,22 @@
 """Read a tip's statements."""
 
-import re
-from collections.abc import Sequence
-from functools import cache
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from timely_tips.model.arrays import Bools
-from timely_tips.model.statements.cues import Cues
+import numpy as np
+
+from timely_tips.model.arrays import Ints
+from timely_tips.model.statements.cues import cue_pattern, may_state
+from timely_tips.model.statements.grammar import clauses_in
+from timely_tips.model.statements.offers import schedule_of
 from timely_tips.model.statements.one_offs import OneOff, one_off_in
-from timely_tips.model.statements.schedule import Schedule, schedule_of
+from timely_tips.model.statements.schedule import Schedule
+from timely_tips.model.statements.time_words import TimeWords, folded, time_words
+from timely_tips.model.text.language_codes import ENGLISH, LANGUAGES, UNKNOWN
+from timely_tips.model.text.markup import without_markup
 from timely_tips.model.text.tokens import Tokens
 
-_SCHEDULE, _ONE_OFF = 1, 2
-
-# A statement has one of these cues, so nine tips in ten need no closer look. 0 is any number.
-_SCHEDULE_CUES = (
-    "monday, tuesday, wednesday, wednsday, wedsday, wenesday, thursday, friday, saturday, sunday, "
-    "mon, tue, wed, thu, thur, fri, sat 0, sun 0, sat sun, and sun, sat night, sun night, "
-    "sun brunch, sat brunch, m f, m th, m w, weekday, weeknight, weekend, wknd, wkend, midweek, "
-    "the week, week day, week night, week end, mid week, noon, midnight, all day, all hours, "
-    "anytime, any time, any hour, the clock, day and, day or, breakfast for, 24/7, 24x7, 24hr, "
-    "24hrs, 24hours, 0 hour, 0 hr, all year, year round, 0 0, 0 to, 0 til, 0 till, 0 until, "
-    "0 close, after 0, before 0, until 0, til 0, till 0, at 0, from 0, between 0, "
-    "0 am, 0 pm, 0 p, 0 a"
-)
-_ONE_OFF_CUES = (
-    "today, tonight, tonite, 2nite, tomorrow, right now, this morning, this afternoon, "
-    "this evening, this week, this weekend, this month, next week, next weekend, next month, "
-    "closed, renovation, construction, soon, hiring, opening, opens, reopen, reopens, reopening, "
-    "limited time, open yet, further notice, until 0, til 0, till 0, thru 0, through 0, ends 0, "
-    "expires, on 0, spring 0, summer 0, fall 0, autumn 0, winter 0, "
-    "jan, feb, mar, apr, may 0, 0 may, of may, until may, jun, jul, aug, sep, sept, oct, nov, dec, "
-    "january, february, march, april, june, july, august, september, october, november, december, "
-) + ", ".join(
-    f"this {day}day, next {day}day"
-    for day in ("mon", "tues", "wednes", "thurs", "fri", "satur", "sun")
-)
-
-_ABBREVIATION = re.compile(
-    r"\b(?:([ap])\.m\b\.?|(mon|tues?|weds?|thu|thurs?|fri|jan|feb|aug|sept?|oct|nov|dec)\.)"
-)
-_SENTENCE_END = re.compile(r"[!?;\n]+|\.(?!\d)")
-_TYPOGRAPHY = str.maketrans({"’": "'", "–": "-", "—": "-", "~": "-", "\xa0": " "})
-_ALL_YEAR = re.compile(r"\b(?:year[ -]round|all year|any time of (?:the )?year)\b")
+_MOST_CHARACTERS = 2000  # chosen: a time that is named later than this is an aside
 
 
 class Statement(NamedTuple):
@@ -51,27 +25,44 @@ class Statement(NamedTuple):
     all_year: str | None  # the words that say so
 
 
-def statements_in(texts: Sequence[str], tokens: Tokens, english: Bools) -> dict[int, Statement]:
-    """By position, what some of the English texts say about when they hold."""
-    cues = _cues().flags_by_text(tokens) * english
-    cued = cues.nonzero()[0].tolist()
-    return {at: found for at in cued if (found := _statement(texts[at], cues.item(at)))}
+def statements_in(
+    texts: Sequence[str], tokens: Tokens, languages: Sequence[int] | Ints
+) -> dict[int, Statement]:
+    """By position, what some of the texts say about when they hold. Each is read by itself.
+
+    >>> from timely_tips.model.text.tokens import tokenise
+    >>> texts = ["Lovely soup", "Half price Mondays after 4pm"]
+    >>> schedule = statements_in(texts, tokenise(texts, [1, 1]), [1, 1])[1].schedule
+    >>> schedule.quote, schedule.at(17, 0, "neutral"), schedule.at(12, 0, "neutral")
+    ('mondays after 4pm', (1.5, 'timely'), (-1.5, 'untimely'))
+    """
+    return {
+        tip: statement
+        for tip, words in _candidates(texts, tokens, np.asarray(languages, np.int64))
+        if (statement := statement_of(texts[tip], words))
+    }
 
 
-@cache
-def _cues() -> Cues:
-    return Cues({_SCHEDULE: _SCHEDULE_CUES, _ONE_OFF: _ONE_OFF_CUES})
-
-
-def _statement(text: str, cues: int) -> Statement | None:
-    text = text.lower() if text.isascii() else text.lower().translate(_TYPOGRAPHY)
-    if "." in text.rstrip("."):
-        text = _ABBREVIATION.sub(lambda short: short[2] or short[1] + "m", text)
-    sentences = [" ".join(words) for part in _SENTENCE_END.split(text) if (words := part.split())]
-    all_year = "year" in text and _ALL_YEAR.search(text)
-    statement = Statement(
-        schedule_of(sentences) if cues & _SCHEDULE else None,
-        one_off_in(sentences) if cues & _ONE_OFF else None,
-        all_year[0] if all_year else None,
-    )
+def statement_of(text: str, words: TimeWords) -> Statement | None:
+    clauses = clauses_in(without_markup(text[:_MOST_CHARACTERS]), words)
+    symbols = (symbol for c in clauses if "all_year" in c.kinds for symbol in c.symbols)
+    all_year = next((text.strip() for kinds, text in symbols if "all_year" in kinds), None)
+    statement = Statement(schedule_of(clauses), one_off_in(clauses), all_year)
     return statement if any(statement) else None
+
+
+def _candidates(
+    texts: Sequence[str], tokens: Tokens, languages: Ints
+) -> Iterator[tuple[int, TimeWords]]:
+    # A text too short to have a language is read as English.
+    languages = np.where(languages == UNKNOWN, ENGLISH, languages)
+    for language in set(languages.tolist()):
+        if not (words := time_words(LANGUAGES[language])):
+            continue
+        if pattern := cue_pattern(words):
+            tips = np.flatnonzero(languages == language).tolist()
+            tips = [tip for tip in tips if pattern.search(folded(texts[tip][:_MOST_CHARACTERS]))]
+        else:
+            is_cued = may_state(tokens, language, words)
+            tips = np.flatnonzero(is_cued & (languages == language)).tolist()
+        yield from ((tip, words) for tip in tips)

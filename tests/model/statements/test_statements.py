@@ -6,20 +6,22 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from timely_tips.model.statements.statement import statements_in
-from timely_tips.model.text.language_codes import ENGLISH
+from timely_tips.model.text.language_codes import language_code
 from timely_tips.model.text.tokens import tokenise
 
 DAYS = ["Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun"]
 
 
-def statement(text):
-    return statements_in([text], tokenise([text], [ENGLISH]), np.array([True])).get(0)
+def statement(text, tag="en"):
+    languages = [language_code(tag)]
+    return statements_in([text], tokenise([text], languages), languages).get(0)
 
 
-def verdict(text, when, words="neutral"):
+def verdict(text, when, words="neutral", tag="en", **venue):
     day, hour = when.split()
     timeliness = {"timely": 2.0, "neutral": 0.0, "untimely": -2.0}[words]
-    return statement(text).schedule.at(DAYS.index(day) * 24 + int(hour), timeliness, words)[1]
+    schedule = statement(text, tag).schedule
+    return schedule.at(DAYS.index(day) * 24 + int(hour), timeliness, words, **venue)[1]
 
 
 def is_stale(text, written, visit):
@@ -48,11 +50,142 @@ def is_stale(text, written, visit):
         ("They don't serve cocktails until 5pm", "Tue 18", "Tue 12"),
         ("Lunch counter Monday-Saturday 8:30-5:30", "Sat 9", "Sat 21"),
         ("Bingo on Tuesdays. Starts at 7pm.", "Tue 19", "Wed 19"),
+        ("Oysters Mo-Fr 4~6pm", "Fri 17", "Sat 17"),
+        ("Oysters Mon\u2011Fri 4\u20116pm", "Wed 17", "Wed 19"),
+        ("Spin class MWF at 6pm", "Wed 18", "Tue 18"),
+        ("Spin class Tu/Th at 6pm", "Thu 18", "Wed 18"),
+        ("Oysters 17h-19h", "Wed 17", "Wed 19"),
+        ("Oysters 17h30-19h15", "Wed 19", "Wed 20"),
+        ("Oysters 430-630pm", "Wed 17", "Wed 5"),
+        ("Oysters from half past four to six", "Wed 17", "Wed 18"),
+        ("Oysters from four to six o'clock", "Wed 17", "Wed 18"),
+        ("Happy hour 1700-1900", "Wed 17", "Wed 19"),
+        ("Happy hour until 1900", "Wed 18", "Wed 20"),
+        ("Fridays are free after 9pm (but it closes at 9:45)", "Fri 21", "Thu 21"),
+        ("Fridays are free after 9pm (the doors close at 9:45)", "Fri 21", "Fri 12"),
+        ("Waffles in the lobby til 9:30", "Wed 8", "Wed 21"),
+        ("Wine deal Mon-Fri 4-6, Sat 12-3", "Sat 13", "Sat 17"),
+        ("Wine deal Mon-Fri 4-6, Sat 12-3", "Mon 17", "Mon 13"),
+        ("The deal starts at 4pm and ends at 7pm", "Mon 18", "Mon 20"),
+        ("Wine deal all day Sunday and 4-6 on weekdays", "Sun 12", "Mon 12"),
     ],
 )
 def test_an_offer_beats_the_words(text, inside, outside):
     assert verdict(text, inside, words="untimely") == "timely"
     assert verdict(text, outside, words="timely") == "untimely"
+
+
+@pytest.mark.parametrize(
+    ("tag", "text"),
+    [
+        ("ar", "خصم من الاثنين إلى الجمعة من ٥ إلى ٧ مساءً"),
+        ("cs", "Pivo za půlku od pondělí do pátku od 17 do 19 hodin"),
+        ("de", "Bier zum halben Preis Mo.-Fr. von 17 bis 19 Uhr"),
+        ("el", "Μπύρα στη μισή τιμή Δευτέρα έως Παρασκευή 17:00-19:00"),
+        ("es", "Cañas a un euro de lunes a viernes de 5 a 7 de la tarde"),
+        ("fr", "Pinte à 4€ du lundi au vendredi de 17h à 19h"),
+        ("hi", "सोमवार से शुक्रवार शाम 5 बजे से 7 बजे तक आधी कीमत"),
+        ("id", "Diskon Senin sampai Jumat jam 5-7 sore"),
+        ("it", "Spritz a 3 euro dal lunedi al venerdì dalle 17 alle 19"),
+        ("ja", "月〜金の17時から19時までビール半額"),
+        ("ko", "평일 오후 5시부터 7시까지 맥주 반값"),
+        ("nl", "Bier halve prijs ma t/m vr van 17.00 tot 19.00 uur"),
+        ("pl", "Piwo za pół ceny od poniedziałku do piątku 17-19"),
+        ("pt", "Chopp em dobro de segunda a sexta das 17h às 19h"),
+        ("ru", "Скидка на пиво по будням с 17 до 19"),
+        ("sv", "Halva priset mån-fre kl. 17-19"),
+        ("th", "เบียร์ลดครึ่งราคา จันทร์-ศุกร์ 17.00-19.00 น."),
+        ("tl", "Kalahating presyo Lunes hanggang Biyernes 5-7 ng hapon"),
+        ("tr", "Hafta içi 17:00'den 19:00'a kadar bira yarı fiyatına"),
+        ("uk", "Знижка з понеділка по п'ятницю з 17:00 до 19:00"),
+        ("vi", "Bia nửa giá thứ 2 đến thứ 6 từ 17h đến 19h"),
+        ("zh", "周一至周五下午五点到七点啤酒半价"),
+    ],
+)
+def test_weekdays_from_five_to_seven_in_every_language(tag, text):
+    hours = [f"{day} {hour}" for day in DAYS for hour in range(24)]
+    timely = [when for when in hours if verdict(text, when, tag=tag) == "timely"]
+    assert timely == [f"{day} {hour}" for day in DAYS[:5] for hour in (17, 18)]
+
+
+@pytest.mark.parametrize(
+    ("tag", "text"),
+    [
+        ("ar", "مفتوح 24 ساعة"),
+        ("de", "Frühstück rund um die Uhr"),
+        ("es", "Abierto las 24 horas"),
+        ("fr", "Ouvert 24h/24"),
+        ("ja", "24時間営業"),
+        ("pt", "Padaria 24h"),
+        ("ru", "Работает круглосуточно"),
+        ("th", "เปิด 24 ชั่วโมง"),
+        ("tr", "7/24 açık"),
+    ],
+)
+def test_round_the_clock_is_never_untimely(tag, text):
+    assert verdict(text, "Wed 12", words="untimely", tag=tag) == "neutral"
+
+
+@pytest.mark.parametrize(
+    ("tag", "text"),
+    [
+        ("de", "So gut, do musst du hin"),
+        ("es", "Vista al mar, para 2 a 4 personas"),
+        ("id", "Enak, saya ke sini dua minggu sekali"),
+        ("ja", "10月から2時間飲み放題"),
+        ("pt", "Vale a pena na segunda vez"),
+        ("zh", "一周一次，有一点辣"),
+    ],
+)
+def test_look_alikes_in_other_languages(tag, text):
+    assert statement(text, tag) is None
+
+
+def test_the_weekend_is_the_venues_own():
+    text, gulf = "Weekend buffet", frozenset({4, 5})
+    assert verdict(text, "Sun 12") == verdict(text, "Fri 12", weekend=gulf) == "timely"
+    assert verdict(text, "Fri 12") == verdict(text, "Sun 12", weekend=gulf) == "untimely"
+
+
+def test_hours_and_days_may_be_alternatives():
+    text = "Parking is free after 6pm and on Sundays"
+    assert verdict(text, "Sun 12") == verdict(text, "Wed 19") == "timely"
+    assert verdict(text, "Wed 12") == "untimely"
+
+
+@pytest.mark.parametrize(
+    ("text", "inside", "outside"),
+    [
+        ("Packed on Sunday at noon", "Sun 12", "Wed 12"),
+        ("Avoid weekends, it gets mobbed", "Sat 12", "Wed 12"),
+        ("Get there before 6pm to beat the line", "Wed 17", "Wed 20"),
+        ("No soup on Mondays", "Mon 12", "Tue 12"),
+    ],
+)
+def test_advice_is_for_its_time_and_hides_nothing(text, inside, outside):
+    assert verdict(text, inside) == "timely"
+    assert verdict(text, outside) == verdict(text, outside, words="timely") == "neutral"
+
+
+@pytest.mark.parametrize(
+    ("text", "day"),
+    [
+        ("Dollar oysters on Wed", "Wed"),
+        ("Dollar oysters Sat", "Sat"),
+        ("dollar oysters every sun", "Sun"),
+        ("A great place to be for a Saturday brunch", "Sat"),
+    ],
+)
+def test_one_day(text, day):
+    assert [verdict(text, f"{d} 12") for d in DAYS] == [
+        "timely" if d == day else "untimely" for d in DAYS
+    ]
+
+
+def test_the_words_choose_between_morning_and_evening():
+    text = "Congee in the lobby til 9:30"
+    assert verdict(text, "Wed 8") == verdict(text, "Wed 20") == "timely"
+    assert verdict(text, "Wed 20", words="untimely") == "untimely"
 
 
 def test_a_day_alone_leaves_the_hour_to_the_words():
@@ -107,7 +240,8 @@ def test_an_aside_does_not_hide_a_tip():
         "Better than Ruby Tuesday",
         "The Sunday gravy is rich",
         "Came last Friday and loved the lamb",
-        "Avoid weekends, it gets mobbed",
+        "Sake saves a wet Friday night",
+        "Tacos w/ salsa, and M&Ms",
         "Expect 10-15 minutes for a souffle",
         "Lunch plates from $8-12, enough for 2-3 people",
         "Open since March 1926",
@@ -143,6 +277,7 @@ def test_news_goes_stale(text, written, fresh, stale):
         "Free fireworks party on July 4th",
         "Free cones every year on March 20th",
         "Voted best bagel in May 2010",
+        "Happy hour until 1900",
     ],
 )
 def test_lasting_tips_do_not(text):
@@ -165,7 +300,8 @@ PIECES = str.split(
 def test_any_jumble_of_time_words_is_read_soundly(pieces):
     found = statement("".join(word + gap for word, gap in pieces))
     if found and found.schedule:
-        assert all(0 <= hours < 1 << 168 for hours in found.schedule[1:])
-        assert not found.schedule.off & (found.schedule.peak | found.schedule.held)
+        for hour in range(0, 168, 5):
+            timeliness, said = found.schedule.at(hour, 0.0, "neutral")
+            assert {"timely": timeliness > 0, "untimely": timeliness < 0}.get(said, timeliness >= 0)
     if found and found.one_off:
         assert found.one_off.is_over(date(2011, 1, 1).toordinal(), date(2101, 1, 1).toordinal())
