@@ -21,7 +21,7 @@ from timely_tips.agents.runtime.folder_owner import remember_changelog
 from timely_tips.agents.runtime.heartbeats import Heartbeats
 from timely_tips.agents.runtime.logs import start_logging
 from timely_tips.agents.runtime.settings import WorkerSettings
-from timely_tips.agents.runtime.supervisor import HALTED, supervise
+from timely_tips.agents.runtime.supervisor import HALTED, TOPICS_CHANGED, supervise
 from timely_tips.agents.runtime.topic_watch import TopicChangedError
 from timely_tips.model.errors import HaltError, TimelyTipsError
 
@@ -74,7 +74,10 @@ async def _run(
         gc.set_threshold(200_000, 20, 20)
         await role.run()
         code = 0
-    except (TimelyTipsError, TopicChangedError, ConnectionError) as error:
+    except TopicChangedError as change:
+        log.info("%s", change)
+        code = TOPICS_CHANGED
+    except (TimelyTipsError, ConnectionError) as error:
         log.error("%s", error)
         code = HALTED if isinstance(error, HaltError) else 1
     except (aiokafka.errors.KafkaError, kafka.errors.KafkaError, TimeoutError) as error:

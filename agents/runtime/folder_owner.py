@@ -1,6 +1,7 @@
 """Tie a worker's folder to the changelog that it is a copy of."""
 
 import shutil
+from pathlib import Path
 
 import msgspec
 
@@ -35,14 +36,20 @@ def remember_changelog(settings: WorkerSettings) -> None:
     except (FileNotFoundError, ValueError):
         for copy in ("count", "refresh"):  # of no known changelog, so not to be trusted
             shutil.rmtree(folder / copy, ignore_errors=True)
-        with replacing(folder / "cluster.json") as file:
-            file.write(msgspec.json.encode(owner))
+        _store(folder, owner)
         return
     if known.changelog != name:
         raise HaltError(f"{folder} belongs to {known.changelog}. Give {name} its own --data.")
-    if known.topic_id != owner.topic_id:
+    if known.topic_id == "" and owner.topic_id:  # a broker upgrade has given topics ids
+        _store(folder, owner)
+    elif owner.topic_id not in (known.topic_id, ""):
         raise HaltError(
             f"{name} was deleted, or this is another cluster, so {folder} may hold the only "
             f"copy of its counts. To keep them: timely-tips backup FILE --data {folder}, then "
             "timely-tips restore FILE --broker ... Then start with an empty --data folder."
         )
+
+
+def _store(folder: Path, owner: Owner) -> None:
+    with replacing(folder / "cluster.json") as file:
+        file.write(msgspec.json.encode(owner))

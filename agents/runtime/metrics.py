@@ -28,10 +28,12 @@ def _histogram(name: str, meaning: str, buckets: Sequence[float], *labels: str) 
 
 SHOUTS = _counter("shouts", "Shouts counted.", "language")
 WITHOUT_HOUR = _counter("shouts_without_hour", "Shouts counted for seasons only.")
+RETRACTED = _counter("shouts_retracted", "Shouts taken back.")
 SKIPPED = _counter("shouts_skipped", "Sound records that were not to be counted.", "reason")
 REJECTED = _counter("shouts_rejected", "Records sent to the rejected topic.", "reason")
 LAG = _gauge("lag_records", "Records on this worker's partitions that are not done.", "role")
 EVENT_DELAY = _gauge("event_time_delay_seconds", "Age of the last shout when it was counted.")
+AWAITING_REGISTRY = _gauge("awaiting_registry", "1 while counting waits for the schema registry.")
 CHECKPOINT_SECONDS = _histogram("checkpoint_duration_seconds", "Time to count and store.", _SLOW)
 CHANGELOG_BYTES = _counter("changelog_bytes", "Bytes written to the changelog, merges included.")
 SEGMENTS = _gauge("segments", "Segments in this worker's count tables.")
@@ -60,9 +62,12 @@ ROLE_HEALTHY = _gauge("role_healthy", "1 if a role is making progress.", "role")
 ROLE_RESTARTS = _counter("role_restarts", "Times that a role's process was started again.", "role")
 
 
-def add_summary(summary: Summary) -> None:
-    WITHOUT_HOUR.inc(summary.without_hour)
-    add_counts(SHOUTS, summary.languages)
+def add_summary(summary: Summary, retracted: bool) -> None:
+    if retracted:
+        RETRACTED.inc(summary.shouts)
+    else:
+        WITHOUT_HOUR.inc(summary.without_hour)
+        add_counts(SHOUTS, summary.languages)
     add_counts(SKIPPED, summary.skipped)
     add_counts(REJECTED, summary.rejected)
 

@@ -10,6 +10,9 @@ from pathlib import Path
 from typing import Any, ClassVar
 
 import faust
+from aiokafka.abc import AbstractTokenProvider
+from aiokafka.errors import KafkaConnectionError
+from faust.auth import OAuthCredentials
 from faust.types import TP
 
 from timely_tips.agents.runtime import metrics
@@ -18,7 +21,7 @@ from timely_tips.agents.runtime.settings import WorkerSettings
 from timely_tips.agents.runtime.topic_watch import TopicWatch
 from timely_tips.agents.runtime.transport import Fetch, FetchApp, FetchSchema, Reading
 from timely_tips.model.errors import TimelyTipsError
-from timely_tips.streams.connection import Connection
+from timely_tips.streams.connection import Connection, TokenProvider
 
 log = logging.getLogger(__name__)
 
@@ -218,8 +221,27 @@ def _new_app(settings: WorkerSettings, role: str) -> FetchApp:
     )
 
 
+class _AsyncTokens(AbstractTokenProvider):  # type: ignore[misc]
+    """aiokafka asks at each new connection, as when a broker has closed one whose token expired."""
+
+    def __init__(self, tokens: TokenProvider) -> None:
+        self._tokens = tokens
+
+    async def token(self) -> str:
+        try:
+            return await asyncio.to_thread(self._tokens.token)
+        except TimelyTipsError as error:
+            log.warning("%s", error)
+            raise KafkaConnectionError(str(error)) from error  # which aiokafka tries again
+
+    def extensions(self) -> Mapping[str, str]:
+        return self._tokens.extensions()
+
+
 def _credentials(connection: Connection) -> Any:
     context = connection.ssl_context()
+    if tokens := connection.token_provider():
+        return OAuthCredentials(oauth_cb=_AsyncTokens(tokens), ssl_context=context)
     if connection.sasl_mechanism:
         return faust.SASLCredentials(
             username=connection.sasl_username,

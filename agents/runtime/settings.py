@@ -5,7 +5,7 @@ from pathlib import Path
 
 from timely_tips.model.estimation.settings import EstimationSettings
 from timely_tips.model.ranking.settings import ScoringSettings
-from timely_tips.streams.decoders.shouts import ShoutRules
+from timely_tips.streams.decoders.rules import ShoutRules
 from timely_tips.streams.kafka.topics import Cluster
 
 
@@ -21,5 +21,6 @@ class WorkerSettings:
     buffer_bytes: int
     create_topics: bool
     accept_gaps: bool
+    accept_compaction: bool = False
     http_host: str
     http_port: int | None

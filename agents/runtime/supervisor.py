@@ -22,6 +22,7 @@ from timely_tips.web.listener import listen
 log = logging.getLogger(__name__)
 
 HALTED = 78  # an exit code: the cause is logged, and starting again would not help
+TOPICS_CHANGED = 75  # another: the role must start again, and nothing is wrong
 RunRole = Callable[[str, WorkerSettings, Heartbeats, socket.socket | None], None]
 
 _STOP_SECONDS = 8
@@ -65,6 +66,8 @@ class Supervised:
                 self.process.kill()
         elif self._restart_at is None:
             mark_process_dead(self.process.pid)  # type: ignore[no-untyped-call]
+            if self.process.exitcode != TOPICS_CHANGED:
+                self._heartbeats.note_failure(self.role)
             self._pause = 0 if age > 30 else min(self._pause * 2 + 0.25, _LONGEST_PAUSE_SECONDS)
             self._restart_at = monotonic() + self._pause
             log.warning("The %s role ended (%s); restarting it", self.role, self.process.exitcode)

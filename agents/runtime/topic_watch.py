@@ -10,12 +10,14 @@ from timely_tips.streams.kafka.admin import (
     describe_topic,
     find_optional_topic,
     find_topic,
+    topic_settings,
 )
 from timely_tips.streams.kafka.connect import open_admin
 from timely_tips.streams.kafka.topics import Cluster
 
 # Long enough for a broker to restart, and shorter than the group waits in a rebalance.
 _PATIENCE_SECONDS = 15
+_ABSENT_SECONDS = 4  # a broker may log each question about a topic that no ACL shows us
 
 
 class TopicChangedError(Exception):
@@ -27,7 +29,7 @@ class TopicWatch:
         self._admin = open_admin(cluster.connection)
         self._lock = Lock()
         self._topics = {name: describe_topic(self._admin, name) for name in names}
-        self._optional: dict[str, TopicInfo | None] = {}
+        self._absent: dict[str, float] = {}  # when each was last asked for
 
     def id_of(self, name: str) -> str:
         return self._topics[name].id
@@ -48,15 +50,26 @@ class TopicWatch:
                     raise
             sleep(0.25)
 
+    def settings_of(self, name: str) -> dict[str, str]:
+        with self._lock:
+            return topic_settings(self._admin, name)
+
     def watch_optional(self, name: str) -> TopicInfo | None:
         """The topic, if it is there now. From now on `check` also fails if it comes or goes."""
-        self._optional[name] = self.look_up(name, optional=True)
-        return self._optional[name]
+        if found := self.look_up(name, optional=True):
+            self._topics[name] = found
+        else:
+            self._absent[name] = monotonic()
+        return found
 
     def check(self) -> None:
-        for name, topic in self._topics.items():
-            if self.look_up(name) != topic:
+        for name, topic in list(self._topics.items()):
+            found = self.look_up(name)
+            # In the midst of the upgrade that gives topics ids, some brokers still give none.
+            if not found or found.partitions != topic.partitions or found.id not in (topic.id, ""):
                 raise TopicChangedError(f"{name} was deleted, recreated or given more partitions")
-        for name, found in self._optional.items():
-            if self.look_up(name, optional=True) != found:
-                raise TopicChangedError(f"{name} was created, deleted or given more partitions")
+        for name, asked_at in list(self._absent.items()):
+            if monotonic() - asked_at > _ABSENT_SECONDS:
+                if self.look_up(name, optional=True):
+                    raise TopicChangedError(f"{name} was created")
+                self._absent[name] = monotonic()

@@ -12,7 +12,7 @@ from time import time
 from typing import Any, NamedTuple, TypeVar, cast
 
 import faust
-from aiokafka import OffsetAndMetadata, TopicPartition
+from aiokafka import AIOKafkaConsumer, OffsetAndMetadata, TopicPartition
 from aiokafka.consumer import fetcher
 from aiokafka.errors import ConsumerStoppedError, KafkaError
 from aiokafka.record.memory_records import MemoryRecords
@@ -291,6 +291,61 @@ class FetchApp(faust.App):
 
     def _new_transport(self) -> Transport:
         return Transport(self.conf.broker_consumer, self)
+
+
+class SideConsumer:
+    """Reads one more topic outside the group: those of its partitions that the `Reading` names.
+
+    Faust would share such a topic out by itself, apart from the tables that it is counted into.
+    """
+
+    def __init__(self, app: FetchApp, topic: str) -> None:
+        self._app, self._topic = app, topic
+        self._kafka: Any = None
+
+    async def earliest_offsets(self, *partitions: TP) -> Mapping[TP, int]:
+        kafka, wanted = await self._started(), [TopicPartition(*tp) for tp in partitions]
+        return cast(Mapping[TP, int], await kafka.beginning_offsets(wanted))
+
+    async def highwaters(self, *partitions: TP) -> Mapping[TP, int]:
+        kafka, wanted = await self._started(), [TopicPartition(*tp) for tp in partitions]
+        return cast(Mapping[TP, int], await kafka.end_offsets(wanted))
+
+    def end_of(self, tp: TP) -> int | None:
+        state = self._kafka and _state(self._kafka, tp)
+        return state.lso if state else None
+
+    async def fetches(self) -> list[Fetch]:
+        """What has arrived, after a short wait if nothing has."""
+        reading = self._app.consumer._thread.reading
+        partitions = {tp for tp in reading.positions if tp.topic == self._topic}
+        if not partitions:
+            await asyncio.sleep(_FETCH_WAIT_SECONDS)
+            return []
+        kafka = await self._started()
+        if partitions != kafka.assignment():
+            kafka.assign([TopicPartition(*tp) for tp in partitions])
+        _seek(kafka, reading, partitions)
+        arrived = await kafka._fetcher.fetched_records(partitions, _FETCH_WAIT_SECONDS)
+        return list(_fetches(kafka, reading, partitions, arrived))
+
+    async def _started(self) -> Any:
+        if self._kafka is None:
+            conf = self._app.conf
+            kafka = AIOKafkaConsumer(
+                bootstrap_servers=driver.server_list(conf.broker, Transport.default_port),
+                client_id=conf.broker_client_id,
+                enable_auto_commit=False,
+                auto_offset_reset="earliest",
+                isolation_level="read_committed",
+                max_partition_fetch_bytes=conf.consumer_max_fetch_size,
+                metadata_max_age_ms=conf.consumer_metadata_max_age_ms,
+                connections_max_idle_ms=conf.consumer_connections_max_idle_ms,
+                **driver.credentials_to_aiokafka_auth(conf.broker_credentials),
+            )
+            await kafka.start()
+            self._kafka = kafka
+        return self._kafka
 
 
 class PartitionedTable:

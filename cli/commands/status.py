@@ -11,7 +11,7 @@ from timely_tips.cli.output.terminal import print_json, print_table
 from timely_tips.model.counting.summary import Summary
 from timely_tips.state.folder.layout import no_model_error, read_commit
 from timely_tips.state.models.log import Commit
-from timely_tips.state.segments.records import topic_source
+from timely_tips.state.segments.records import retraction_source, topic_source
 from timely_tips.streams.kafka.topics import Cluster
 
 
@@ -41,24 +41,33 @@ def status(location: StateLocation, as_json: bool) -> None:
 
 def _on_cluster(cluster: Cluster) -> tuple[Commit | None, int]:
     from timely_tips.agents.model_topic.feed import ModelFeed
-    from timely_tips.streams.kafka.admin import describe_topic
+    from timely_tips.streams.kafka.admin import describe_topic, find_optional_topic
     from timely_tips.streams.kafka.connect import kafka_errors, open_admin
     from timely_tips.streams.kafka.log import LogReader
 
-    topic = cluster.topics.shouts
+    topics = cluster.topics
     with open_admin(cluster.connection) as admin:
-        topic_id = describe_topic(admin, topic).id
-    with (
-        kafka_errors("read the status"),
-        closing(ModelFeed(cluster)) as feed,
-        closing(LogReader(cluster.connection, topic)) as shouts,
-    ):
-        commit, firsts, ends = feed.last_commit(), shouts.firsts(), shouts.ends()
-    counted = commit.ends if commit else {}
-    return commit, sum(
-        max(end - max(counted.get(topic_source(topic, topic_id, number), 0), firsts[number]), 0)
-        for number, end in ends.items()
-    )
+        found = {
+            topics.shouts: describe_topic(admin, topics.shouts),
+            topics.retractions: find_optional_topic(admin, topics.retractions),
+        }
+    with kafka_errors("read the status"):
+        with closing(ModelFeed(cluster)) as feed:
+            commit = feed.last_commit()
+        counted, lag = commit.ends if commit else {}, 0
+        for name, topic in found.items():
+            if topic is None:
+                continue
+            with closing(LogReader(cluster.connection, name)) as reader:
+                firsts, ends = reader.firsts(), reader.ends()
+            for number, end in ends.items():
+                # A topic from before brokers gave ids is still counted under the empty one.
+                sources = [topic_source(name, known, number) for known in (topic.id, "")]
+                if name == topics.retractions:
+                    sources = list(map(retraction_source, sources))
+                reached = next((counted[source] for source in sources if source in counted), 0)
+                lag += max(end - max(reached, firsts[number]), 0)
+    return commit, lag
 
 
 def _shown(value: object) -> str:

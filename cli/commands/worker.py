@@ -14,7 +14,7 @@ from timely_tips.cli.options.cluster import (
 from timely_tips.cli.options.common import buffer_option, data_option, option
 from timely_tips.cli.options.estimation import estimation_options
 from timely_tips.cli.options.scoring import scoring_options
-from timely_tips.cli.options.shouts import shout_options
+from timely_tips.cli.options.shouts import record_options
 from timely_tips.streams.kafka.admin import ensure_topics
 from timely_tips.streams.kafka.topics import ROLES, Cluster
 
@@ -43,10 +43,15 @@ def _roles(_: click.Context, __: click.Parameter, listed: str) -> tuple[str, ...
     is_flag=True,
     help="Go on although shouts were deleted uncounted, by retention or with their topic.",
 )
+@option(
+    "--accept-compaction",
+    is_flag=True,
+    help="Count a compacted topic, as of change data, where a record may replace an unread one.",
+)
 @buffer_option
 @partitions_option
 @create_topics_option
-@shout_options
+@record_options
 @estimation_options
 @scoring_options
 def worker(cluster: Cluster | None, data: Path, partitions: int, **others: Any) -> None:

@@ -16,7 +16,15 @@ from timely_tips.streams.kafka.topics import (
     TopicPlan,
     Topics,
     faults_of,
+    fewer_settings,
     plan_topics,
+)
+
+# How managed services turn down a setting that they keep to themselves.
+_REFUSALS = (
+    errors.InvalidConfigurationError,
+    errors.PolicyViolationError,
+    errors.InvalidRequestError,
 )
 
 
@@ -114,7 +122,9 @@ def _require(admin: KafkaAdminClient, plans: Sequence[TopicPlan], create: bool) 
     faults = [
         fault
         for plan in plans
-        if plan.settings and (topic := found[plan.name]) and (actual := _settings(admin, plan.name))
+        if plan.settings
+        and (topic := found[plan.name])
+        and (actual := topic_settings(admin, plan.name))
         for fault in faults_of(plan, topic.partitions, actual)
     ]
     if faults:
@@ -127,7 +137,7 @@ def _require(admin: KafkaAdminClient, plans: Sequence[TopicPlan], create: bool) 
         _create(admin, missing)
 
 
-def _settings(admin: KafkaAdminClient, name: str) -> dict[str, str]:
+def topic_settings(admin: KafkaAdminClient, name: str) -> dict[str, str]:
     """A topic's settings; none if it was created an instant ago, or we may not read them."""
     with kafka_errors(f"read the settings of {name}"):
         resource = ConfigResource(ConfigResourceType.TOPIC, name)
@@ -141,10 +151,16 @@ def _create(admin: KafkaAdminClient, plans: Sequence[TopicPlan]) -> None:
         plan.name: {"num_partitions": plan.partitions, "configs": plan.settings} for plan in plans
     }
     with kafka_errors(f"create {', '.join(wanted)}"):
-        for result in admin.create_topics(wanted, raise_errors=False)["topics"]:
-            error = errors.for_code(result["error_code"])
-            if error not in (errors.NoError, errors.TopicAlreadyExistsError):
-                raise error(result["error_message"])
+        results = {r["name"]: r for r in admin.create_topics(wanted, raise_errors=False)["topics"]}
+        refused = []
+        for plan in plans:
+            error = errors.for_code(results[plan.name]["error_code"])
+            if error in _REFUSALS and (fewer := fewer_settings(plan.settings)) != plan.settings:
+                refused.append(plan._replace(settings=fewer))
+            elif error not in (errors.NoError, errors.TopicAlreadyExistsError):
+                raise error(results[plan.name]["error_message"])
+        if refused:
+            _create(admin, refused)
         admin.wait_for_topics(list(wanted), timeout_ms=30_000)
 
 

@@ -139,6 +139,19 @@ def plan_topics(topics: Topics, partitions: int = DEFAULT_PARTITIONS) -> list[To
     ]
 
 
+def fewer_settings(settings: Mapping[str, str]) -> Mapping[str, str]:
+    """The settings to try next, on a cluster that has refused these. The essential ones all stay.
+
+    >>> fewer_settings({"cleanup.policy": "compact", "segment.ms": "600000"})
+    {'cleanup.policy': 'compact'}
+    """
+    for dispensable in ("segment.", "min.compaction.", "max.message."):
+        fewer = {key: value for key, value in settings.items() if not key.startswith(dispensable)}
+        if fewer != settings:
+            return fewer
+    return settings
+
+
 def faults_of(plan: TopicPlan, partitions: int, settings: Mapping[str, str]) -> list[str]:
     """What about an existing topic would lose records or state."""
     faults = []

@@ -31,6 +31,13 @@ def simple_shouts(number, seed=0):
     ]
 
 
+def change_of(before=None, after=None):
+    """Debezium's record of a change from one encoded shout to another."""
+    rows = {"before": before and json.loads(before), "after": after and json.loads(after)}
+    operation = "u" if before and after else "d" if before else "c"
+    return json.dumps(rows | {"op": operation, "source": {"connector": "postgresql"}}).encode()
+
+
 def recount(values, words_of=lambda text: re.findall(r"\w+", text)):
     """{word: Counter of ("hour", h) and ("week", w)}, with "" for all shouts."""
     counts = defaultdict(Counter)

@@ -9,6 +9,7 @@ import sys
 import urllib.error
 import urllib.request
 from contextlib import closing, suppress
+from pathlib import Path
 
 from click.testing import CliRunner
 from prometheus_client.parser import text_string_to_metric_families
@@ -52,12 +53,12 @@ def await_shouts(cluster, number, seconds=90):
 
 
 class Worker:
-    def __init__(self, cluster, folder, *flags, refresh_seconds=0.3, command=COMMAND):
+    def __init__(self, cluster, folder, *flags, refresh_seconds=0.3, command=COMMAND, env=None):
         self.cluster, self.folder, self.port = cluster, folder, free_port()
         self.log_file = folder.with_name(folder.name + ".log")
         self.arguments = [*command, "worker", *flags_of(cluster), "--data", folder, *flags]
         self.arguments += ["--http-port", self.port, "--refresh-seconds", refresh_seconds]
-        self.process = None
+        self.process, self._env = None, os.environ | (env or {})
 
     def __enter__(self):
         return self.start()
@@ -70,7 +71,7 @@ class Worker:
     def start(self, *flags):
         with self.log_file.open("ab") as log:
             arguments = list(map(str, [*self.arguments, *flags]))
-            self.process = subprocess.Popen(arguments, stderr=log, start_new_session=True)
+            self.process = subprocess.Popen(arguments, stderr=log, env=self._env, start_new_session=True)
         return self
 
     def signal_all(self, number):
@@ -90,6 +91,10 @@ class Worker:
 
     def pid_of(self, role):
         return int(re.findall(rf"Started the {role} role, process (\d+)", self.log())[-1])
+
+    def peak_megabytes(self, role):
+        status = Path(f"/proc/{self.pid_of(role)}/status").read_text()
+        return int(re.search(r"VmHWM:\s+(\d+)", status)[1]) // 1024
 
     def http(self, path, body=None):
         """The status and the body; status 0 if nothing listens."""

@@ -6,6 +6,7 @@ from kafka.admin import ConfigResource
 
 from support.kafka import eventually
 from timely_tips.model.errors import TimelyTipsError
+from timely_tips.streams.kafka import topics as plans
 from timely_tips.streams.kafka.admin import describe_topic, ensure_topics, find_topic
 from timely_tips.streams.kafka.connect import open_admin
 from timely_tips.streams.kafka.topics import Topics
@@ -32,6 +33,7 @@ def test_several_workers_create_the_topics_at_once(cluster, admin):
     with ThreadPoolExecutor(4) as pool:
         list(pool.map(ensure_topics, [cluster] * 4))
     topics = cluster.topics
+    assert find_topic(admin, topics.retractions) is None
     assert describe_topic(admin, topics.changelog).partitions == 6
     assert describe_topic(admin, topics.model).partitions == 1
     assert settings_of(admin, topics.changelog)["cleanup.policy"] == "compact"
@@ -78,6 +80,18 @@ def test_settings_that_would_lose_state_are_refused(cluster, admin, topic, setti
     create(admin, getattr(cluster.topics, topic), **settings)
     with pytest.raises(TimelyTipsError, match=cure):
         ensure_topics(cluster, partitions=2)
+
+
+def test_a_cluster_that_refuses_some_settings_gets_the_essential_ones(cluster, admin, monkeypatch):
+    """Kafka refuses a segment of one byte, as managed services refuse any `segment.bytes`."""
+    compacted = plans._compacted
+    monkeypatch.setattr(plans, "_compacted", lambda **k: compacted(**k) | {"segment.bytes": "1"})
+    ensure_topics(cluster, partitions=1)
+    assert settings_of(admin, cluster.topics.changelog) == {
+        "cleanup.policy": "compact",
+        "max.message.bytes": "1048588",
+        "min.compaction.lag.ms": "3600000",
+    }
 
 
 def test_a_recreated_topic_has_another_id(cluster, admin):
