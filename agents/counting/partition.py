@@ -20,7 +20,8 @@ from timely_tips.state.segments.builder import SegmentBuilder
 from timely_tips.state.segments.record_buffer import RecordBuffer
 from timely_tips.state.segments.records import is_retraction, retraction_source
 from timely_tips.state.segments.store import SegmentStore
-from timely_tips.streams.decoders.decoder import Decoded, Decoder
+from timely_tips.streams.decoders.checked import Decoded
+from timely_tips.streams.decoders.decoder import Decoder
 
 
 class Taken(NamedTuple):

@@ -21,7 +21,8 @@ from timely_tips.agents.runtime.settings import WorkerSettings
 from timely_tips.agents.runtime.topic_watch import TopicWatch
 from timely_tips.agents.runtime.transport import Fetch, FetchApp, FetchSchema, Reading
 from timely_tips.model.errors import TimelyTipsError
-from timely_tips.streams.connection import Connection, TokenProvider
+from timely_tips.streams.connection import Connection
+from timely_tips.streams.tokens import TokenProvider
 
 log = logging.getLogger(__name__)
 

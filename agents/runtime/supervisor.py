@@ -66,11 +66,11 @@ class Supervised:
                 self.process.kill()
         elif self._restart_at is None:
             mark_process_dead(self.process.pid)  # type: ignore[no-untyped-call]
-            if self.process.exitcode != TOPICS_CHANGED:
-                self._heartbeats.note_failure(self.role)
             self._pause = 0 if age > 30 else min(self._pause * 2 + 0.25, _LONGEST_PAUSE_SECONDS)
             self._restart_at = monotonic() + self._pause
-            log.warning("The %s role ended (%s); restarting it", self.role, self.process.exitcode)
+            if (code := self.process.exitcode) != TOPICS_CHANGED:
+                self._heartbeats.note_failure(self.role)
+                log.warning("The %s role ended (%s); restarting it", self.role, code)
         elif monotonic() >= self._restart_at:
             restarts.inc()
             self._start()

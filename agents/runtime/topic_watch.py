@@ -1,6 +1,7 @@
 """Notice when a topic is recreated or gains partitions under a running role."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from threading import Lock
 from time import monotonic, sleep
 
@@ -51,8 +52,10 @@ class TopicWatch:
             sleep(0.25)
 
     def settings_of(self, name: str) -> dict[str, str]:
-        with self._lock:
+        """None, if the cluster does not tell."""
+        with self._lock, suppress(TimelyTipsError):
             return topic_settings(self._admin, name)
+        return {}
 
     def watch_optional(self, name: str) -> TopicInfo | None:
         """The topic, if it is there now. From now on `check` also fails if it comes or goes."""

@@ -1,11 +1,11 @@
-"""One worker, in a hostile environment, on what producers really send. The tests build on another."""
+"""One worker, among misleading variables, on what producers really send."""
 
 import json
 
 import pytest
 
 from support.kafka import eventually, flags_of, fresh_cluster, produce, records_in
-from support.records import LocalRegistry
+from support.records import CONTEXT, LocalRegistry, avro_record, avro_serializer
 from support.recount import change_of, recount, simple_shouts
 from support.workers import Worker, run_json
 from timely_tips.streams.kafka.admin import ensure_optional_topics
@@ -57,7 +57,9 @@ def test_retractions_and_changes_leave_what_a_recount_without_them_gives(cluster
 
 
 def test_a_registry_that_is_down_delays_counting_and_rejects_nothing(cluster, registry, worker):
-    values = [registry.avro(json.loads(shout)) for shout in simple_shouts(100)]
+    schema = avro_record("Shout", text="string", created_at="string", lang="string", user_id="int")
+    serialize = avro_serializer(registry.client, schema)
+    values = [serialize(json.loads(shout), CONTEXT) for shout in simple_shouts(100)]
     before, registry.down = settled(cluster), True
     produce(cluster, cluster.topics.shouts, values)
     eventually(lambda: worker.metric("awaiting_registry"))

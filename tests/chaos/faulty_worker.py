@@ -63,7 +63,8 @@ def lay_traps():
             await send(self, topic, partition, records[: len(records) // 2])
             die()
         offsets = await send(self, topic, partition, records)
-        if springs(f"die after {step}"):
+        is_opposite = step == "seal" and f" retract:{self.topics.shouts}@".encode() in records[0][0]
+        if springs(f"die after {step}") or (is_opposite and springs("die between chains")):
             die()
         return offsets
 

@@ -8,7 +8,6 @@ import pytest
 
 from support.faults import Havoc
 from support.kafka import produce, require_kafka
-from support.recount import simple_shouts
 
 FAULTS = int(os.environ.get("CHAOS_FAULTS", 0))
 SEED = int(os.environ.get("CHAOS_SEED", 1))
@@ -16,6 +15,7 @@ SHORT_RUN = [
     "die after seal",
     "die during merge",
     "add partitions",
+    "die between chains",
     "freeze before seal",
     "die before commit",
     "corrupt folder",
@@ -44,6 +44,6 @@ def test_the_harness_catches_a_worker_that_resumes_at_the_group_offset(tmp_path)
         havoc.inject("die after seal")
         # What is read twice is stored only with a partition's next shout.
         for partition in range(havoc.partitions):
-            produce(havoc.cluster, havoc.cluster.topics.shouts, simple_shouts(1), partition)
+            produce(havoc.cluster, havoc.cluster.topics.shouts, havoc.witness.traffic.novel[-1:], partition)
         with pytest.raises(AssertionError, match="lost or doubled"):
             havoc.witness.verdict()

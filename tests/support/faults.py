@@ -11,16 +11,18 @@ from pathlib import Path
 
 from support.damage import cut_manifests
 from support.kafka import eventually, fresh_cluster, records_in
+from support.records import NESTED_FLAGS, LocalRegistry
 from support.topics import EAGER_CLEANER, EAGER_COMPACTION, set_topic_settings
 from support.witness import PATIENCE_SECONDS, Witness
 from support.workers import Worker
 from timely_tips.streams.broker.local import LocalBroker
-from timely_tips.streams.kafka.admin import ensure_topics
+from timely_tips.streams.kafka.admin import ensure_optional_topics, ensure_topics
 from timely_tips.streams.kafka.connect import open_admin
 
 FAULTY_WORKER = Path(__file__).parents[1] / "chaos" / "faulty_worker.py"
 CRASHES = [
     *(f"die {when} {step}" for step in ("seal", "merge", "delete") for when in ("during", "after")),
+    "die between chains",
     "die before commit",
     "die among pages",
 ]
@@ -49,6 +51,7 @@ class Havoc(ExitStack):
             "recover from a compacted log": self.recover_from_compacted_log,
             "restart broker": self.restart_broker,
             "refuse changelog writes": self.refuse_writes,
+            "registry down": self.take_registry_down,
             "add partitions": self.add_partition,
         }
 
@@ -68,18 +71,19 @@ class Havoc(ExitStack):
         self.cluster = fresh_cluster(self.broker.address)
         self.partitions = 2
         ensure_topics(self.cluster, partitions=self.partitions)
+        ensure_optional_topics(self.cluster, [self.cluster.topics.retractions])
+        self.registry = self.enter_context(LocalRegistry())
         for topic in (self.cluster.topics.changelog, self.cluster.topics.model):
             set_topic_settings(self.cluster, topic, EAGER_COMPACTION)
         # Replies are checked at the end, however long the run.
         set_topic_settings(self.cluster, self.cluster.topics.replies, {"retention.ms": "-1"})
         command = (sys.executable, FAULTY_WORKER, self.traps, SESSION_SECONDS)
+        flags = ("--buffer-mb", 1, "--schema-registry", self.registry.url, *NESTED_FLAGS)
         self.workers = [
-            self.enter_context(
-                Worker(self.cluster, self.folder / name, "--buffer-mb", 1, command=command)
-            )
+            self.enter_context(Worker(self.cluster, self.folder / name, *flags, command=command))
             for name in ("one", "two")
         ]
-        self.witness = self.enter_context(closing(Witness(self.cluster, self.seed)))
+        self.witness = self.enter_context(closing(Witness(self.cluster, self.registry, self.seed)))
         for worker in self.workers:
             worker.ready()
 
@@ -149,6 +153,13 @@ class Havoc(ExitStack):
         set_topic_settings(self.cluster, topic, {"max.message.bytes": size})
         time.sleep(2)
         set_topic_settings(self.cluster, topic, {"max.message.bytes": "1048588"})
+
+    def take_registry_down(self):
+        """Only a new process has to ask for a schema."""
+        worker, self.registry.down = self.rng.choice(self.workers), True
+        self.kill(worker)
+        eventually(lambda: worker.metric("awaiting_registry"), PATIENCE_SECONDS)
+        self.registry.down = False
 
     def add_partition(self):
         self.partitions += 1

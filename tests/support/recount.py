@@ -17,7 +17,7 @@ WORDS = [f"{a}{b}n" for a in ("ka", "lo", "mi", "pu", "ze", "do") for b in ("ra"
 def simple_shouts(number, seed=0):
     """Encoded shouts of made-up words, none of which has a plural."""
     rng = random.Random(seed)
-    start = datetime(2023, 1, 1, tzinfo=timezone(timedelta(hours=-5)))
+    start = datetime(2023, 1, 1, 0, 30, tzinfo=timezone(timedelta(hours=-5)))
     return [
         json.dumps(
             {

@@ -1,53 +1,28 @@
-"""Sends shouts and requests without pause, and checks every model version and every reply."""
+"""Sends traffic without pause, and checks every model version and every reply."""
 
 import json
 import time
 from collections import Counter, defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, suppress
+from functools import cache
 from itertools import count, cycle, islice
 from threading import Event
 
 from kafka.errors import KafkaError
 
 from support.kafka import eventually, records_in
-from support.recount import WORDS, recount, simple_shouts
+from support.recount import WORDS, recount
+from support.traffic import Traffic, chain_of, net_shouts
 from timely_tips.agents.model_topic.feed import ModelFeed
 from timely_tips.model.counting.chain import BLOCK
 from timely_tips.model.errors import TimelyTipsError
 from timely_tips.model.ranking.settings import ScoringSettings
 from timely_tips.model.text.language_codes import ENGLISH
-from timely_tips.state.segments.records import partition_of
 from timely_tips.streams.kafka.connect import open_producer
 from timely_tips.streams.messages.answering import Answerer
 
 PATIENCE_SECONDS = 300  # so that a busy machine is no failure
-# Words with a time of their own, so that scores differ from one version to the next.
-TIMED = [
-    json.dumps(
-        {
-            "text": word,
-            "created_at": f"2024-03-{day:02}T{hour:02}:10",
-            "lang": "en",
-            "user_id": user,
-        }
-    ).encode()
-    for user in range(40)
-    for word, hour, day in (
-        ("dawnish", 5 + user % 4, 1 + user % 7),
-        ("duskish", 17 + user % 5, 9 + user % 6),
-    )
-]
-NOVEL = [
-    json.dumps(
-        {
-            "text": ", ".join(f"n{row}n{n}" for n in range(100)),
-            "created_at": "2024-03-06T12:00",
-            "lang": "en",
-        }
-    ).encode()
-    for row in range(300)
-] + TIMED * 40
 CHECKED = [*WORDS[:3], "dawnish"]
 REQUEST = {
     "at": "2026-03-06T06:30",
@@ -57,9 +32,9 @@ REQUEST = {
 
 
 class Witness:
-    def __init__(self, cluster, seed):
+    def __init__(self, cluster, registry, seed):
         self.cluster = cluster
-        self._shouts = cycle([*simple_shouts(997, seed), *TIMED])
+        self.traffic = Traffic(cluster.topics, registry, seed)
         self._answerer = Answerer(ScoringSettings())
         self._versions = []  # each commit seen, with its model's counts
         self._replies_due = defaultdict(set)  # by version
@@ -77,8 +52,8 @@ class Witness:
     def flood(self):
         """Send enough new words to one partition to make the refresher spill to disk."""
         with open_producer(self.cluster.connection, linger_ms=20) as producer:
-            for number in range(BLOCK):
-                producer.send(self.cluster.topics.shouts, NOVEL[number % len(NOVEL)], partition=0)
+            for value in islice(cycle(self.traffic.novel), BLOCK):
+                producer.send(self.cluster.topics.shouts, value, partition=0)
 
     def shouts_in_model(self):
         if self._watching.done():
@@ -86,44 +61,55 @@ class Witness:
         return self._versions[-1][0].summary.shouts if self._versions else 0
 
     def verdict(self):
-        """Let the workers finish, then hold all that was seen against the shouts topic."""
+        """Let the workers finish, then hold all that was seen against the topics."""
         self._stop_sending.set()
         self._sending.result()
-        shouts = records_in(self.cluster, self.cluster.topics.shouts)
-        eventually(lambda: self.shouts_in_model() >= len(shouts), PATIENCE_SECONDS)
+        topics = self.cluster.topics
+        records = [r for t in (topics.shouts, topics.retractions) for r in records_in(self.cluster, t)]
+        chains = self.traffic.chains(records)
+        eventually(lambda: self._has_counted(chains), PATIENCE_SECONDS)
         replies = eventually(self._all_replies, PATIENCE_SECONDS)
-        self._check_versions(shouts)
+        self._check_versions(chains)
+        assert not records_in(self.cluster, topics.rejected)
         compared = [reply for reply in replies if _version_of(reply) in self._replies_due]
         for reply in compared:
             assert _scores(reply) in self._replies_due[_version_of(reply)], "a torn model"
         assert compared
         return {
-            "shouts": len(shouts),
+            "shouts": self.shouts_in_model(),
+            "retracted": self._versions[-1][0].summary.retracted,
             "versions checked": len(self._versions),
             "requests answered": len(self._requests),
             "replies checked": len(compared),
         }
 
-    def _check_versions(self, shouts):
+    def _has_counted(self, chains):
+        self.shouts_in_model()  # which raises what the watcher has met
+        ends = _ends_of(self._versions[-1][0])
+        retractions = self.cluster.topics.retractions
+        # Only a topic's main chain has to reach its end.
+        main = [chain for chain in chains if chain[2] == (chain[0] == retractions)]
+        return all(ends.get(chain, 0) >= len(chains[chain]) for chain in main)
+
+    def _check_versions(self, chains):
         """Each version must hold exactly the records before the offsets that it names."""
-        tallies = {value: recount([value]) for value in {shout.value for shout in shouts}}
-        partitions = defaultdict(list)
-        for shout in shouts:
-            partitions[shout.partition].append(shout.value)
-        held, reached = Counter(), Counter()
+        held, reached, tally_of = Counter(), {}, cache(lambda shout: recount([shout]))
         for commit, counts in self._versions:
-            ends = Counter({partition_of(source): end for source, end in commit.ends.items()})
-            for number, values in partitions.items():
-                held.update(values[reached[number] : ends[number]])
-                held.subtract(values[ends[number] : reached[number]])
-            held, reached = +held, ends
-            assert commit.summary.shouts == held.total(), "shouts were lost or doubled"
+            ends = _ends_of(commit)
+            held.update(net_shouts(chains, reached, ends))
+            reached = ends
+            assert commit.summary.shouts == max(held.total(), 0), "shouts were lost or doubled"
+            if -held:  # a retraction is ahead of its shout, and no count goes below zero
+                continue
             for word in CHECKED:
                 expected = Counter()
-                for value, times in held.items():
-                    expected.update(dict.fromkeys(tallies[value].get(word, ()), times))
-                if expected.total() >= 2 * 5:  # rarer words are not published
+                for shout, times in (+held).items():
+                    expected.update(dict.fromkeys(tally_of(shout).get(word, ()), times))
+                if expected.total() >= 2 * 20:  # a word of few voices is not published
                     assert counts[word] == expected, "shouts were lost or doubled"
+        assert not -held
+        everything = net_shouts(chains, {}, {chain: len(each) for chain, each in chains.items()})
+        assert held == everything, "retractions were lost"
 
     def _all_replies(self):
         topic = self.cluster.topics.replies
@@ -139,8 +125,8 @@ class Witness:
                 if self._stop_sending.wait(0.2):
                     return
                 with suppress(KafkaError):  # only what is on the topic has to be counted
-                    for shout in islice(self._shouts, 2000 if number % 40 == 0 else 40):
-                        producer.send(topics.shouts, shout)
+                    for topic, value in self.traffic.records(2000 if number % 40 == 0 else 40):
+                        producer.send(topic, value)
                     request = json.dumps(REQUEST | {"id": str(number)}).encode()
                     producer.send(topics.requests, request).get(120)
                     self._requests.append(str(number))
@@ -168,6 +154,10 @@ class Witness:
         request = json.dumps(REQUEST | {"id": ""}).encode()
         reply = json.loads(self._answerer.answer(request, version, time.time()).reply)
         self._replies_due[_version_of(reply)].add(_scores(reply))
+
+
+def _ends_of(commit):
+    return {chain_of(source): end for source, end in commit.ends.items()}
 
 
 def _version_of(reply):

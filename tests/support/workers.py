@@ -71,7 +71,9 @@ class Worker:
     def start(self, *flags):
         with self.log_file.open("ab") as log:
             arguments = list(map(str, [*self.arguments, *flags]))
-            self.process = subprocess.Popen(arguments, stderr=log, env=self._env, start_new_session=True)
+            self.process = subprocess.Popen(
+                arguments, stderr=log, env=self._env, start_new_session=True
+            )
         return self
 
     def signal_all(self, number):

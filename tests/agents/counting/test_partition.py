@@ -24,7 +24,9 @@ def test_each_change_counts_once_wherever_a_crash_falls(tmp_path, first):
     others = simple_shouts(50, seed=1)
     kinds = rng.choices("cud", [20, 1, 1], k=len(rows))
     values = [
-        change_of(before=None if kind == "c" else row, after=None if kind == "d" else rng.choice(others))
+        change_of(
+            before=None if kind == "c" else row, after=None if kind == "d" else rng.choice(others)
+        )
         for kind, row in zip(kinds, rows, strict=True)
     ]
     store, decoder = SegmentStore(open_rocks(tmp_path)), Decoder(ShoutRules())
@@ -34,7 +36,9 @@ def test_each_change_counts_once_wherever_a_crash_falls(tmp_path, first):
         end = min(start + rng.randint(1, 90), first + len(values))
         partition = Partition(store, SOURCE, counted, start, decoder, AdmissionSketch(1 << 10))
         partition.buffer.add(np.arange(start, end), values[start - first : end - first], end)
-        for segment in (s for taken in partition.take(end) for s in partition.segments(taken, False)):
+        for segment in (
+            s for taken in partition.take(end) for s in partition.segments(taken, False)
+        ):
             store.apply(segment)
             if rng.random() < 0.4:
                 crashes += 1
