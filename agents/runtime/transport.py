@@ -23,7 +23,6 @@ from rocksdict import Rdict
 
 from timely_tips.state.rocks import open_rocks
 from timely_tips.streams.kafka.batches import Batch, Piece, split_batches, unpack_pieces
-from timely_tips.streams.kafka.batches import KafkaRecord as KafkaRecord
 
 Result = TypeVar("Result")
 
@@ -51,9 +50,6 @@ class Fetch(NamedTuple):
     def pieces(self) -> Iterator[Piece]:
         """The records, a few megabytes at a time. Make room for a piece before taking the next."""
         return unpack_pieces(self.batches, self.start, self.end)
-
-    def unpack(self) -> list[KafkaRecord]:
-        return [record for piece in self.pieces() for record in piece.records]
 
 
 class FetchSchema(faust.Schema[None, Fetch]):

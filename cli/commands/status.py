@@ -29,6 +29,7 @@ def status(location: StateLocation, as_json: bool) -> None:
     age = (datetime.now(UTC) - commit.refreshed_at).total_seconds() if commit else None
     report = msgspec.structs.asdict(commit.summary if commit else Summary()) | {
         "lag": lag,
+        "settings": location.fingerprint(commit.lists if commit else ""),
         "model_version": commit.number if commit else 0,
         "refreshed_at": commit and commit.refreshed_at.isoformat(timespec="seconds"),
         "model_age_seconds": age and round(age, 1),

@@ -3,6 +3,7 @@ from typing import Any
 
 import click
 
+from timely_tips.agents.live.flags import share_flags
 from timely_tips.agents.process import run_worker
 from timely_tips.agents.runtime.settings import WorkerSettings
 from timely_tips.cli.options.cluster import (
@@ -15,6 +16,7 @@ from timely_tips.cli.options.common import buffer_option, data_option, option
 from timely_tips.cli.options.estimation import estimation_options
 from timely_tips.cli.options.scoring import scoring_options
 from timely_tips.cli.options.shouts import record_options
+from timely_tips.cli.output.terminal import note
 from timely_tips.streams.kafka.admin import ensure_topics
 from timely_tips.streams.kafka.topics import ROLES, Cluster
 
@@ -62,4 +64,4 @@ def worker(cluster: Cluster | None, data: Path, partitions: int, **others: Any) 
     """
     settings = WorkerSettings(cluster=require_cluster(cluster), data=data.absolute(), **others)
     ensure_topics(settings.cluster, settings.create_topics, partitions)
-    run_worker(settings)
+    run_worker(share_flags(settings, note))

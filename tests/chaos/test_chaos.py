@@ -34,7 +34,7 @@ def test_no_shout_is_lost_or_doubled_and_no_model_is_torn(tmp_path):
         for fault in plan or SHORT_RUN:
             print(time.strftime("%X"), fault, flush=True)
             havoc.inject(fault)
-        print(havoc.witness.verdict(), Counter(plan or SHORT_RUN))
+        print(havoc.verdict(), Counter(plan or SHORT_RUN))
 
 
 def test_the_harness_catches_a_worker_that_resumes_at_the_group_offset(tmp_path):
@@ -44,6 +44,11 @@ def test_the_harness_catches_a_worker_that_resumes_at_the_group_offset(tmp_path)
         havoc.inject("die after seal")
         # What is read twice is stored only with a partition's next shout.
         for partition in range(havoc.partitions):
-            produce(havoc.cluster, havoc.cluster.topics.shouts, havoc.witness.traffic.novel[-1:], partition)
+            produce(
+                havoc.cluster,
+                havoc.cluster.topics.shouts,
+                havoc.witness.traffic.novel[-1:],
+                partition,
+            )
         with pytest.raises(AssertionError, match="lost or doubled"):
             havoc.witness.verdict()

@@ -12,6 +12,7 @@ from pathlib import Path
 from support.damage import cut_manifests
 from support.kafka import eventually, fresh_cluster, records_in
 from support.records import NESTED_FLAGS, LocalRegistry
+from support.stored import held_by, store_tips, tip
 from support.topics import EAGER_CLEANER, EAGER_COMPACTION, set_topic_settings
 from support.witness import PATIENCE_SECONDS, Witness
 from support.workers import Worker
@@ -28,6 +29,7 @@ CRASHES = [
 ]
 FREEZES = [f"freeze before {step}" for step in ("seal", "merge", "delete", "commit")]
 SESSION_SECONDS = 3
+VENUES = [f"v{number}" for number in range(20)]
 
 
 class Havoc(ExitStack):
@@ -40,6 +42,7 @@ class Havoc(ExitStack):
             seed,
         )
         self.traps = folder / "traps"
+        self.tips = {}  # each one's venue, or None once it is deleted
         self.faults = {trap: partial(self.crash, trap) for trap in CRASHES}
         self.faults |= {trap: partial(self.freeze, trap) for trap in FREEZES}
         self.faults |= {
@@ -71,12 +74,13 @@ class Havoc(ExitStack):
         self.cluster = fresh_cluster(self.broker.address)
         self.partitions = 2
         ensure_topics(self.cluster, partitions=self.partitions)
-        ensure_optional_topics(self.cluster, [self.cluster.topics.retractions])
+        topics = self.cluster.topics
+        ensure_optional_topics(self.cluster, [topics.retractions, topics.tips])
         self.registry = self.enter_context(LocalRegistry())
-        for topic in (self.cluster.topics.changelog, self.cluster.topics.model):
+        for topic in (topics.changelog, topics.model, topics.tips):
             set_topic_settings(self.cluster, topic, EAGER_COMPACTION)
         # Replies are checked at the end, however long the run.
-        set_topic_settings(self.cluster, self.cluster.topics.replies, {"retention.ms": "-1"})
+        set_topic_settings(self.cluster, topics.replies, {"retention.ms": "-1"})
         command = (sys.executable, FAULTY_WORKER, self.traps, SESSION_SECONDS)
         flags = ("--buffer-mb", 1, "--schema-registry", self.registry.url, *NESTED_FLAGS)
         self.workers = [
@@ -88,10 +92,13 @@ class Havoc(ExitStack):
             worker.ready()
 
     def inject(self, fault):
+        self.edit_tips()
         self.faults[fault]()
+        self.edit_tips()
         # Mostly the next fault falls on a cluster that is still recovering.
         if self.rng.random() < 0.3:
             self.await_progress()
+            self.await_tips()
         time.sleep(self.rng.random())
         for worker in self.workers:
             assert worker.process.poll() is None, f"worker {worker.folder.name} has halted"
@@ -100,6 +107,27 @@ class Havoc(ExitStack):
     def await_progress(self):
         before = self.witness.shouts_in_model()
         eventually(lambda: self.witness.shouts_in_model() > before, PATIENCE_SECONDS)
+
+    def edit_tips(self):
+        """Add, move and delete a few. Most stay as they are, so a lost edit shows later too."""
+        records = []
+        for number in self.rng.sample(range(2000), 20) + self.rng.sample(range(20), 5):
+            key, value = tip(f"t{number}", venue := self.rng.choice(VENUES))
+            self.tips[key] = venue if self.rng.random() < 0.7 else None
+            records.append((key, value if self.tips[key] else None))
+        store_tips(self.cluster, *records)
+
+    def await_tips(self):
+        """Every scorer must come to hold what the topic holds."""
+        due = {
+            venue: {k.decode() for k, at in self.tips.items() if at == venue} for venue in VENUES
+        }
+        for worker in self.workers:
+            eventually(lambda worker=worker: held_by(worker, VENUES) == due, PATIENCE_SECONDS)
+
+    def verdict(self):
+        self.await_tips()
+        return self.witness.verdict() | {"stored tips": sum(map(bool, self.tips.values()))}
 
     def crash(self, trap):
         (self.traps / trap).touch()

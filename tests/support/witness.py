@@ -65,7 +65,9 @@ class Witness:
         self._stop_sending.set()
         self._sending.result()
         topics = self.cluster.topics
-        records = [r for t in (topics.shouts, topics.retractions) for r in records_in(self.cluster, t)]
+        records = [
+            r for t in (topics.shouts, topics.retractions) for r in records_in(self.cluster, t)
+        ]
         chains = self.traffic.chains(records)
         eventually(lambda: self._has_counted(chains), PATIENCE_SECONDS)
         replies = eventually(self._all_replies, PATIENCE_SECONDS)
