@@ -17,6 +17,7 @@ COMMANDS = {
     "topics": "List the topics, groups and ACLs that a deployment needs.",
     "publish": "Send files of shouts to Kafka.",
     "learn": "Count files of shouts into a folder, with no broker.",
+    "retract": "Take back shouts, from files or a span of the topic.",
     "score": "Rank tips, or answer a file of requests.",
     "phrase": "Show a phrase's week and year.",
     "similar": "List the phrases with the most similar week.",

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-_BAD_ROWS_SHOWN = 100
+BAD_ROWS_SHOWN = 100
 
 
 class BadRows:
@@ -10,9 +10,9 @@ class BadRows:
         self._note = note
         self._seen = 0
 
-    def report(self, place: str, line: int, message: str) -> None:
+    def report(self, message: str) -> None:
         self._seen += 1
-        if self._seen <= _BAD_ROWS_SHOWN:
-            self._note(f"{place} {line}: {message}")
-        elif self._seen == _BAD_ROWS_SHOWN + 1:
+        if self._seen <= BAD_ROWS_SHOWN:
+            self._note(message)
+        elif self._seen == BAD_ROWS_SHOWN + 1:
             self._note("Further bad rows are only counted.")

@@ -1,116 +1,156 @@
-"""Count the new rows of files into a store."""
+"""Count rows into a folder. A file's new rows are one source, and those taken back another."""
 
-from collections.abc import Iterable, Iterator
+from collections import deque
+from collections.abc import Callable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 
 import numpy as np
 
-from timely_tips.files.bad_rows import BadRows
-from timely_tips.files.progress import FileProgress, file_name
-from timely_tips.files.readers.batch import Batch
+from timely_tips.files.intake import ShoutBatch
+from timely_tips.files.ledger.first_release import fingerprints_in
+from timely_tips.files.ledger.ledger import (
+    LEDGER_PREFIX,
+    Choice,
+    Kind,
+    Ledger,
+    Marks,
+    ledger_records,
+)
 from timely_tips.model.counting.admission import AdmissionSketch
 from timely_tips.model.counting.chain import BLOCK, aligned_ranges
 from timely_tips.model.counting.shouts import Shouts
 from timely_tips.model.counting.summary import Summary
-from timely_tips.model.errors import TimelyTipsError
-from timely_tips.state.folder.fingerprints import Fingerprints
+from timely_tips.state.folder.fingerprints import first_release_blocks, stored_as, stored_under
+from timely_tips.state.formats import Record
 from timely_tips.state.segments.builder import SegmentBuilder
-from timely_tips.state.segments.record_buffer import RecordBuffer
+from timely_tips.state.segments.records import retraction_source
 from timely_tips.state.segments.store import SegmentStore
-from timely_tips.streams.decoders.checks import check_shouts
-from timely_tips.streams.decoders.shouts import ShoutRules, decode_shouts
+from timely_tips.streams.decoders.checked import Checked
 
-_MOST_BYTES_HELD = 64 << 20
+_MOST_CHARACTERS_HELD = 32 << 20
+
+_Range = tuple[int, int, Shouts, Summary]  # what `SegmentBuilder.seal` takes
 
 
-class FileCounter:
+class _Waiting:
+    """The rows of one source, from offset `start` to `end`, that wait for their block to fill."""
+
+    def __init__(self, builder: SegmentBuilder, marks: Marks) -> None:
+        self.builder = builder
+        self.start = self.end = self.characters = 0
+        self.left_out = Summary()
+        self._rows: deque[Checked] = deque()
+        self._marks = marks[:0]
+
+    def add(self, rows: Checked, marks: Marks) -> None:
+        self._rows.append(rows)
+        self._marks = np.concatenate([self._marks, marks])
+        self.end += len(marks)
+        self.characters += sum(map(len, rows.columns.texts))
+
+    def take(self, end: int) -> tuple[list[_Range], Marks]:
+        ranges = [self._range(start, stop) for start, stop in aligned_ranges(self.start, end)]
+        marks, self._marks = np.split(self._marks, [end - self.start])
+        self.characters = self.characters * (self.end - end) // (self.end - self.start)
+        self.start = end
+        return ranges, marks
+
+    def _range(self, start: int, end: int) -> _Range:
+        parts, missing = [], end - start
+        while missing:
+            rows = self._rows.popleft()
+            if len(rows.positions) > missing:
+                self._rows.appendleft(rows.select(range(missing, len(rows.positions))))
+                rows = rows.select(range(missing))
+            parts.append(rows)
+            missing -= len(rows.positions)
+        decoded = Checked.joined(parts).decoded()
+        summary, self.left_out = decoded.summary + self.left_out, Summary()
+        return start, end, decoded.shouts, summary
+
+
+class FolderDestination:
+    """Implements `Destination`. A block's counts and marks are one write, even in a crash."""
+
+    has_other_writers = False
+
     def __init__(
-        self, store: SegmentStore, rules: ShoutRules, sketch: AdmissionSketch, bad_rows: BadRows
+        self, store: SegmentStore, sketch: AdmissionSketch, ledger: Ledger, dry_run: bool = False
     ) -> None:
-        self.summary = Summary()  # of what this counter has added
-        self.known = 0  # rows that had been counted before
-        self._store, self._rules, self._sketch = store, rules, sketch
-        self._fingerprints = Fingerprints(store.db)
-        self._bad_rows = bad_rows
+        self.ledger = ledger
+        self.languages: dict[str, int] = {}  # of the shouts that were taken
+        self._store, self._sketch, self._dry_run = store, sketch, dry_run
+        self._waiting: dict[Kind, _Waiting] = {}
         # Counting needs no interpreter, so it runs beside the decoding of the next block.
         self._thread = ThreadPoolExecutor(1)
         self._storing: Future[None] | None = None
+        for key, value in stored_under(store, LEDGER_PREFIX):
+            ledger.load(key, value)
+        for block in first_release_blocks(store):
+            ledger.first_release.add(fingerprints_in(block))
 
-    def count(self, name: str, batches: Iterable[Batch]) -> Iterator[Batch]:
-        """Count a file, giving back each batch as it is taken."""
-        self._wait()  # the file before may have failed part of the way through
-        progress = buffer = None
-        lines: list[int] = []  # of the rows in the buffer
-        for batch in batches:
-            place = f"{name} {batch.unit}"
-            for line, message in batch.problems:
-                self._bad_rows.report(place, line, message)
-                self.summary += Summary(rejected={"unreadable": 1})
-            if progress is None and batch.values:
-                kin = file_name(batch.values[0])
-                progress = FileProgress(kin, self._fingerprints, self._end_of)
-            batch = self._in_window(batch)
-            if progress and (new := progress.new_rows(batch.values)):
-                builder = SegmentBuilder(
-                    self._store, self._fingerprints.source_of(new.source), self._sketch
-                )
-                buffer = buffer or RecordBuffer(builder, new.start, new.start)
-                buffer.add(np.arange(new.start, new.end), new.values, new.end)
-                lines += map(batch.lines.__getitem__, new.positions)
-                is_full = buffer.size > _MOST_BYTES_HELD
-                self._seal(buffer, new.end if is_full else new.end - new.end % BLOCK, place, lines)
-            yield batch
-        if buffer:
-            self._seal(buffer, buffer.end, place, lines)
+    def begin(self, first_fingerprint: int) -> None:
+        """The folder has one writer, so the ledger is never behind."""
+
+    def take(self, decoded: ShoutBatch, choose: Callable[[], Choice]) -> Choice:
+        choice = choose()
+        self.ledger.note(choice.kind, choice.marks)
+        self.ledger.note("added", choice.adopted)
+        if self._dry_run:
+            return choice
+        if len(choice.adopted):
+            self._write(self._store.apply, _records("added", choice.adopted))
+        if len(choice.rows):
+            waiting = self._waiting.get(choice.kind) or self._start(choice)
+            rows = Checked(decoded.result.columns, {}, decoded.result.size)
+            is_whole = len(choice.rows) == len(rows.positions)
+            waiting.add(rows if is_whole else rows.select(choice.rows), choice.marks)
+            if not choice.passed_over:  # so this batch has not been here before
+                skipped = decoded.result.summary.skipped
+                waiting.left_out += Summary(skipped=skipped, rejected=decoded.rejected)
+            is_full = waiting.characters > _MOST_CHARACTERS_HELD
+            self._seal(choice.kind, waiting.end if is_full else waiting.end - waiting.end % BLOCK)
+        return choice
+
+    def end(self) -> None:
+        for kind, waiting in self._waiting.items():
+            self._seal(kind, waiting.end)
+        self._waiting.clear()
         self._wait()
-        if progress:
-            self.known += progress.known
-            self._require_a_usable_row(name, kin)
 
     def close(self) -> None:
         self._thread.shutdown()
+
+    def _start(self, choice: Choice) -> _Waiting:
+        """Named by its first row, so that folders that learned the same file agree on its name."""
+        source = f"rows-{choice.marks['fingerprint'][0]:016x}"
+        if choice.kind == "retracted":
+            source = retraction_source(source)
+        builder = SegmentBuilder(self._store, source, self._sketch)
+        return self._waiting.setdefault(choice.kind, _Waiting(builder, choice.marks))
+
+    def _seal(self, kind: Kind, end: int) -> None:
+        waiting = self._waiting[kind]
+        if end > waiting.start:
+            ranges, marks = waiting.take(end)
+            counted = (Summary(languages=summary.languages) for *_, summary in ranges)
+            self.languages = sum(counted, Summary(languages=self.languages)).languages
+            self._write(_store, waiting.builder, ranges, _records(kind, marks))
+
+    def _write(self, write: Callable[..., None], *arguments: object) -> None:
         self._wait()
+        self._storing = self._thread.submit(write, *arguments)
 
     def _wait(self) -> None:
-        """Return once all that has been decoded is in the store."""
         if self._storing:
             self._storing.result()
 
-    def _end_of(self, name: str) -> int:
-        return self._store.end(self._fingerprints.source_of(name))
 
-    def _in_window(self, batch: Batch) -> Batch:
-        """Rows outside --since and --until are not noted as learned: a later run can add them."""
-        if not (self._rules.since or self._rules.until):
-            return batch
-        *_, summary, _, skips = check_shouts(batch.values, self._rules)
-        self.summary += Summary(skipped=summary.skipped)
-        kept = sorted(set(range(len(batch.values))) - set(skips))
-        return batch._replace(
-            values=[batch.values[row] for row in kept], lines=[batch.lines[row] for row in kept]
-        )
-
-    def _seal(self, buffer: RecordBuffer, end: int, place: str, lines: list[int]) -> None:
-        for start, stop in aligned_ranges(buffer.start, end):
-            shouts, summary, rejects, *_ = decode_shouts(buffer.take(stop)[1], self._rules)
-            for reject in rejects:
-                self._bad_rows.report(place, lines[reject.position], reject.message)
-            del lines[: stop - start]
-            self._wait()
-            self._storing = self._thread.submit(
-                _store, buffer.builder, start, stop, shouts, summary
-            )
-            self.summary += summary
-
-    def _require_a_usable_row(self, name: str, kin: str) -> None:
-        """Judged on all that the store has of the file, so that a second run says the same."""
-        sources = [source for source in self._store.sources() if source.startswith(kin)]
-        held = self._store.counted(sources)
-        if held.rejected and not (held.shouts or held.skipped):
-            raise TimelyTipsError(f"{name} has no usable row")
+def _records(kind: Kind, marks: Marks) -> list[Record]:
+    return [(stored_as(key), value) for key, value in ledger_records(kind, marks)]
 
 
-def _store(builder: SegmentBuilder, start: int, end: int, shouts: Shouts, summary: Summary) -> None:
-    builder.store.apply(builder.seal(start, end, shouts, summary))
+def _store(builder: SegmentBuilder, ranges: Sequence[_Range], marks: list[Record]) -> None:
+    builder.store.apply([record for one in ranges for record in builder.seal(*one)] + marks)
     for step in builder.tidy():
         builder.store.apply(step)

@@ -1,64 +1,85 @@
-"""Send the new, sound rows of files to the shouts topic."""
+"""Send rows to a cluster: to the shouts topic, or to the retractions topic to take them back."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import ExitStack
+from collections.abc import Callable
+from dataclasses import replace
+from datetime import time
+from functools import cached_property
+from typing import cast
 
-from timely_tips.files.bad_rows import BadRows
-from timely_tips.files.progress import file_name
-from timely_tips.files.publisher import FilePublisher
-from timely_tips.files.readers.batch import Batch
-from timely_tips.files.zones import with_local_time
-from timely_tips.model.counting.summary import Summary
-from timely_tips.model.errors import TimelyTipsError
-from timely_tips.streams.decoders.checks import ShoutRules, check_shouts
+from timely_tips.files.intake import ShoutBatch
+from timely_tips.files.ledger.ledger import Choice, Ledger
+from timely_tips.files.transactions import Sending, Transactions
+from timely_tips.model.arrays import Ints
+from timely_tips.streams.kafka.admin import ensure_optional_topics
 from timely_tips.streams.kafka.topics import Cluster
 
 
-class FileSender:
-    def __init__(self, cluster: Cluster, rules: ShoutRules, again: bool, bad_rows: BadRows) -> None:
-        self.summary = Summary()  # its shouts are those that were sent
-        self.known = 0  # shouts that had been sent before
-        self._cluster, self._rules, self._again = cluster, rules, again
-        self._bad_rows = bad_rows
+class ClusterDestination:
+    """Implements `Destination`."""
 
-    def send(self, name: str, batches: Iterable[Batch]) -> Iterator[Batch]:
-        """Send a file, giving back each batch once it is committed."""
-        publisher, is_usable = None, False
-        with ExitStack() as stack:
-            for batch in batches:
-                # With no default zone, the rows that need it show as having no hour.
-                checked = check_shouts(batch.values, self._rules._replace(timezone=None))
-                rejects = [(batch.lines[row], why) for row, _, why in checked.rejects]
-                for line, why in sorted([*batch.problems, *rejects]):
-                    self._bad_rows.report(f"{name} {batch.unit}", line, why)
-                unreadable = {"unreadable": len(batch.problems)} if batch.problems else {}
-                rejected = checked.summary.rejected | unreadable
-                self.summary += Summary(skipped=checked.summary.skipped, rejected=rejected)
-                is_usable = is_usable or len(rejects) < len(batch.values)
+    has_other_writers = True
 
-                if batch.values and not publisher:
-                    kin = file_name(batch.values[0])
-                    publisher = stack.enter_context(FilePublisher(self._cluster, kin, self._again))
-                if publisher:
-                    unsent = {*checked.skips, *(reject.position for reject in checked.rejects)}
-                    sound = [value for row, value in enumerate(batch.values) if row not in unsent]
-                    self._send_new(publisher, sound, checked.hours_known.tolist())
-                yield batch
-        if not is_usable:
-            raise TimelyTipsError(f"{name} has no usable row")
-
-    def _send_new(
-        self, publisher: FilePublisher, sound: list[bytes], hours_known: Sequence[bool]
+    def __init__(
+        self, cluster: Cluster, ledger: Ledger, create_topics: bool, dry_run: bool = False
     ) -> None:
-        new = publisher.progress.new_rows(sound)
-        self.known += len(sound) - (len(new.values) if new else 0)
-        if new is None:
-            return
-        values = new.values.copy()
-        hourless = [index for index, row in enumerate(new.positions) if not hours_known[row]]
-        if zone := self._rules.timezone:
-            for index in hourless:
-                values[index] = with_local_time(values[index], zone)
-        publisher.send(new, values)
-        unchanged = sum(values[index] is new.values[index] for index in hourless)
-        self.summary += Summary(shouts=len(values), without_hour=unchanged)
+        self.ledger = ledger
+        self.transactions = Transactions(cluster, ledger, dry_run)
+        self._cluster, self._create_topics, self._dry_run = cluster, create_topics, dry_run
+
+    @cached_property
+    def retractions_topic(self) -> str:
+        """It is created when it is first needed."""
+        topic = self._cluster.topics.retractions
+        if not self._dry_run:
+            ensure_optional_topics(self._cluster, [topic], self._create_topics)
+        return topic
+
+    def begin(self, first_fingerprint: int) -> None:
+        self.transactions.begin(f"rows-{first_fingerprint:016x}")
+
+    def take(self, decoded: ShoutBatch, choose: Callable[[], Choice]) -> Choice:
+        choices = []
+
+        def plan() -> Sending:
+            choices.append(choice := choose())
+            topic = (
+                self._cluster.topics.shouts if choice.kind == "added" else self.retractions_topic
+            )
+            marks = [(choice.kind, choice.marks), ("added", choice.adopted)]
+            return Sending(topic, _values(decoded, choice.rows), marks)
+
+        self.transactions.send(plan)
+        return choices[-1]
+
+    def end(self) -> None:
+        """Each batch was committed as it was taken."""
+
+    def close(self) -> None:
+        self.transactions.close()
+
+
+def _values(decoded: ShoutBatch, rows: Ints) -> list[bytes]:
+    """A line of JSON goes as it is if a worker needs none of our options to read it alike.
+
+    Any other row goes as a plain shout, with the local time that was found for it.
+    """
+    columns, rules = decoded.result.columns, decoded.rules
+    records = [decoded.batch.records[position] for position in columns.positions[rows].tolist()]
+    needs_options = rules.fields or rules.utc or rules.date_order or decoded.result.retracted
+    rewritten = [
+        at
+        for at, (row, record) in enumerate(zip(rows.tolist(), records, strict=True))
+        if needs_options
+        or not isinstance(record, bytes)
+        or (rules.timezone and columns.moments[row] is not columns.written[row])
+    ]
+    plain = decoded.result.select(rows[rewritten])
+    # Local midnight keeps the stamp that it had, or it would pass for a date with no time.
+    stamps = [
+        written if moment.time() == time() else moment
+        for written, moment in zip(plain.columns.written, plain.columns.moments, strict=True)
+    ]
+    plain = replace(plain, columns=plain.columns._replace(written=stamps))
+    for at, value in zip(rewritten, plain.canonical(settled=True), strict=True):
+        records[at] = value
+    return cast(list[bytes], records)

@@ -1,55 +1,99 @@
-"""Read a table of tips from a file or standard input."""
+"""Read files of tips and venues, to rank or to store."""
 
-from contextlib import suppress
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
-from timely_tips.files.columns import FileOptions, as_message
-from timely_tips.files.readers.rows import Row, name_of, read_rows
+from xxhash import xxh3_64_hexdigest
+
+from timely_tips.files.columns import FileOptions
+from timely_tips.files.decoding import DecodedFile
+from timely_tips.files.readers.batch import FileRecord
+from timely_tips.files.readers.input_file import name_of
+from timely_tips.files.reading import Reading
+from timely_tips.model.counting.summary import Summary
 from timely_tips.model.errors import InvalidInputError, TimelyTipsError
 from timely_tips.model.ranking.request import MAX_TIPS
-from timely_tips.streams.decoders.times import DateOrder, date_order_shown, standard_time
+from timely_tips.state.formats import Record
+from timely_tips.state.tips.records import TIPS, StoredKind, stored_record
+from timely_tips.streams.decoders.decoder import Decoder, Items
+from timely_tips.streams.decoders.fields.shapes import Kind
+from timely_tips.streams.decoders.outcomes import Reject
 
 
 def read_tips(
     path: Path, options: FileOptions, venue_id: str | None = None
 ) -> tuple[list[dict[str, Any]], list[str]]:
-    """A table's rows as a request's tips, and what is wrong with the rows that were left out."""
-    rows, problems = [], []
-    for row in read_rows(path, options.text_columns, options.encoding):
-        venue = row.fields.get("venue_id", row.fields.get("business_id"))
-        if row.problem:
-            problems.append(f"{row.where}: {row.problem}")
-        elif venue_id is None or str(venue) == venue_id:
-            rows.append(row)
-        if len(rows) > MAX_TIPS:
-            cure = "" if venue_id else " Choose one venue with --venue-id."
-            raise TimelyTipsError(f"{name_of(path)} has over {MAX_TIPS:,} tips.{cure}")
-    shouts = [as_message(row.fields, options, is_table=True) for row in rows]
-    if not any(shout.get("text") for shout in shouts):
-        whose = f" of venue {venue_id}" if venue_id else ""
-        raise TimelyTipsError(f"{name_of(path)} has no tips{whose}. Is --text-column needed?")
-    order = options.date_order or date_order_shown(shout.get("created_at") for shout in shouts)
-    tips = []
-    for row, shout in zip(rows, shouts, strict=True):
-        try:
-            tips.append(_tip(row, shout, order, options.utc))
-        except InvalidInputError as error:
-            problems.append(f"{row.where}: {error}")
-    return tips, problems
+    """A file's rows as a request's tips, and notes on the fields taken and the rows left out."""
+    placed: list[tuple[int, int, dict[str, Any]]] = []
+    notes: list[str] = []
+    reading = Reading(options.rules, options.encoding, notes.append)
+
+    def take(file: DecodedFile[Items]) -> None:
+        for decoded in file:
+            for position, tip in zip(decoded.result.positions, decoded.result.items, strict=True):
+                if venue_id in (None, str(tip.pop("venue_id", None))):
+                    placed.append((reading.files_read, decoded.batch.lines[position], tip))
+            if len(placed) > MAX_TIPS:
+                cure = "" if venue_id else " Choose one venue with --venue-id."
+                raise TimelyTipsError(f"{name_of(path)} has over {MAX_TIPS:,} tips.{cure}")
+
+    reading.read(path, "tip", Decoder.tips, take)
+    if reading.failures:
+        raise TimelyTipsError("\n".join([*notes, *reading.failures]))
+    if not placed:
+        raise TimelyTipsError(
+            f"{name_of(path)} has no tips" + f" of venue {venue_id}" * bool(venue_id)
+        )
+    tips, on_line = [], Counter[int]()
+    for _, line, tip in sorted(placed, key=lambda entry: entry[:2]):
+        on_line[line] += 1
+        tips.append({"id": f"{line}.{on_line[line]}".removesuffix(".1")} | tip)
+    return tips, notes
 
 
-def _tip(row: Row, shout: dict[str, Any], order: DateOrder | None, utc: bool) -> dict[str, Any]:
-    """A tip shares most of its columns, and their other names, with a shout."""
-    likes = row.fields.get("likes", row.fields.get("compliment_count")) or None
-    if isinstance(likes, str):
-        with suppress(ValueError):  # what is no number makes the tip invalid
-            likes = float(likes)
-    return {
-        "id": shout.get("id", str(row.line)),
-        "text": shout.get("text"),
-        "lang": shout.get("lang"),
-        "author_id": shout.get("user_id"),
-        "created_at": standard_time(shout.get("created_at"), order, utc),
-        "likes": likes,
-    }
+class ItemFiles:
+    """Turns files of tips or of venues into the records that store them. A later row wins."""
+
+    def __init__(self, kind: StoredKind, reading: Reading) -> None:
+        self.stored = 0
+        self.left_out = Summary()
+        self._kind, self._reading = kind, reading
+
+    def store(self, path: str, write: Callable[[Iterator[list[Record]]], None]) -> None:
+        kind: Kind = "tip" if self._kind == TIPS else "venue"
+        self._reading.read(path, kind, self._decode, lambda file: write(self._records(file)))
+
+    def _decode(self, decoder: Decoder, records: Sequence[FileRecord]) -> "_Stored":
+        found = decoder.tips(records) if self._kind == TIPS else decoder.venues(records)
+        stored = _Stored([], [], list(found.rejects), len(found.skips))
+        for position, item in zip(found.positions, found.items, strict=True):
+            try:
+                stored.records.append(stored_record(self._kind, _with_id(item)))
+                stored.positions.append(position)
+            except InvalidInputError as error:
+                stored.rejects.append(Reject(position, error.reason, str(error)))
+        return stored
+
+    def _records(self, file: DecodedFile["_Stored"]) -> Iterator[list[Record]]:
+        for decoded in file:
+            skipped = {"private or filtered": decoded.result.skips} if decoded.result.skips else {}
+            self.left_out += Summary(skipped=skipped, rejected=decoded.rejected)
+            self.stored += len(decoded.result.records)
+            yield decoded.result.records
+
+
+class _Stored(NamedTuple):
+    records: list[Record]
+    positions: list[int]
+    rejects: list[Reject]
+    skips: int
+
+
+def _with_id(item: dict[str, Any]) -> dict[str, Any]:
+    """A tip with no id gets one from its content, so that storing it again changes nothing."""
+    if "id" in item:
+        return item
+    content = "\0".join(str(item.get(field, "")) for field in ("venue_id", "author_id", "text"))
+    return item | {"id": xxh3_64_hexdigest(content.encode("utf-8", "replace"))}

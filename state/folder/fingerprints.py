@@ -1,22 +1,33 @@
-"""Where a learned folder remembers which rows of which files it has counted."""
+"""Where a learned folder keeps the fingerprints of the rows that it has counted."""
 
+from collections.abc import Iterator
 from typing import cast
 
-from rocksdict import Rdict
+from timely_tips.state.rocks import records_under
+from timely_tips.state.segments.store import SegmentStore
 
 FINGERPRINT_PREFIX = b"rows "
 
+_BLOCK_ROWS, _ROW_BYTES = 8192, 8  # in format 1
 
-class Fingerprints:
-    def __init__(self, db: Rdict) -> None:
-        self._db = db
 
-    def get(self, key: str, /) -> bytes | None:
-        return cast(bytes | None, self._db.get(FINGERPRINT_PREFIX + key.encode()))
+def stored_as(key: str) -> bytes:
+    return FINGERPRINT_PREFIX + key.encode()
 
-    def __setitem__(self, key: str, value: bytes, /) -> None:
-        self._db[FINGERPRINT_PREFIX + key.encode()] = value
 
-    def source_of(self, name: str) -> str:
-        """What to store a run of rows under. Another folder's run of that name may hold others."""
-        return f"{name}-{(self.get(f'{name}/0') or b'')[:8].hex()}"
+def stored_under(store: SegmentStore, prefix: str) -> Iterator[tuple[str, bytes]]:
+    for key, value in records_under(store.db, stored_as(prefix)):
+        yield key.removeprefix(FINGERPRINT_PREFIX).decode(), value
+
+
+def first_release_blocks(store: SegmentStore) -> Iterator[bytes]:
+    """Format 1 wrote a file's fingerprints ahead of its counts, so only those counted are given.
+
+    The source `file-NAME-N-FIRST` has its blocks under `file-NAME-N/0`, `file-NAME-N/1` and so on.
+    """
+    for source in store.sources():
+        if source.startswith("file-"):
+            name, rows = source.rpartition("-")[0], store.end(source)
+            for first in range(0, rows, _BLOCK_ROWS):
+                block = store.db.get(stored_as(f"{name}/{first // _BLOCK_ROWS}"))
+                yield cast(bytes, block or b"")[: (rows - first) * _ROW_BYTES]

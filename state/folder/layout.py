@@ -2,6 +2,8 @@
 
 lock                                            held by the one process that writes
 segments/  model  gate  blocklist  menu.json    written by `learn` and `restore`
+tips/                                           written by `learn --tips` and `--venues`
+profile.json  weights.json  quality.json        written by `config`, as are the two lists
 cluster.json  count/  refresh/                  written by a worker
 """
 

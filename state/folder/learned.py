@@ -1,4 +1,4 @@
-"""A folder that learns with no broker, through the same ledger and totals as a worker."""
+"""A folder that learns with no broker, through the same segments and totals as a worker."""
 
 import shutil
 from collections.abc import Callable
@@ -16,6 +16,7 @@ from timely_tips.state.folder.layout import read_commit, replacing, save_model
 from timely_tips.state.models.log import Commit
 from timely_tips.state.rocks import open_rocks
 from timely_tips.state.segments.store import SegmentStore
+from timely_tips.state.settings.values import lists_digest
 from timely_tips.state.totals.totals import Totals, summary_of
 
 
@@ -43,17 +44,20 @@ def refresh_folder(
     estimation = with_kept_lists(folder, estimation)
     scratch = folder / "totals"
     shutil.rmtree(scratch, ignore_errors=True)
-    with closing(open_rocks(scratch)) as db:
-        totals = Totals(db, buffer_bytes)
-        for source in store.sources():
-            totals.follow(store, source)
-        snapshot = Estimator(estimation).snapshot(totals)
-    shutil.rmtree(scratch)
+    try:
+        with closing(open_rocks(scratch)) as db:
+            totals = Totals(db, buffer_bytes)
+            for source in store.sources():
+                totals.follow(store, source)
+            snapshot = Estimator(estimation).snapshot(totals)
+    finally:
+        shutil.rmtree(scratch, ignore_errors=True)
     previous = read_commit(folder)
     commit = Commit(
         number=previous.number + 1 if previous else 1,
         refreshed_at=datetime.now(UTC),
         summary=summary_of(totals.progress()),
+        lists=lists_digest(estimation),
     )
     store.db.flush_wal(sync=True)  # the model must not outlive the counts that it came from
     save_model(folder, commit, snapshot)

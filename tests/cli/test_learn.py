@@ -1,8 +1,13 @@
+import csv
 import gzip
 import json
+import resource
 import subprocess
+from datetime import datetime
 from unittest.mock import DEFAULT, patch
 
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 
 from support.damage import cut_manifests
@@ -12,6 +17,7 @@ from support.workers import COMMAND, failure_of, run, run_json
 from timely_tips.model.counting.chain import BLOCK
 from timely_tips.state.rocks import read_rocks
 from timely_tips.state.segments.store import SegmentStore
+from timely_tips.state.tips.folder import stored_in
 
 SHOUTS = simple_shouts(500)
 
@@ -33,6 +39,67 @@ def test_a_file_counts_once_and_a_grown_one_adds_its_new_rows(learn, tmp_path):
     assert run_json("learn", tmp_path / "copy.gz", "--data", tmp_path / "data")["shouts"] == 0
     found = run_json("phrase", "karan", "--data", tmp_path / "data")
     assert found["by_week"] == [recount(SHOUTS)["karan"]["week", week] for week in range(48)]
+
+
+def test_rows_are_known_in_any_order_and_format(learn, tmp_path):
+    rows = list(map(json.loads, SHOUTS))
+    assert learn(SHOUTS[200::-1])["shouts"] == 201
+    assert learn(SHOUTS[300::-1])["shouts"] == 100  # newest first, and grown
+    with (tmp_path / "rows.csv").open("w") as file:
+        table = [
+            (row["user_id"], datetime.fromisoformat(row["created_at"]).timestamp(), row["text"])
+            for row in rows[:400]
+        ]
+        csv.writer(file, delimiter=";").writerows([("User ID", "Timestamp", "Message"), *table])
+    assert (
+        run_json("learn", tmp_path / "rows.csv", "--data", tmp_path / "data")["total_shouts"] == 400
+    )
+    timed = [row | {"created_at": datetime.fromisoformat(row["created_at"])} for row in rows]
+    pq.write_table(pa.Table.from_pylist(timed), tmp_path / "rows.parquet")
+    assert (
+        run_json("learn", tmp_path / "rows.parquet", "--data", tmp_path / "data")["shouts"] == 100
+    )
+
+
+def test_identical_rows_of_one_file_all_count_and_other_peoples_are_their_own(learn):
+    def row(**fields):
+        return json.dumps({"text": "pie", "created_at": "2026-03-06"} | fields).encode()
+
+    assert learn([row()] * 2)["shouts"] == 2
+    assert learn([row()] * 3)["shouts"] == 1
+    assert learn([row(user_id=1), row(country="JP"), row(lat=1, lon=2)])["shouts"] == 3
+
+
+@pytest.mark.parametrize("most_bytes", [2_000, 60_000])
+def test_a_failed_write_is_explained_and_loses_nothing(learn, tmp_path, most_bytes):
+    learn(SHOUTS[:10])
+    (tmp_path / "many").write_bytes(b"\n".join(many := simple_shouts(20_000)))
+    ran = subprocess.run(
+        [*COMMAND, "learn", tmp_path / "many", "--data", tmp_path / "data"],
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (most_bytes, most_bytes)),
+        capture_output=True,
+        text=True,
+    )
+    assert "Cannot write to" in ran.stderr and "File too large" in ran.stderr
+    assert ran.returncode == 1 and "Traceback" not in ran.stderr
+    assert run_json("status", "--data", tmp_path / "data")["shouts"] == 10
+    assert learn(many)["total_shouts"] == len(many)
+
+
+def test_tips_and_venues_are_stored_beside_a_model(tmp_path):
+    (tmp_path / "tips").write_text("id,venue_id,text,kind\n1,v1,Pie,food\n2,v1,Tea,drink\n")
+    (tmp_path / "venues").write_text('{"results": [{"fsq_id": "v1", "category": "Bakery"}]}')
+    data = tmp_path / "data"
+    assert (
+        run_json("learn", "--tips", tmp_path / "tips", "--where", "kind=food", "--data", data)[
+            "tips"
+        ]
+        == 1
+    )
+    assert run_json("learn", "--venues", tmp_path / "venues", "--data", data)["venues"] == 1
+    with stored_in(data) as store:
+        assert [tip.text for tip in store.tips("v1")] == ["Pie"] and store.venue("v1")
+    assert run_json("status", "--data", data)["shouts"] == 0
 
 
 def test_windows_of_one_file_count_each_shout_once(learn):

@@ -1,0 +1,1 @@
+"""Which rows have been learned, published or retracted, so that none is taken twice."""
