@@ -44,9 +44,9 @@ def _day(_: click.Context, __: click.Parameter, name: str | None) -> int | None:
 @click.command()
 @click.argument("texts", metavar="TEXT...", nargs=-1, required=True)
 @phrase_language_option
-@option("--country", metavar="CC", callback=_country, help="Show the seasons of this country.")
-@option("--venue-timezone", metavar="ZONE", help="Show the seasons of this IANA zone.")
-@option("--lat", type=click.FloatRange(-90, 90), help="With --lon, show the seasons there.")
+@option("--country", metavar="CC", callback=_country, help="Show the scores in this country.")
+@option("--venue-timezone", metavar="ZONE", help="Show the scores in this IANA zone.")
+@option("--lat", type=click.FloatRange(-90, 90), help="With --lon, show the scores there.")
 @option("--lon", type=click.FloatRange(-180, 180), help="The longitude for --lat.")
 @option(
     "--plot",

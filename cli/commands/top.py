@@ -16,7 +16,7 @@ from timely_tips.model.ranking.visit import visit_at
 
 @click.command()
 @option("--at", metavar="TIME", help="Such as 2026-03-06T08:30, or a date. [default: now]")
-@option("--country", metavar="CC", help="Use the seasons of this country.")
+@option("--country", metavar="CC", help="Use the meal times and seasons of this country.")
 @timezone_option
 @language_option
 @count_option
@@ -44,8 +44,9 @@ def top(
     zone = zone_named(timezone) if timezone else None
     visit = visit_at(stamp, time.time(), Venue(country=country), zone)
     model = location.load().model
-    timely = [] if visit.hour is None else model.top(visit.hour, language, limit, menu_only)
-    in_season = model.in_season(visit.week, visit.region, language, limit, menu_only)
+    hour, region, day = visit.hour, visit.region, visit.moment.date()
+    timely = [] if hour is None else model.top(hour, language, limit, menu_only, region, day)
+    in_season = model.in_season(visit.week, region, language, limit, menu_only, day)
     if as_json:
         print_json({"timely": timely, "in_season": in_season})
         return

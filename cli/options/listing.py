@@ -19,7 +19,7 @@ phrase_language_option = option(
     "--lang",
     "language",
     callback=_language,
-    help="The language. By default, the one in which the phrase has most shouts.",
+    help="The language. By default, the one with most shouts of it, or a lexicon that lists it.",
 )
 count_option = option("--limit", type=click.IntRange(1), default=20, help="How many to list.")
 menu_only_option = option(

@@ -15,6 +15,12 @@ _GLYPHS = ".-=░▒▓█"
 _COLOURS = ("blue", "blue", "bright_black", "yellow", "yellow", "yellow", "yellow")
 _BARS = " ▁▂▃▄▅▆▇█"
 _SOURCES = {"shouts": "scores learned from shouts", "menu": "scores from the menu", "": "no scores"}
+_NO_PATTERN = {
+    "unknown": "No lexicon gives it a time, and too few people have shouted it.",
+    "too_few_shouts": "Its shouts are too few to show a pattern.",
+    "evenly_used": "People shout it at all times alike.",
+    "not_in_this_place": "It has a pattern elsewhere, which does not hold in this place.",
+}
 
 
 def draw(described: Description) -> str:
@@ -22,13 +28,23 @@ def draw(described: Description) -> str:
     mentions = number_of(described.mentions, "mention")
     facts = f"  {described.lang}, {mentions}, {_SOURCES[described.source]}"
     title = style(printable(described.phrase), bold=True) + facts
-    return "\n".join([title, "", *_week(described), "", *_year(described), ""])
+    return "\n".join([title, *_origins(described), "", *_week(described), "", *_year(described), ""])
 
 
 def legend() -> str:
     bounds = (f"under {_EDGES[0]:g}", f"under {_EDGES[1]:g}", "usual")
     names = (*bounds, *(f"{edge:+g}" for edge in _EDGES[2:]))
     return "  ".join(map("{} {}".format, map(_painted, _GLYPHS, _COLOURS), names))
+
+
+def _origins(described: Description) -> Iterator[str]:
+    if described.form_of:
+        yield f"Takes the scores of {printable(', '.join(described.form_of))}."
+    for curve, country in (("week", described.hours_from), ("year", described.seasons_from)):
+        if country:
+            yield f"Its {curve} is inherited from shouts in {country}."
+    if described.no_pattern:
+        yield _NO_PATTERN[described.no_pattern]
 
 
 def _week(described: Description) -> Iterator[str]:

@@ -6,8 +6,8 @@ import msgspec
 import numpy as np
 
 from timely_tips.model.arrays import Floats, Ints
+from timely_tips.model.estimation.priors.conditions import Conditions
 from timely_tips.model.estimation.priors.knowledge import Priors
-from timely_tips.model.estimation.priors.setting import Setting
 from timely_tips.model.estimation.published.learned import LearnedModel
 from timely_tips.model.lookup.judgement import MENU, SHOUTS, SOURCES, hosts_of, taught_ids
 from timely_tips.model.lookup.matching import TipTerms
@@ -50,16 +50,18 @@ class Curves(NamedTuple):
     source: int  # indexes SOURCES
 
 
-def curves_of(priors: Priors, learned: LearnedModel, terms: TipTerms, setting: Setting) -> Curves:
+def curves_of(
+    priors: Priors, learned: LearnedModel, terms: TipTerms, conditions: Conditions
+) -> Curves:
     ids, hosts = taught_ids(learned, terms), hosts_of(np.arange(len(terms.ids)), terms)
     sums, patterned, source = [], [], 0
     for prior, curves in zip(
-        priors.whole(terms.lemmas, setting), (learned.hours, learned.weeks), strict=True
+        priors.whole(terms.lemmas, conditions), (learned.hours, learned.weeks), strict=True
     ):
-        lessons = curves.whole(ids, setting.region, terms.bounds)
+        lessons = curves.whole(ids, conditions.region, terms.bounds)
         kept = (1 - lessons.say[hosts, None]) * prior
         sums.append((kept + lessons.learned).sum(axis=0, dtype=float))
-        beyond_chance = curves.patterned(ids, setting.region) & lessons.learned.any(axis=1)
+        beyond_chance = curves.patterned(ids, conditions.region) & lessons.learned.any(axis=1)
         patterned.append(bool(kept.any() or beyond_chance.any()))
         if lessons.from_shouts.any():
             source = SHOUTS
@@ -75,14 +77,14 @@ def describe(
     language: int,
     phrase: int,
     terms: TipTerms,
-    setting: Setting,
+    conditions: Conditions,
 ) -> Description:
-    curves = curves_of(priors, learned, terms, setting)
+    curves = curves_of(priors, learned, terms, conditions)
     by_hour, by_week = learned.raw_counts(phrase)
     ids = taught_ids(learned, terms)
     taught = ids[ids != NO_PHRASE].tolist()
     origins = (
-        next(filter(None, (each.inherited_from(term, setting.region) for term in taught)), None)
+        next(filter(None, (each.inherited_from(term, conditions.region) for term in taught)), None)
         for each in (learned.hours, learned.weeks)
     )
     has_pattern = curves.time_sensitive or curves.seasonal
@@ -97,14 +99,14 @@ def describe(
         curves.time_sensitive,
         curves.seasonal,
         SOURCES[curves.source],
-        "" if has_pattern else _why_not(priors, terms.lemmas, sum(by_week), setting),
+        "" if has_pattern else _why_not(priors, terms.lemmas, sum(by_week), conditions),
         _other_forms(priors, learned, terms, ids),
         *origins,
     )
 
 
-def _why_not(priors: Priors, lemmas: Ints, mentions: int, setting: Setting) -> NoPattern:
-    if country_of(setting.region) and np.any(np.hstack(priors.whole(lemmas, Setting()))):
+def _why_not(priors: Priors, lemmas: Ints, mentions: int, conditions: Conditions) -> NoPattern:
+    if country_of(conditions.region) and np.any(np.hstack(priors.whole(lemmas, Conditions()))):
         return "not_in_this_place"
     if not mentions:
         return "unknown"

@@ -7,8 +7,8 @@ import msgspec
 import numpy as np
 
 from timely_tips.model.arrays import Floats, Ints
+from timely_tips.model.estimation.priors.conditions import Conditions
 from timely_tips.model.estimation.priors.knowledge import Priors
-from timely_tips.model.estimation.priors.setting import Setting
 from timely_tips.model.estimation.published.learned import LearnedModel
 from timely_tips.model.sorted_ids import among, distinct
 from timely_tips.model.text.phrases import languages_of, lengths_of
@@ -25,7 +25,7 @@ def best(
     learned: LearnedModel,
     cycle: Literal["hours", "weeks"],
     language: int,
-    setting: Setting,
+    conditions: Conditions,
     menu_only: bool,
     score: Callable[[Ints, Floats], Floats],
     limit: int,
@@ -33,7 +33,7 @@ def best(
     """The phrases with a pattern that `score` highest, and above 0, given their ids and curves."""
     curves, listed = learned.hours if cycle == "hours" else learned.weeks, priors.ids(language)
     taught = curves.ids[languages_of(curves.ids) == language]
-    ids = distinct([taught[curves.patterned(taught, setting.region)], listed])
+    ids = distinct([taught[curves.patterned(taught, conditions.region)], listed])
     ids = ids[learned.mentions(ids) > 0]
 
     # A learned compound has the priors of the listed phrases in it.
@@ -43,11 +43,11 @@ def best(
     owners = np.append(np.flatnonzero(among(listed, ids)), compounds[owners])
     lemmas = np.append(ids[among(listed, ids)], lemmas)
 
-    lessons = curves.whole(ids, setting.region)
+    lessons = curves.whole(ids, conditions.region)
     whole = lessons.learned.astype(float)
-    prior = priors.whole(lemmas, setting)[cycle == "weeks"]
+    prior = priors.whole(lemmas, conditions)[cycle == "weeks"]
     np.add.at(whole, owners, (1 - lessons.say[owners, None]) * prior)
-    wanted = curves.patterned(ids, setting.region)
+    wanted = curves.patterned(ids, conditions.region)
     wanted[owners[prior.any(axis=1)]] = True
     if menu_only:
         wanted &= np.isin(np.arange(len(ids)), owners[priors.on_menu(lemmas)])

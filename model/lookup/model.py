@@ -9,8 +9,8 @@ import numpy as np
 
 from timely_tips.model.arrays import Floats, Ints
 from timely_tips.model.errors import InvalidInputError
+from timely_tips.model.estimation.priors.conditions import Conditions
 from timely_tips.model.estimation.priors.knowledge import Priors
-from timely_tips.model.estimation.priors.setting import Setting
 from timely_tips.model.estimation.published.learned import LearnedModel
 from timely_tips.model.estimation.settings import EstimationSettings
 from timely_tips.model.lookup.description import Description, curves_of, describe
@@ -100,13 +100,15 @@ class Model:
     ) -> Description:
         """The sun and moving holidays are those of `day`, or else of today."""
         spelling, phrase, terms = self._read(text, language)
-        setting = _setting(region, day)
-        return describe(self.priors, self.learned, spelling, language, phrase, terms, setting)
+        conditions = _conditions(region, day)
+        return describe(self.priors, self.learned, spelling, language, phrase, terms, conditions)
 
     def seasons(self, text: str, language: int, regions: Sequence[int]) -> Floats:
         """A text's seasonality, by region and week."""
         terms = self._read(text, language)[2]
-        curves = (curves_of(self.priors, self.learned, terms, _setting(each)) for each in regions)
+        curves = (
+            curves_of(self.priors, self.learned, terms, _conditions(each)) for each in regions
+        )
         return np.array([each.seasonality for each in curves])
 
     def baseline(self, language: int) -> Floats:
@@ -118,8 +120,8 @@ class Model:
     ) -> list[Listed]:
         """The time-sensitive phrases with the most similar week, by Bhattacharyya coefficient."""
         _, phrase, terms = self._read(text, language)
-        setting, baseline = _setting(UNKNOWN_REGION), self.baseline(language)
-        timeliness = curves_of(self.priors, self.learned, terms, setting).timeliness
+        conditions, baseline = _conditions(UNKNOWN_REGION), self.baseline(language)
+        timeliness = curves_of(self.priors, self.learned, terms, conditions).timeliness
         if not timeliness.any() and not self.describe(text, language).mentions:
             raise InvalidInputError("unknown_phrase", f"the model does not know {text[:60]!r}")
 
@@ -127,7 +129,9 @@ class Model:
             coefficients = bhattacharyya(baseline * np.exp(weeks), baseline * np.exp(timeliness))
             return np.where(ids == phrase, 0, coefficients)
 
-        return best(self.priors, self.learned, "hours", language, setting, menu_only, score, limit)
+        return best(
+            self.priors, self.learned, "hours", language, conditions, menu_only, score, limit
+        )
 
     def top(
         self,
@@ -143,8 +147,10 @@ class Model:
         def score(_: Ints, weeks: Floats) -> Floats:
             return weeks[:, hour]
 
-        setting = _setting(region, day)
-        return best(self.priors, self.learned, "hours", language, setting, menu_only, score, limit)
+        conditions = _conditions(region, day)
+        return best(
+            self.priors, self.learned, "hours", language, conditions, menu_only, score, limit
+        )
 
     def in_season(
         self,
@@ -160,8 +166,10 @@ class Model:
         def score(_: Ints, years: Floats) -> Floats:
             return years[:, week]
 
-        setting = _setting(region, day)
-        return best(self.priors, self.learned, "weeks", language, setting, menu_only, score, limit)
+        conditions = _conditions(region, day)
+        return best(
+            self.priors, self.learned, "weeks", language, conditions, menu_only, score, limit
+        )
 
     @cached_property
     def _has_lessons(self) -> bool:
@@ -176,5 +184,5 @@ class Model:
         return tokens.spelling(0, len(tokens.keys)), phrase, self.matcher.match(tokens, [language])
 
 
-def _setting(region: int, day: date | None = None) -> Setting:
-    return Setting(day or date.today(), region)
+def _conditions(region: int, day: date | None = None) -> Conditions:
+    return Conditions(day or date.today(), region)

@@ -16,6 +16,9 @@ class ModelVersion(NamedTuple):
     lists: str = ""  # a digest of the menu and blocklist that it was estimated with
 
     def language_of(self, phrase: str) -> int:
-        """The language in which a phrase has most shouts; English if it has none."""
-        counted = (language_code(tag) for tag in self.summary.languages)
-        return max([ENGLISH, *counted], key=lambda code: self.model.describe(phrase, code).mentions)
+        """The language in which a phrase has most shouts; else the first whose lexicon lists it."""
+        counted = [ENGLISH, *map(language_code, self.summary.languages)]
+        mentions = {code: self.model.describe(phrase, code).mentions for code in counted}
+        if any(mentions.values()) or self.model.describe(phrase).source:
+            return max(mentions, key=mentions.__getitem__)
+        return self.model.priors.language_listing(phrase)

@@ -4,6 +4,7 @@ from datetime import UTC, datetime, time, timedelta
 from typing import NamedTuple
 
 from timely_tips.model.clock.buckets import hour_of_week, week_of_year
+from timely_tips.model.estimation.priors.conditions import Conditions
 from timely_tips.model.places.regions import UNKNOWN_REGION, country_of
 from timely_tips.model.places.venue_kinds import VenueKind
 
@@ -31,6 +32,13 @@ class Visit(NamedTuple):
     @property
     def country(self) -> str | None:
         return country_of(self.region)
+
+    @property
+    def conditions(self) -> Conditions:
+        """Coordinates are rounded to some minutes of sunlight, so that venues share scores."""
+        lat, lon = (None if each is None else round(each) for each in (self.lat, self.lon))
+        venue = self.kind.surroundings if self.kind else ""
+        return Conditions(self.moment.date(), self.region, lat, lon, venue)
 
     @property
     def scores_hold_until(self) -> datetime:

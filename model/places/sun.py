@@ -9,7 +9,7 @@ from statistics import median
 from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
-from timely_tips.model.places.regions import place_in_region, zone_at
+from timely_tips.model.places.regions import place_in_region
 
 _TILT = radians(23.44)
 _HORIZON = radians(-0.83)  # refraction and the sun's radius
@@ -29,12 +29,14 @@ def daylight_on(day: date, region: int, lat: float | None, lon: float | None) ->
 
     Within some minutes of an almanac, outside the polar circles.
 
-    >>> [round(hour, 1) for hour in daylight_on(date(2026, 6, 21), 0, 51.5, -0.1)]
+    >>> from timely_tips.model.places.regions import region_of
+    >>> london = region_of(None, "Europe/London", None, None)
+    >>> [round(hour, 1) for hour in daylight_on(date(2026, 6, 21), london, None, None)]
     [4.7, 21.3]
     """
-    if lat is not None and lon is not None and (zone := zone_at(lat, lon)):
-        return _daylight(day, _City("", zone, lat, lon))
     place = place_in_region(region)
+    if lat is not None and lon is not None and "/" in place.name:
+        return _daylight(day, _City(place.country, place.name, lat, lon))
     cities = [city for city in _cities() if city.zone == place.name]
     cities = cities or [city for city in _cities() if city.country == place.country]
     return Daylight(*map(median, zip(*(_daylight(day, city) for city in cities), strict=True)))

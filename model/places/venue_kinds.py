@@ -5,6 +5,10 @@ from collections.abc import Sequence
 from enum import StrEnum
 from functools import cache, lru_cache
 from importlib.resources import files
+from typing import Literal
+
+# All that scores depend on; empty if the kind is unknown. Where people dine, "wings" is a dish.
+Surroundings = Literal["", "dining", "outdoors", "indoors"]
 
 _LONGEST_NAME = 4  # words, in categories.txt
 _SEPARATORS = re.compile(r"[,;>/|]")
@@ -34,17 +38,12 @@ class VenueKind(StrEnum):
     SERVICE = "service"
 
     @property
-    def serves_food(self) -> bool:
-        """Whether "wings" or "port" in a tip there most likely means the food or the drink."""
-        return self in _SERVING_FOOD
-
-    @property
-    def is_outdoors(self) -> bool:
-        return self in _OUTDOORS
+    def surroundings(self) -> Surroundings:
+        if self in ("restaurant", "cafe", "bar", "nightlife", "market"):
+            return "dining"
+        return "outdoors" if self in ("park", "beach", "landmark", "zoo", "sport") else "indoors"
 
 
-_SERVING_FOOD = frozenset(map(VenueKind, ("restaurant", "cafe", "bar", "nightlife", "market")))
-_OUTDOORS = frozenset(map(VenueKind, ("park", "beach", "landmark", "zoo", "sport")))
 _ORDER = {kind: rank for rank, kind in enumerate(VenueKind)}
 
 

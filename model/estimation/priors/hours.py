@@ -44,7 +44,7 @@ class Scale(msgspec.Struct, frozen=True, forbid_unknown_fields=True, cache_hash=
     opening_hours: float  # the weight of a long span by the clock at a venue that is then open
     assumed_daylight: float  # the weight of daylight for a season's activity out of doors
     other_days: float  # lost on the days to which a custom is not tied
-    activity_at_meals: float  # the weight of an activity at a venue that serves food
+    activity_at_meals: float  # the weight of a daytime activity at a venue that serves food
     activity_anywhere: float  # and at one of unknown kind
 
 

@@ -1,6 +1,7 @@
 """All that is known of phrases before any shout: the shipped lexicons and the user's menu."""
 
-from collections.abc import Sequence
+import struct
+from collections.abc import Callable, Sequence
 from functools import cache, lru_cache
 from itertools import pairwise
 from typing import NamedTuple
@@ -10,30 +11,41 @@ import numpy as np
 from timely_tips.model.arrays import Bools, Floats, Ints
 from timely_tips.model.clock.buckets import HOURS, WEEKS
 from timely_tips.model.clock.year import DAYS_IN_WEEK, WEEK_OF_DAY
-from timely_tips.model.estimation.priors.groups import shipped_listings, users_listings
+from timely_tips.model.estimation.priors.conditions import (
+    Conditions,
+    days_of,
+    precedence_of,
+    week_of,
+)
+from timely_tips.model.estimation.priors.groups import (
+    lexicon_languages,
+    shipped_listings,
+    users_listings,
+)
 from timely_tips.model.estimation.priors.hours import Scale, shipped_scale
 from timely_tips.model.estimation.priors.menu import MenuEntry
 from timely_tips.model.estimation.priors.phrase_index import Lexicon, Meaning
 from timely_tips.model.estimation.priors.seasons import day_of_year
-from timely_tips.model.estimation.priors.setting import Setting, days_of, precedence_of, week_of
+from timely_tips.model.estimation.priors.segmentation import TipTerms, mark_listed, segment
 from timely_tips.model.places.regions import UNKNOWN_REGION, country_of
-from timely_tips.model.places.venue_kinds import VenueKind
-from timely_tips.model.sorted_ids import among
-from timely_tips.model.text.language_codes import ENGLISH, UNKNOWN
+from timely_tips.model.places.venue_kinds import Surroundings
+from timely_tips.model.text.id_index import Index
+from timely_tips.model.text.language_codes import ENGLISH, UNKNOWN, language_code
 from timely_tips.model.text.phrases import (
     LANGUAGE_MASK,
     NO_PHRASE,
     languages_of,
-    lengths_of,
     phrases_in,
 )
-from timely_tips.model.text.terms import Terms, Vocabulary
 from timely_tips.model.text.tokens import Tokens, tokenise
 
 # Chosen: shorter English words are too often other words in another language, as "pain" and
 # "pie" are. A language that borrows freely, or has another script, takes shorter ones.
 _LEAST_LOAN, _LEAST_FREE_LOAN = 7, 4
-_REMEMBERED_SCORES = 1 << 16
+# Chosen: about 50 MB if all are full, which takes requests for many places and hours.
+_REMEMBERED_MEANINGS, _REMEMBERED_TIMES, _REMEMBERED_AT_A_TIME = 1 << 15, 128, 2048
+_ROW = struct.Struct("3d")
+_NO_COMPOUNDS = Index.of(np.empty(0, np.int64), np.empty(0, np.int64))
 
 
 class PriorScores(NamedTuple):
@@ -53,43 +65,43 @@ class Priors:
     def __init__(self, menus: tuple[MenuEntry, ...] = (), scale: Scale | None = None) -> None:
         self._menus, self._scale = menus, scale or shipped_scale()
         self.lexicon = cache(self._lexicon)
-        self._meaning = lru_cache(_REMEMBERED_SCORES)(self._meaning_of)
-        self._scores = lru_cache(_REMEMBERED_SCORES)(self._scores_of)
+        self._meaning = lru_cache(_REMEMBERED_MEANINGS)(self._meaning_of)
+        self._rows_at = lru_cache(_REMEMBERED_TIMES)(self._rows_of)
 
     def ids(self, language: int) -> Ints:
         """The listed phrases of a language, sorted."""
         return self.lexicon(language).ids
 
-    def match(self, tokens: Tokens, languages: Sequence[int] | Ints) -> tuple[Terms, Ints]:
-        """Tips' terms by the lexicons alone, and the lemma of each, or `NO_PHRASE`."""
+    def match(
+        self, tokens: Tokens, languages: Sequence[int] | Ints, compounds: Index = _NO_COMPOUNDS
+    ) -> TipTerms:
+        """Tips' terms, given the compounds that shouts have taught."""
         languages = np.asarray(languages, np.int64)
         phrases = phrases_in(tokens, languages)
-        lemmas = self._lemmas(tokens, languages, phrases)
-        listed = phrases[:, 1:][lemmas[:, 1:] != NO_PHRASE]
-        terms = Vocabulary(listed).match(tokens, languages)
-        return terms, lemmas[terms.words, lengths_of(terms.ids) - 1]
+        return segment(phrases, self._lemmas(tokens, languages, phrases), tokens.bounds, compounds)
 
-    def at(self, lemmas: Ints, hour: int | None, setting: Setting) -> PriorScores:
+    def at(self, lemmas: Ints, hour: int | None, conditions: Conditions) -> PriorScores:
         """Each lemma's scores at one hour of the week; zeros for one that is not listed."""
-        scores = [self._scores(lemma, hour, setting) for lemma in lemmas.tolist()]
-        return PriorScores(*np.array(scores, float).reshape(-1, len(PriorScores._fields)).T)
+        rows = b"".join(map(self._rows_at(hour, conditions), lemmas.tolist()))
+        columns = np.frombuffer(rows).reshape(-1, len(PriorScores._fields)).T.copy()
+        return PriorScores(*columns)
 
-    def whole(self, lemmas: Ints, setting: Setting) -> tuple[Floats, Floats]:
+    def whole(self, lemmas: Ints, conditions: Conditions) -> tuple[Floats, Floats]:
         """Each lemma's scores at every hour of the week, and in every week of the year."""
         hours, weeks = (np.zeros((len(lemmas), size), np.float32) for size in (HOURS, WEEKS))
         for row, lemma in enumerate(lemmas.tolist()):
-            if meaning := self._meaning(lemma, country_of(setting.region), setting.kind):
-                hours[row] = week_of(meaning, setting, self._scale)
+            if meaning := self._meaning(lemma, country_of(conditions.region), conditions.venue):
+                hours[row] = week_of(meaning, conditions, self._scale)
                 if meaning.seasons:
-                    ratios = np.exp(days_of(meaning, setting))
+                    ratios = np.exp(days_of(meaning, conditions))
                     weeks[row] = np.log(np.bincount(WEEK_OF_DAY, ratios) / DAYS_IN_WEEK)
         return hours, weeks
 
     def hours(self, ids: Ints, region: int = UNKNOWN_REGION) -> Floats:
-        return self.whole(ids, Setting(region=region))[0]
+        return self.whole(ids, Conditions(region=region))[0]
 
     def weeks(self, ids: Ints, region: int = UNKNOWN_REGION) -> Floats:
-        return self.whole(ids, Setting(region=region))[1]
+        return self.whole(ids, Conditions(region=region))[1]
 
     def of_phrases(
         self, spellings: Sequence[str], language: int, region: int = UNKNOWN_REGION
@@ -97,7 +109,7 @@ class Priors:
         """The hours and weeks of any texts: the sums over the listed phrases in each."""
         texts, lemmas = self.lemmas_in(spellings, language)
         hours, weeks = (np.zeros((len(spellings), size), np.float32) for size in (HOURS, WEEKS))
-        parts = self.whole(lemmas, Setting(region=region))
+        parts = self.whole(lemmas, Conditions(region=region))
         np.add.at(hours, texts, parts[0])
         np.add.at(weeks, texts, parts[1])
         return hours, weeks
@@ -105,13 +117,21 @@ class Priors:
     def lemmas_in(self, texts: Sequence[str], language: int) -> tuple[Ints, Ints]:
         """For each listed phrase in the texts, the number of its text and its lemma."""
         languages = [language] * len(texts)
-        terms, lemmas = self.match(tokenise(texts, languages), languages)
-        listed = np.flatnonzero(lemmas != NO_PHRASE)
-        return terms.bounds.searchsorted(listed, "right") - 1, lemmas[listed]
+        terms = self.match(tokenise(texts, languages), languages)
+        listed = np.flatnonzero(terms.lemmas != NO_PHRASE)
+        return terms.bounds.searchsorted(listed, "right") - 1, terms.lemmas[listed]
+
+    def language_listing(self, phrase: str) -> int:
+        """The first language whose lexicon has exactly this phrase; English if none has."""
+        spelling = " ".join(phrase.lower().split())
+        for language in map(language_code, lexicon_languages()):
+            if any(listed == spelling for listed, _ in shipped_listings(language)):
+                return language
+        return ENGLISH
 
     def on_menu(self, lemmas: Ints) -> Bools:
         """Which are dishes, drinks or their times, rather than activities or mere words."""
-        meanings = (self._meaning(lemma, None, None) for lemma in lemmas.tolist())
+        meanings = (self._meaning(lemma, None, "") for lemma in lemmas.tolist())
         kinds = [meaning and meaning.kind for meaning in meanings]
         return np.array([kind not in (None, "word", "activity") for kind in kinds], np.bool_)
 
@@ -122,38 +142,36 @@ class Priors:
         listings = [listing for entry in own for listing in users_listings(entry)]
         return Lexicon(language, [*listings, *shipped_listings(language)])
 
-    def _meaning_of(
-        self, lemma: int, country: str | None, kind: VenueKind | None
-    ) -> Meaning | None:
+    def _meaning_of(self, lemma: int, country: str | None, venue: Surroundings) -> Meaning | None:
         if lemma == NO_PHRASE:
             return None
-        lexicon = self.lexicon(lemma & LANGUAGE_MASK)
-        return lexicon.meaning(lemma, country, not kind or kind.serves_food)
+        return self.lexicon(lemma & LANGUAGE_MASK).meaning(lemma, country, venue in ("", "dining"))
 
-    def _scores_of(self, lemma: int, hour: int | None, setting: Setting) -> tuple[float, ...]:
-        if not (meaning := self._meaning(lemma, country_of(setting.region), setting.kind)):
-            return 0, 0, 0
-        return (
-            0 if hour is None else week_of(meaning, setting, self._scale).item(hour),
-            days_of(meaning, setting).item(day_of_year(setting.day)),
-            precedence_of(meaning),
-        )
+    def _rows_of(self, hour: int | None, conditions: Conditions) -> Callable[[int], bytes]:
+        """What gives a lemma's `PriorScores`, packed, since arrays are made fastest of bytes."""
+        country, day = country_of(conditions.region), day_of_year(conditions.day)
+
+        @lru_cache(_REMEMBERED_AT_A_TIME)
+        def row(lemma: int) -> bytes:
+            if not (meaning := self._meaning(lemma, country, conditions.venue)):
+                return _ROW.pack(0, 0, 0)
+            timeliness = 0 if hour is None else week_of(meaning, conditions, self._scale)[hour]
+            return _ROW.pack(timeliness, days_of(meaning, conditions)[day], precedence_of(meaning))
+
+        return row
 
     def _lemmas(self, tokens: Tokens, languages: Ints, phrases: Ints) -> Ints:
         """A table like `phrases`. A listed spelling beats a listed stem, which beats a loanword."""
-        lemmas = np.full_like(phrases, NO_PHRASE)
-        present = np.flatnonzero(np.bincount(languages)).tolist()
-        for language in present:
-            if language not in (ENGLISH, UNKNOWN):
+        lemmas = np.full(phrases.shape, NO_PHRASE)
+        for language in set(languages.tolist()):
+            if language == UNKNOWN:  # such a tip is most often English
+                is_unknown = languages_of(phrases) == UNKNOWN
+                english = np.where(is_unknown, phrases - UNKNOWN + ENGLISH, NO_PHRASE)
+                mark_listed(english, lemmas, self.lexicon(ENGLISH).index)
+            elif language != ENGLISH:
                 self._add_forms(lemmas, tokens, np.flatnonzero(languages == language), language)
-        if UNKNOWN in present:  # such a tip is most often English
-            english = phrases_in(tokens, np.where(languages == UNKNOWN, ENGLISH, languages))
-            is_unknown = (languages_of(phrases) == UNKNOWN) & ~among(self.ids(UNKNOWN), phrases)
-            phrases = np.where(is_unknown, english, phrases)
-            present.append(ENGLISH)
-        for language in set(present):
-            np.copyto(lemmas, phrases, where=among(self.ids(language), phrases))
-        return np.where(phrases == NO_PHRASE, NO_PHRASE, lemmas)
+            mark_listed(phrases, lemmas, self.lexicon(language).index)
+        return lemmas
 
     def _add_forms(self, lemmas: Ints, tokens: Tokens, tips: Ints, language: int) -> None:
         """English needs none of this, since a word's key already leaves out its plural ending."""

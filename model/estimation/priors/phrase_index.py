@@ -12,6 +12,7 @@ from timely_tips.model.estimation.priors.groups import Group, Listing, PhraseKin
 from timely_tips.model.estimation.priors.hours import HourPrior
 from timely_tips.model.estimation.priors.inflection import Stems
 from timely_tips.model.estimation.priors.seasons import SeasonPrior
+from timely_tips.model.text.id_index import Index
 from timely_tips.model.text.language_codes import ENGLISH, LANGUAGES
 from timely_tips.model.text.phrases import MAX_WORDS, NO_PHRASE, phrase_ids
 from timely_tips.model.text.tokens import tokenise
@@ -46,6 +47,7 @@ class Lexicon:
                 self._groups[lemma].append(group)
                 self.spellings.setdefault(lemma, phrase)
         self.ids = np.array(sorted(self.spellings), np.int64)
+        self.index = Index.of(self.ids, self.ids)
         self.stems = Stems(LANGUAGES[language])
         self.stem = lru_cache(_REMEMBERED_WORDS)(self._stem_among_listed)
         self._part = lru_cache(_REMEMBERED_WORDS)(self._listed_part)

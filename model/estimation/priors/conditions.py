@@ -13,7 +13,7 @@ from timely_tips.model.estimation.priors.seasons import season_scores
 from timely_tips.model.places.climate import Climate
 from timely_tips.model.places.regions import UNKNOWN_REGION, climate_of, country_of, place_in_region
 from timely_tips.model.places.sun import Daylight, daylight_on
-from timely_tips.model.places.venue_kinds import VenueKind
+from timely_tips.model.places.venue_kinds import Surroundings
 
 # Chosen: for estimation, which must not depend on the day on which it runs.
 _TYPICAL_DAY = date(2025, 4, 9)
@@ -23,40 +23,41 @@ _PARTLY_TROPICAL = {"BR": Climate.SOUTH_DRY, "IN": Climate.NORTH_DRY, "VN": Clim
 _NO_SEASON = np.zeros(len(DAYS))
 
 
-class Setting(NamedTuple):
+class Conditions(NamedTuple):
     """What a prior depends on, besides the hour."""
 
     day: date = _TYPICAL_DAY
     region: int = UNKNOWN_REGION
     lat: float | None = None
     lon: float | None = None
-    kind: VenueKind | None = None
+    venue: Surroundings = ""
 
 
-def week_of(meaning: Meaning, setting: Setting, scale: Scale) -> Floats:
+def week_of(meaning: Meaning, conditions: Conditions, scale: Scale) -> Floats:
     """Its timeliness at each hour of the week."""
-    day, region, lat, lon, venue = setting
+    day, region, lat, lon, venue = conditions
     hours, weight = meaning.hours, 1.0
-    if venue and venue.is_outdoors and _is_only_seasonal(meaning):
+    if venue == "outdoors" and _is_only_seasonal(meaning):
         # Whoever writes of bluebells or the monsoon at a park means to see them.
         hours, weight = HourPrior(sun="daylight"), scale.assumed_daylight
-    elif meaning.kind == "activity" and not venue:
-        weight = scale.activity_anywhere
-    elif meaning.kind == "activity" and venue and venue.serves_food:
+    elif meaning.kind == "activity" and venue in ("", "dining") and hours.is_by_day:
         # The nightlife that a bar offers is its business. The zoo across the road is not.
-        weight = scale.activity_at_meals if hours.is_by_day else 1
-    elif meaning.kind == "activity" and hours.is_opening_hours and venue and not venue.is_outdoors:
+        weight = scale.activity_at_meals if venue else scale.activity_anywhere
+    elif meaning.kind == "activity" and venue == "indoors" and hours.is_opening_hours:
+        # Whoever is in a museum is there in its hours, so "audio guide" suits any visit.
         weight = scale.opening_hours
     daylight = daylight_on(day, region, lat, lon) if hours.sun else Daylight()
     return weight * hour_scores(hours, meaning.kind == "time", country_of(region), daylight, scale)
 
 
-def days_of(meaning: Meaning, setting: Setting) -> Floats:
+def days_of(meaning: Meaning, conditions: Conditions) -> Floats:
     """Its seasonality on each of `DAYS`."""
     if not meaning.seasons:
         return _NO_SEASON
-    climate = _PARTLY_TROPICAL.get(place_in_region(setting.region).name)
-    return season_scores(meaning.seasons, climate or climate_of(setting.region), setting.day.year)
+    climate = _PARTLY_TROPICAL.get(place_in_region(conditions.region).name)
+    return season_scores(
+        meaning.seasons, climate or climate_of(conditions.region), conditions.day.year
+    )
 
 
 def precedence_of(meaning: Meaning) -> int:

@@ -1,0 +1,120 @@
+"""Cut tips into terms, by the phrases that are listed and the compounds that shouts taught."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from timely_tips.model.arrays import Ints
+from timely_tips.model.compiling import kernel, loop
+from timely_tips.model.sorted_ids import ABSENT
+from timely_tips.model.text.id_index import Index, fallback, find
+from timely_tips.model.text.phrases import MAX_WORDS, NO_PHRASE
+
+
+class TipTerms(NamedTuple):
+    """The terms of many tips, as columns. Tip `i` has the terms `bounds[i]:bounds[i + 1]`.
+
+    A learned compound that holds several listed phrases has a further row for each after the
+    first, whose id is `NO_PHRASE`.
+    """
+
+    bounds: Ints
+    ids: Ints  # of each phrase as it is written
+    lemmas: Ints  # of the known phrase that it is a form of, or `NO_PHRASE`
+    words: Ints  # where each term starts in the tokens; only explanations need this
+
+
+def segment(phrases: Ints, lemmas: Ints, word_bounds: Ints, compounds: Index) -> TipTerms:
+    """Match leftmost-longest, given tables as `phrases_in` makes them.
+
+    No word is in two terms, and a repeated term or lemma counts once. A compound never splits a
+    listed phrase, so a tip's lemmas are the same whatever shouts have taught.
+    """
+    return TipTerms(*_segment(phrases, lemmas, word_bounds, *compounds))
+
+
+def mark_listed(phrases: Ints, lemmas: Ints, listed: Index) -> None:
+    """Make each listed phrase its own lemma."""
+    _mark_listed(phrases, lemmas, *listed)
+
+
+@loop
+def _mark_listed(
+    phrases: Ints, lemmas: Ints, ids: Ints, values: Ints, bins: Ints, shift: int
+) -> None:
+    listed = Index(ids, values, bins, shift)
+    for word in range(len(phrases)):
+        for extra in range(MAX_WORDS):
+            phrase = phrases[word, extra]
+            if phrase != NO_PHRASE and find(listed, phrase) != ABSENT:
+                lemmas[word, extra] = phrase
+
+
+@kernel
+def _segment(
+    phrases: Ints,
+    lemmas: Ints,
+    word_bounds: Ints,
+    indexed: Ints,
+    values: Ints,
+    bins: Ints,
+    shift: int,
+) -> tuple[Ints, Ints, Ints, Ints]:
+    compounds = Index(indexed, values, bins, shift)
+    bounds = np.zeros(len(word_bounds), np.int64)
+    ids, known, words = (
+        np.empty(len(phrases), np.int64),
+        np.empty(len(phrases), np.int64),
+        np.empty(len(phrases), np.int64),
+    )
+    rows = 0
+    for tip in range(len(word_bounds) - 1):
+        word = word_bounds[tip]
+        while word < word_bounds[tip + 1]:
+            end = word + _term_length(phrases, lemmas, compounds, word)
+            phrase = phrases[word, end - word - 1]
+            if not _holds(ids, bounds[tip], rows, phrase):
+                ids[rows], known[rows], words[rows] = phrase, NO_PHRASE, word
+                rows += 1
+                while word < end:
+                    length = _listed_length(phrases, lemmas, word)
+                    lemma = lemmas[word, length - 1]
+                    if lemma != NO_PHRASE and not _holds(known, bounds[tip], rows, lemma):
+                        if known[rows - 1] != NO_PHRASE:
+                            ids[rows], words[rows] = NO_PHRASE, word
+                            rows += 1
+                        known[rows - 1] = lemma
+                    word += length
+            word = end
+        bounds[tip + 1] = rows
+    return bounds, ids[:rows], known[:rows], words[:rows]
+
+
+@loop
+def _term_length(phrases: Ints, lemmas: Ints, compounds: Index, word: int) -> int:
+    """That of the longest compound that ends where a listed phrase or a lone word does."""
+    longest = length = _listed_length(phrases, lemmas, word)
+    while length < MAX_WORDS and word + length < len(phrases):
+        length += _listed_length(phrases, lemmas, word + length)
+        phrase = phrases[word, length - 1] if length <= MAX_WORDS else NO_PHRASE
+        if phrase != NO_PHRASE and (
+            find(compounds, phrase) != ABSENT or find(compounds, fallback(phrase)) != ABSENT
+        ):
+            longest = length
+    return longest
+
+
+@loop
+def _listed_length(phrases: Ints, lemmas: Ints, word: int) -> int:
+    length = MAX_WORDS
+    while length > 1 and NO_PHRASE in (phrases[word, length - 1], lemmas[word, length - 1]):
+        length -= 1
+    return length
+
+
+@loop
+def _holds(column: Ints, start: int, end: int, wanted: int) -> bool:
+    found = False
+    for row in range(start, end):
+        found |= column[np.uint64(row)] == wanted
+    return found
