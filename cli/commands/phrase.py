@@ -14,8 +14,10 @@ from timely_tips.cli.output.terminal import note, number_of, print_json
 from timely_tips.model.clock.place import place_of
 from timely_tips.model.errors import InvalidInputError
 from timely_tips.model.estimation.hours.poster import smoothed
+from timely_tips.model.estimation.settings import EstimationSettings
 from timely_tips.model.lookup.description import Description
 from timely_tips.model.lookup.model import Model
+from timely_tips.model.lookup.version import ModelVersion
 from timely_tips.model.places.regions import country_code
 
 MAX_PLOTTED = 24
@@ -89,7 +91,7 @@ def phrase(
     if plot and len(texts) > MAX_PLOTTED:
         raise click.UsageError(f"A plot holds at most {MAX_PLOTTED} phrases.")
     region = place_of(country, venue_timezone, lat, lon)[0]
-    version = location.load()
+    version = location.load() if location.is_given() else _before_any_shout()
     model = version.model
     language = version.language_of(texts[0]) if language is None else language
     described = [model.describe(text, language, region) for text in texts]
@@ -102,6 +104,11 @@ def phrase(
         click.echo("\n".join(map(draw, described)))
         if any(each.time_sensitive or each.seasonal for each in described):
             click.echo(legend())
+
+
+def _before_any_shout() -> ModelVersion:
+    note("No --data or --broker: showing what the built-in lexicons say.")
+    return ModelVersion(Model.of_priors(EstimationSettings()))
 
 
 def _plot(

@@ -5,14 +5,12 @@ and the phrase itself. They are fitted together so that the sum over a tip's ter
 tip's label. Needs scipy.
 """
 
-import csv
-import gzip
-import json
 import sys
 from collections import Counter
 from pathlib import Path
 
 import numpy as np
+from labelled import ROOT, labelled_tips
 from scipy import optimize, sparse, special
 from sources import TIMELESS, Entry, Feature, gather
 
@@ -27,7 +25,6 @@ from timely_tips.model.text.phrases import is_glue, lengths_of
 from timely_tips.model.text.terms import Vocabulary
 from timely_tips.model.text.tokens import tokenise
 
-ROOT = Path(__file__).parents[2]
 LOGITS_PER_NAT = 3  # brings the fitted scores to the size of log ratios in a real stream
 LARGEST_SCORE = 2.5
 # The cuts between labels stay this far from 0, so that a stream's faint words cannot cross them.
@@ -37,16 +34,6 @@ WORD_PENALTY = 1.5  # L1, so that few words outside the menu get a score at all
 LEAST_TIPS = 4
 LEAST_WORD_SCORE = 0.35
 DESSERT_SCORES = (0, 0, 0.3, 0.7)  # by rating
-
-
-def labelled_tips(data: Path) -> tuple[list[str], np.ndarray]:
-    """Texts, and their labels at each main meal: -1, 0 or 1."""
-    with gzip.open(data / "tips-foursquare-nyc.jsonl.gz") as lines:
-        texts = {tip["id"].rpartition("-")[2]: tip["text"] for tip in map(json.loads, lines)}
-    with (ROOT / "tools/labels/tips.tsv").open() as lines:
-        rows = [row for row in csv.DictReader(lines, delimiter="\t") if row["english"] == "yes"]
-    labels = [["unt".index(letter) - 1 for letter in row["meals"]] for row in rows]
-    return [texts[row["id"]] for row in rows], np.array(labels)
 
 
 def terms_of(texts: list[str], entries: dict[int, Entry]) -> list[list[int]]:

@@ -11,8 +11,7 @@ from pathlib import Path
 
 import msgspec
 import numpy as np
-from build import ROOT, labelled_tips
-from labelled import MEAL_TIMES, Row, Venues, read_labelled
+from labelled import MEAL_TIMES, ROOT, Row, Venues, labelled_tips, read_labelled
 from scipy import special
 
 from timely_tips.model.estimation.priors.hours import Scale, shipped_scale

@@ -1,5 +1,7 @@
 """Tips labelled for four meals and two months, and a model's answers for them."""
 
+import csv
+import gzip
 import json
 from collections import defaultdict
 from datetime import datetime
@@ -8,7 +10,6 @@ from typing import Any
 
 import numpy as np
 
-from timely_tips.model.lookup.judgement import Judgement
 from timely_tips.model.lookup.matching import TipTerms
 from timely_tips.model.lookup.model import Model
 from timely_tips.model.lookup.profile import Profile
@@ -18,6 +19,7 @@ from timely_tips.model.places.venue_kinds import venue_kind
 from timely_tips.model.text.language_codes import language_code
 from timely_tips.model.text.tokens import tokenise
 
+ROOT = Path(__file__).parents[2]
 # When each label is read: a Wednesday, the Friday night after it, and the middle of two months.
 MEAL_TIMES = {
     "breakfast": datetime(2025, 4, 9, 8, 30),
@@ -32,6 +34,16 @@ Row = dict[str, Any]
 
 def read_labelled(path: Path) -> list[Row]:
     return [json.loads(line) for line in path.read_text("utf-8").splitlines()]
+
+
+def labelled_tips(data: Path) -> tuple[list[str], np.ndarray]:
+    """Texts, and their labels at each main meal: -1, 0 or 1."""
+    with gzip.open(data / "tips-foursquare-nyc.jsonl.gz") as lines:
+        texts = {tip["id"].rpartition("-")[2]: tip["text"] for tip in map(json.loads, lines)}
+    with (ROOT / "tools/labels/tips.tsv").open() as lines:
+        rows = [row for row in csv.DictReader(lines, delimiter="\t") if row["english"] == "yes"]
+    labels = [["unt".index(letter) - 1 for letter in row["meals"]] for row in rows]
+    return [texts[row["id"]] for row in rows], np.array(labels)
 
 
 def f1(truths: np.ndarray, said: np.ndarray) -> float:
@@ -59,7 +71,7 @@ class Venues:
         margins = []
         for visit, terms in self._groups:
             visit = visit._replace(moment=moment)
-            judged: Judgement = model.judge_tips(terms, visit, profile)
+            judged = model.judge_tips(terms, visit, profile)
             timely, untimely = profile.thresholds(visit.hour, visit.country)
             margins.append([judged.timeliness - timely, untimely - judged.timeliness])
         return np.hstack(margins)[:, self._order]
