@@ -28,7 +28,9 @@ def draw(described: Description) -> str:
     mentions = number_of(described.mentions, "mention")
     facts = f"  {described.lang}, {mentions}, {_SOURCES[described.source]}"
     title = style(printable(described.phrase), bold=True) + facts
-    return "\n".join([title, *_origins(described), "", *_week(described), "", *_year(described), ""])
+    return "\n".join(
+        [title, *_origins(described), "", *_week(described), "", *_year(described), ""]
+    )
 
 
 def legend() -> str:
