@@ -36,7 +36,7 @@ class TipWords:
 
     @classmethod
     def of(cls, tokens: Tokens, languages: Ints) -> "TipWords":
-        keys, breaks, counts = tokens.keys, tokens.breaks, np.diff(tokens.bounds)
+        keys, breaks, counts = tokens.keys, tokens.breaks, tokens.bounds[1:] - tokens.bounds[:-1]
         tips = np.arange(len(counts)).repeat(counts)
         if counts.max(initial=0) > _MAX_WORDS:
             is_read = np.arange(len(keys)) - tokens.bounds[tips] < _MAX_WORDS
@@ -50,8 +50,10 @@ class TipWords:
     @cached_property
     def is_new(self) -> Bools:
         """Which words their tip has not used before."""
-        is_new = np.zeros(len(self.keys), np.bool_)
-        is_new[np.unique(self.keys * _SCRAMBLE + self.tips, return_index=True)[1]] = True
+        uses, positions = self.keys + self.tips * _SCRAMBLE, np.arange(len(self.keys))
+        # Backwards, since the table keeps the last value that it is given for a key.
+        first_use = table_of(uses[::-1], positions[::-1], NOT_LISTED)
+        is_new: Bools = values_of(first_use, uses) == positions
         return is_new
 
     def total(self, values: Floats | Bools) -> Floats:

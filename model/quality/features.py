@@ -22,11 +22,12 @@ TRAITS_FILE = Path(__file__).with_name("traits.tsv")
 
 _BYTES_PER_WORD = 6.5  # a floor on length, for languages that pack a phrase into a word
 _SENTENCE_WORDS = 7
-_MASKED_LINK = "<url>"  # what exports often leave in place of one
-# A text's shape has "c" for each consonant and "0" for each digit.
+_MASKED_LINK = b"<url>"  # what exports often leave in place of one
+# A text's shape has "b" for each consonant and "0" for each digit.
 _CONSONANTS = b"bcdfghjklmnpqrstvwxzBCDFGHJKLMNPQRSTVWXZ"
-_SHAPE = bytes.maketrans(_CONSONANTS + b"123456789", b"c" * len(_CONSONANTS) + b"0" * 9)
+_SHAPE = bytes.maketrans(_CONSONANTS + b"123456789", b"b" * len(_CONSONANTS) + b"0" * 9)
 _PHONE_PUNCTUATION = b" -.()"
+_END = b"\xff"  # of each text: UTF-8 has no such byte
 
 
 class QualitySignals(NamedTuple):
@@ -73,6 +74,28 @@ def word_traits() -> Traits:
     return Traits(index, np.array([*foods, 0], float), np.array([*sentiments, 0], float))
 
 
+class _Characters:
+    """The shapes of many texts, joined so that each search is one call."""
+
+    def __init__(self, texts: Sequence[str]) -> None:
+        encoded = [text.encode(errors="replace") for text in texts]
+        self.sizes = np.fromiter(map(len, encoded), np.int64, len(encoded))
+        self._shapes = _END.join([*encoded, b""]).translate(_SHAPE)
+        rows = np.arange(0, 256 * len(texts), 256).repeat(self.sizes + 1)
+        self._seen = np.zeros(256 * len(texts), np.bool_)  # for each text, each byte
+        self._seen[rows + np.frombuffer(self._shapes, np.uint8)] = True
+
+    def have(self, mark: str) -> Bools:
+        return self._seen[ord(mark) :: 256]
+
+    def have_run(self, run: bytes, ignored: bytes = b"") -> Bools:
+        shapes = self._shapes.translate(None, ignored) if ignored else self._shapes
+        run = run.translate(_SHAPE)
+        if run not in shapes:  # as in most batches
+            return np.zeros(len(self.sizes), np.bool_)
+        return np.array([run in shape + _END for shape in shapes.split(_END)[:-1]])
+
+
 def english_or_other(languages: Sequence[int] | Ints) -> Ints:
     """All other languages share their weights, under the code `UNKNOWN`."""
     return np.where(np.equal(languages, ENGLISH), ENGLISH, UNKNOWN)
@@ -84,46 +107,38 @@ def quality_features(
     """Also which tips name a food or run to a sentence, and so are never mere filler."""
     groups = english_or_other(languages)
     words, is_english = TipWords.of(tokens, groups), groups == ENGLISH
-    shapes = [text.encode(errors="replace").translate(_SHAPE) for text in texts]
-
-    def has(mark: str) -> Bools:
-        return np.array([mark in text for text in texts], np.bool_)
-
-    def has_shape(part: bytes, among: Sequence[bytes] = shapes) -> Bools:
-        return np.array([shape.find(part) for shape in among]) >= 0
-
+    characters = _Characters(texts)
     different = words.total(words.is_new)
     repeats, count = words.counts - different, np.maximum(words.counts, 1)
-    by_bytes = np.array(list(map(len, shapes))) / _BYTES_PER_WORD * different / count
+    by_bytes = characters.sizes / _BYTES_PER_WORD * different / count
     size = np.where(is_english, different, np.maximum(different, by_bytes))
     traits = word_traits()
     rows = traits.words.find(words.keys * words.is_new)
     foods, sentiment = words.total(traits.is_food[rows]), traits.sentiment[rows]
-    link = tokens.has_link | has(_MASKED_LINK)
-    squeezed = [shape.translate(None, _PHONE_PUNCTUATION) for shape in shapes]
+    link = tokens.has_link | characters.have_run(_MASKED_LINK)
     signals = QualitySignals(
         constant=np.ones(len(texts)),
         length=np.log1p(np.minimum(size, 40)) - 2.5,
         few_words=np.maximum(4 - size, 0) / 2,
         no_words=size == 0,
         repetition=np.maximum(repeats / count - 0.3, 0) * 3,
-        gibberish=has_shape(b"c" * 6) & ~link,
+        gibberish=characters.have_run(b"bbbbbb") & ~link,
         foods=np.log1p(np.minimum(foods, 5)),
         any_food=foods > 0,
-        number=has_shape(b"0"),
-        price=has("$"),
-        list=has(","),
+        number=characters.have("0"),
+        price=characters.have("$"),
+        list=characters.have(","),
         praise=np.log1p(words.total(np.maximum(sentiment, 0))),
         blame=np.log1p(words.total(np.maximum(-sentiment, 0))),
-        exclamation=has("!"),
-        question=has("?"),
+        exclamation=characters.have("!"),
+        question=characters.have("?"),
         link=link,
         food_and_link=link & (foods > 0),
-        phone=has_shape(b"0" * 9, squeezed) & ~link,
-        handle=has("@"),
-        cut_off=np.array([text[-1:] == "\\" for text in texts], np.bool_),
+        phone=characters.have_run(b"0" * 9, ignored=_PHONE_PUNCTUATION) & ~link,
+        handle=characters.have("@"),
+        cut_off=characters.have_run(b"\\" + _END),
     )
-    values = np.array(signals)
+    values = np.concatenate(signals).reshape(len(signals), len(texts))
     by_language = np.concatenate([values * is_english, values * ~is_english]).T
     has_substance = ((foods > 0) | (size >= _SENTENCE_WORDS)) & (repeats < 3 * size)
     return Features.of(by_language, words, words.is_new, index), has_substance

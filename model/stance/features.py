@@ -4,6 +4,7 @@ The signals mean the same in every language and share their weights, so that wha
 teach about "praise, but then blame" also serves Spanish and Portuguese.
 """
 
+import math
 import re
 import unicodedata
 from collections.abc import Sequence
@@ -15,14 +16,14 @@ import numpy as np
 
 from timely_tips.model.arrays import Bools, Floats, Ints
 from timely_tips.model.linear.regression import Features
-from timely_tips.model.linear.words import NOT_LISTED, TipWords, Wording, WordingIndex
+from timely_tips.model.linear.words import TipWords, Wording, WordingIndex
 from timely_tips.model.quality.features import word_traits
 from timely_tips.model.text.language_codes import ENGLISH, UNKNOWN, language_code
 from timely_tips.model.text.tokens import JOINED, Tokens
 
 _CUES_FILE = Path(__file__).with_name("cues.txt")
-_KINDS = ("plain", "praise", "blame", "harm", "negation", "contrast")
-_PLAIN, _PRAISE, _BLAME, _HARM, _NEGATION, _CONTRAST = range(len(_KINDS))
+_KINDS = ("unlisted", "plain", "praise", "blame", "harm", "negation", "contrast")
+_UNLISTED, _PLAIN, _PRAISE, _BLAME, _HARM, _NEGATION, _CONTRAST = range(len(_KINDS))
 _NEGATED_WORDS = 4  # chosen: enough for "not all that very good"
 
 
@@ -61,56 +62,56 @@ def stance_features(
         """For each word, the position of the last marked one up to it, or -1."""
         return np.maximum.accumulate(np.where(marked, position, -1))
 
-    def amount(values: Bools | Floats) -> Floats:
-        return np.log1p(words.total(values))
-
     is_negation, is_contrast = kinds == _NEGATION, kinds == _CONTRAST
-    negation = latest(is_negation)
+    last_negation = latest(is_negation)
     clause_start = latest((words.breaks != JOINED) | is_contrast)
-    is_negated = (negation >= clause_start) & (position - negation <= _NEGATED_WORDS)
+    is_negated = (last_negation >= clause_start) & (position - last_negation <= _NEGATED_WORDS)
     tip_start = (words.counts.cumsum() - words.counts)[words.tips]
     is_after_contrast = latest(is_contrast) >= tip_start
 
-    praising, blaming, harming = kinds == _PRAISE, kinds == _BLAME, kinds == _HARM
-    praises, blames = praising & ~is_negated, blaming & ~is_negated
-    negated_praises = praising & is_negated
-    praise, blame, harm = amount(praises), amount(blames), amount(harming & ~is_negated)
-    negated_praise, negations = amount(negated_praises), amount(is_negation)
-    contrast, against = amount(is_contrast), blame + harm + negated_praise
+    # How many cues each tip has, by [kind, is negated, is after a contrast, tip].
+    shape = (len(_KINDS), 2, 2, len(read_as))
+    cells = np.ravel_multi_index((kinds, is_negated, is_after_contrast, words.tips), shape)
+    cues = np.bincount(cells, minlength=math.prod(shape)).reshape(shape)
+    stated, negated = np.log1p(cues.sum(axis=2)).swapaxes(0, 1)
+    late, late_negated = cues[:, :, 1].swapaxes(0, 1)
+    against = stated[_BLAME] + stated[_HARM] + negated[_PRAISE]
+    negation, contrast = negated[_NEGATION], stated[_CONTRAST]  # a negation counts as negated
     traits = word_traits()
     rows = traits.words.find(words.keys)
-    sentiment = traits.sentiment[rows] * ((kinds == NOT_LISTED) & ~is_negated)
+    sentiment = traits.sentiment[rows] * ((kinds == _UNLISTED) & ~is_negated)
     signals = StanceSignals(
         constant=np.ones(len(read_as)),
         english=read_as == ENGLISH,
         length=np.log1p(words.counts) - 2.5,
-        praise=praise,
-        blame=blame,
-        harm=harm,
-        negation=negations,
+        praise=stated[_PRAISE],
+        blame=stated[_BLAME],
+        harm=stated[_HARM],
+        negation=negation,
         contrast=contrast,
-        negated_praise=negated_praise,
-        negated_blame=amount((blaming | harming) & is_negated),
-        praise_after_contrast=amount(praises & is_after_contrast),
-        blame_after_contrast=amount((blames | negated_praises) & is_after_contrast),
-        only_praise=(praise > 0) & (against + negations + contrast == 0),
-        only_blame=(against > 0) & (praise == 0),
-        positive=amount(np.maximum(sentiment, 0)),
-        negative=amount(np.maximum(-sentiment, 0)),
-        foods=amount(traits.is_food[rows]),
+        negated_praise=negated[_PRAISE],
+        negated_blame=negated[_BLAME] + negated[_HARM],
+        praise_after_contrast=np.log1p(late[_PRAISE]),
+        blame_after_contrast=np.log1p(late[_BLAME] + late_negated[_PRAISE]),
+        only_praise=(stated[_PRAISE] > 0) & (against + negation + contrast == 0),
+        only_blame=(against > 0) & (stated[_PRAISE] == 0),
+        positive=np.log1p(words.total(np.maximum(sentiment, 0))),
+        negative=np.log1p(words.total(np.maximum(-sentiment, 0))),
+        foods=np.log1p(words.total(traits.is_food[rows])),
     )
     # What "good" has learned must not speak for "not good". Their pair has a weight of its own.
     counted = words.is_new & (is_negation | ~is_negated)
-    return Features.of(np.array(signals, np.float64).T, words, counted, index), signals
+    values = np.concatenate(signals).reshape(len(signals), len(read_as)).T
+    return Features.of(values, words, counted, index), signals
 
 
 def _kinds_of(words: TipWords) -> Ints:
-    """Each word's kind of cue, or `NOT_LISTED`. A pair gives its kind to its first word alone."""
+    """Each word's kind of cue. A pair gives its kind to its first word alone."""
     index, kinds = _cues()
     of_pair = kinds[index.find(words.pair_keys)]
-    of_pair[:-1][words.breaks[1:] != JOINED] = NOT_LISTED
+    of_pair[:-1][words.breaks[1:] != JOINED] = _UNLISTED
     found = kinds[index.find(words.keys)]
-    is_pair = of_pair != NOT_LISTED
+    is_pair = of_pair != _UNLISTED
     found[1:][is_pair[:-1]] = _PLAIN
     return np.where(is_pair, of_pair, found)
 
@@ -126,7 +127,7 @@ def _cues() -> tuple[WordingIndex, Ints]:
         for cue in dict.fromkeys(cues):
             for spelling in (cue, without_accents(cue)):
                 kinds.setdefault(Wording(language_code(tag), spelling), _KINDS.index(kind))
-    return WordingIndex(list(kinds)), np.array([*kinds.values(), NOT_LISTED])
+    return WordingIndex(list(kinds)), np.array([*kinds.values(), _UNLISTED])
 
 
 def without_accents(text: str) -> str:

@@ -6,22 +6,23 @@ from functools import cache
 import numpy as np
 
 from timely_tips.model.arrays import Bools, Ints
+from timely_tips.model.statements.days import EVERY_DAY
 from timely_tips.model.statements.time_words import UNSPACED, TimeWords, folded
 from timely_tips.model.text.tokens import Tokens, tokenise
 from timely_tips.model.text.word_table import values_of, word_table
 
 # A statement has a word of one of these kinds, or else a number that may be a time or a date.
 _ENOUGH_ALONE = frozenset(
-    {"days", "short_day", "all_day", "all_year", "hour", "month", "passing", "temporary"}
+    {"days", "short_day", "all_day", "all_year", "hour", "passing", "temporary", "shut"}
 )
-_LIKE_NUMBERS = frozenset({"number", "day_letter"})
+_LIKE_NUMBERS = frozenset({"number", "day_letter", "month"})
 _BEFORE_NUMBERS = frozenset({"from", "until", "at", "between", "minutes_before", "deadline"})
 _AFTER_NUMBERS = frozenset(
     {"to", "half", "part", "hour_mark", "hour_word", "minutes_after", "from_after", "until_after"}
 )
 _IS_CUE, _IS_NUMBER, _GOES_BEFORE, _GOES_AFTER = 1, 2, 4, 8
 _SCRAMBLE = 0x2545F4914F6CDD1D  # any large odd number, to make one key of two
-_ZERO, _NINE = b"09"
+_ZERO, _NINE, _DOLLAR = b"09$"
 _IN_UNSPACED_SCRIPT = re.compile(f"[{UNSPACED}]")
 
 
@@ -30,9 +31,11 @@ def may_state(tokens: Tokens, language: int, words: TimeWords) -> Bools:
     table, keys = _cue_table(language, words), tokens.keys
     flags = values_of(table, keys)
     first_bytes = tokens.text[tokens.starts]
-    has_digit = (first_bytes >= _ZERO) & (first_bytes <= _NINE)
+    is_price = tokens.text[tokens.starts - 1] == _DOLLAR
+    has_digit = (first_bytes >= _ZERO) & (first_bytes <= _NINE) & ~is_price
+    is_long = tokens.ends - tokens.starts > 2  # as "4pm" and "4:30" are
     is_number = has_digit | (flags & _IS_NUMBER > 0)
-    is_cue = (flags & _IS_CUE > 0) | (has_digit & (tokens.ends - tokens.starts > 2))  # "4pm"
+    is_cue = (flags & _IS_CUE > 0) | (has_digit & is_long)
     is_cue[:-1] |= values_of(table, keys[:-1] * _SCRAMBLE + keys[1:]) > 0
     is_cue[:-1] |= is_number[:-1] & (is_number[1:] | (flags[1:] & _GOES_AFTER > 0))
     is_cue[1:] |= is_number[1:] & (flags[:-1] & _GOES_BEFORE > 0)
@@ -59,7 +62,7 @@ def _cue_table(language: int, words: TimeWords) -> Ints:
     pairs = (tokens.keys[:-1] * _SCRAMBLE + tokens.keys[1:]).tolist()
     flags: dict[int, int] = {}
     for kinds, first, end in zip(words.phrases.values(), bounds, bounds[1:], strict=False):
-        if first == end:
+        if first == end or kinds.get("days") == EVERY_DAY.named:  # "daily" alone says nothing
             continue
         for key, flag, wanted in (
             (keys[first] if end - first == 1 else pairs[end - 2], _IS_CUE, _ENOUGH_ALONE),

@@ -73,7 +73,7 @@ def _remark(clause: Clause, tip: Clause) -> _Remark | None:
         return _Remark("notice", named, clause)
     if "past" in kinds or "passing" in kinds:
         # A story of one visit states nothing, unless it tells of crowds or of a custom.
-        is_lesson = "passing" not in kinds and not kinds.isdisjoint(("advice", "habit", "hint"))
+        is_lesson = "passing" not in kinds and not kinds.isdisjoint(("advice", "habit", "occasion"))
         return _Remark("advice", named, clause) if is_lesson else None
     is_point = "days" not in tip.kinds and all(some.is_point for some in named)
     relations = {s.kinds["period"].relation for s in clause.symbols if "period" in s.kinds}

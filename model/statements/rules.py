@@ -68,7 +68,10 @@ def rewritten(symbols: list[Symbol], rules: Sequence[Rule]) -> list[Symbol]:
     """Apply each rule in turn. The first step of a pattern is never optional."""
     present = kinds_among(symbols)
     for rule in rules:
-        if not any(map(present.isdisjoint, rule.needs)):
+        for kinds in rule.needs:
+            if present.isdisjoint(kinds):
+                break
+        else:
             rule.rewrite(symbols, present)
     return symbols
 
