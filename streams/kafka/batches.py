@@ -4,13 +4,12 @@ A fetch is limited in compressed bytes only, and half a megabyte of zstd can hol
 format is at https://kafka.apache.org/documentation/#recordbatch.
 """
 
-import gzip
-import io
 import struct
+import zlib
 from bisect import bisect_left
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from operator import attrgetter
-from typing import Any, NamedTuple, Protocol
+from typing import NamedTuple, Protocol
 
 import lz4.frame  # type: ignore[import-untyped]
 import zstandard
@@ -35,12 +34,6 @@ _CODEC, _TRANSACTIONAL, _CONTROL = 0x07, 0x10, 0x20
 _ABORT_KEY = bytes(4)
 _READ_BYTES = 1 << 18
 _VARINT_BYTES = 10
-_DECOMPRESSORS: dict[int, Callable[[bytes], Any]] = {
-    1: lambda packed: gzip.open(io.BytesIO(packed)),  # noqa: SIM115
-    2: lambda packed: io.BytesIO(snappy_decode(packed)),  # snappy packs at most 22 to 1
-    3: lambda packed: lz4.frame.open(io.BytesIO(packed)),
-    4: lambda packed: zstandard.ZstdDecompressor().stream_reader(packed, read_across_frames=True),
-}
 
 
 class KafkaRecord(Protocol):
@@ -141,24 +134,24 @@ def _parts(batch: bytes) -> Iterable[tuple[list[KafkaRecord], int]]:
     return [(list(DefaultRecordBatch(batch)), len(batch))]
 
 
-def _decompressed(header: bytes, stream: Any) -> Iterator[tuple[list[KafkaRecord], int]]:
+def _decompressed(header: bytes, blocks: Iterator[bytes]) -> Iterator[tuple[list[KafkaRecord], int]]:
     left: int = _HEADER.unpack(header)[-1]
     held = bytearray()
     while left:
-        if not _fill(held, stream, PIECE_BYTES):  # the usual case: all of the batch is small
+        if not _fill(held, blocks, PIECE_BYTES):  # the usual case: all of the batch is small
             yield _parsed(header, left, held), len(held)
             return
         count, size = _whole_records(held)
         if not count:
             length, size = decode_varint(held, 0)
             count, size = 1, size + length
-            _fill(held, stream, min(size, LONGEST_RECORD_BYTES))
+            _fill(held, blocks, min(size, LONGEST_RECORD_BYTES))
         if size > LONGEST_RECORD_BYTES:
             yield [_overlong(header, held)], size
             while len(held) < size:
                 size -= len(held)
                 held.clear()
-                if not _fill(held, stream, 1):
+                if not _fill(held, blocks, 1):
                     raise CorruptRecordException("a batch ends inside a record")
         else:
             yield _parsed(header, count, held[:size]), size
@@ -166,9 +159,9 @@ def _decompressed(header: bytes, stream: Any) -> Iterator[tuple[list[KafkaRecord
         left -= count
 
 
-def _fill(held: bytearray, stream: Any, size: int) -> bool:
-    """Read until that much is held, and say whether the stream had so much."""
-    while len(held) < size and (more := stream.read(_READ_BYTES)):
+def _fill(held: bytearray, blocks: Iterator[bytes], size: int) -> bool:
+    """Read until that much is held, and say whether there was so much."""
+    while len(held) < size and (more := next(blocks, b"")):
         held += more
     return len(held) >= size
 
@@ -202,3 +195,31 @@ def _overlong(header: bytes, held: bytearray) -> KafkaRecord:
     return _Overlong(
         batch.base_offset + number, batch.max_timestamp, None, b"?" * LONGEST_RECORD_BYTES
     )
+
+
+def _gzip_blocks(packed: bytes) -> Iterator[bytes]:
+    decompressor = zlib.decompressobj(wbits=31)
+    while block := decompressor.decompress(packed, _READ_BYTES):
+        packed = decompressor.unconsumed_tail
+        yield block
+
+
+def _snappy_blocks(packed: bytes) -> Iterator[bytes]:
+    yield snappy_decode(packed)  # all at once, since snappy packs at most 22 to 1
+
+
+def _lz4_blocks(packed: bytes) -> Iterator[bytes]:
+    context, is_done = lz4.frame.create_decompression_context(), False
+    while not is_done:
+        block, used, is_done = lz4.frame.decompress_chunk(context, packed, _READ_BYTES)
+        packed = packed[used:]
+        yield block
+
+
+def _zstd_blocks(packed: bytes) -> Iterator[bytes]:
+    reader = zstandard.ZstdDecompressor().stream_reader(packed, read_across_frames=True)
+    while block := reader.read(_READ_BYTES):
+        yield block
+
+
+_DECOMPRESSORS = {1: _gzip_blocks, 2: _snappy_blocks, 3: _lz4_blocks, 4: _zstd_blocks}
