@@ -9,8 +9,9 @@ from xxhash import xxh3_64_hexdigest
 
 from timely_tips.files.columns import FileOptions
 from timely_tips.files.decoding import DecodedFile
-from timely_tips.files.readers.batch import FileRecord
+from timely_tips.files.readers.batch import FileRecord, column_key
 from timely_tips.files.readers.input_file import name_of
+from timely_tips.files.readers.rows import Row, read_rows
 from timely_tips.files.reading import Reading
 from timely_tips.model.counting.summary import Summary
 from timely_tips.model.errors import InvalidInputError, TimelyTipsError
@@ -33,7 +34,8 @@ def read_tips(
     def take(file: DecodedFile[Items]) -> None:
         for decoded in file:
             for position, tip in zip(decoded.result.positions, decoded.result.items, strict=True):
-                if venue_id in (None, str(tip.pop("venue_id", None))):
+                is_wanted = venue_id in (None, str(tip.pop("venue_id", None)))
+                if is_wanted and tip["text"].strip():  # a row of totals has no text
                     placed.append((reading.files_read, decoded.batch.lines[position], tip))
             if len(placed) > MAX_TIPS:
                 cure = "" if venue_id else " Choose one venue with --venue-id."
@@ -51,6 +53,15 @@ def read_tips(
         on_line[line] += 1
         tips.append({"id": f"{line}.{on_line[line]}".removesuffix(".1")} | tip)
     return tips, notes
+
+
+def read_labels(path: Path | str, options: FileOptions) -> Iterator[Row]:
+    """Labelled tips, with --where applied, and each column that --field names under that name."""
+    decoder = Decoder(options.rules._replace(fields=()))
+    for row in read_rows(path, options.text_columns, options.encoding):
+        if row.problem or not (options.where and decoder.tips([row.fields]).skips):
+            named = {field: row.fields.get(column_key(name)) for field, name in options.fields}
+            yield row._replace(fields=row.fields | named)
 
 
 class ItemFiles:

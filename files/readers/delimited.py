@@ -20,6 +20,7 @@ from timely_tips.model.errors import TimelyTipsError
 
 _DELIMITERS = "\t,;|"
 _HEADER_WITHIN_LINES = 50
+_FENCE = ["```"]  # closes a table that was copied from Markdown
 _ESCAPED_QUOTE = '\\"'
 
 
@@ -115,7 +116,7 @@ def _rows(lines: _Lines, header: Header) -> Iterator[tuple[int, FileRecord | str
         elif len(cells) > width and not _is_surplus_harmless(cells, text, header):
             cure = f"quote text that holds {header.delimiter!r}"
             yield number, f"{len(cells)} cells under {width} columns: {cure}"
-        elif any(cells := list(map(str.strip, cells))) and cells != names:
+        elif any(cells := list(map(str.strip, cells))) and cells not in (names, _FENCE):
             yield number, dict(zip(names, cells, strict=False))
         number += len(lines.taken)
         lines.taken.clear()

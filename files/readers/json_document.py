@@ -27,10 +27,11 @@ from timely_tips.model.errors import TimelyTipsError
 PARSER = json.JSONDecoder(parse_float=Decimal, strict=False)
 WINDOW = 1 << 20  # characters; as long as the longest request
 
-# Twitter's archive is a script: `window.YTD.tweets.part0 = [`.
-_SCRIPT = r"\s*(?:(?:var|let|const)\s)?[\w.$ ]{1,200}=(?=\s*[\[{])"
-_OPENING = re.compile(rf"(?:{_SCRIPT})?\s*(?:\{{|\[\s*[\[\]{{])".encode())
-_GAP = re.compile(r"[\s,;]*")
+# What may stand before a document: comments, a Markdown fence, or the start of a script, as in
+# Twitter's `window.YTD.tweets.part0 = [`.
+_PREAMBLE = r"(?:\s*(?://|#|```)[^\n]*\n){0,50}(?:[\w.$ \n]{1,200}=)?"
+_OPENING = re.compile(rf"{_PREAMBLE}\s*(?:\{{\s*[\"}}]|\[\s*[\[\]{{])".encode())
+_GAP = re.compile(r"[\s,;`]*")
 _MOST_KEPT = 1_000_000  # items of a list with no row, such as a column; this bounds memory
 _TOO_LARGE = object()  # stands for a value that was not parsed whole
 _TAKEN = object()  # stands for a value whose rows have been given
@@ -76,9 +77,9 @@ class _Document:
 
     def rows(self) -> Iterator[object]:
         """Those of every value in the file. A value that holds no row is a bad row."""
-        self._next()
-        if script := re.match(_SCRIPT, self._text):
-            self._at = script.end()
+        self._read_on()
+        if preamble := re.match(_PREAMBLE, self._text):
+            self._at = preamble.end()
         while self._next():
             rest = yield from self._value()
             if rest is not _TAKEN:

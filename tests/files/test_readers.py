@@ -129,6 +129,9 @@ SAME_SHOUTS = {
         {"errors": [{"code": 1}], "data": SHOUTS, "includes": {"tweets": SHOUTS[:1]}}, indent=1
     ),
     "array, wrapped, an item a line": '{"data": [\n' + ",\n".join(map(json.dumps, SHOUTS)) + "\n]}",
+    "array, fenced": "```json\n" + json.dumps(SHOUTS, indent=1) + "\n```\n",
+    "array, commented": "// March\n" + json.dumps(SHOUTS, indent=1),
+    "csv, fenced": f"```csv\n{CSV}```\n",
     "script": "window.YTD.tweets.part0 = " + json.dumps([{"tweet": row} for row in SHOUTS]) + ";",
     "pandas, columns": json.dumps({name: dict(enumerate(COLUMNS[name])) for name in COLUMNS}),
     "pandas, lists": json.dumps(COLUMNS),
@@ -167,6 +170,7 @@ SAME_SHOUTS = {
 def test_every_form_gives_the_same_shouts(read, form):
     found = read(SAME_SHOUTS[form])
     assert (sorted(found.shouts, key=str), found.failures) == (SHOUTS, "")
+    assert " line " not in found.notes or form == "lines, titled"
 
 
 @pytest.mark.parametrize("form", ["lines, gzip", "lines, zstd frames", "csv", "parquet", "zip"])
