@@ -8,9 +8,9 @@ from typing import Protocol
 from aiohttp import web
 from prometheus_client import CONTENT_TYPE_LATEST
 
-from timely_tips.model.lookup.version import ModelVersion
-from timely_tips.streams.messages.answering import Answer, Answerer
+from timely_tips.streams.messages.answering import Answer
 from timely_tips.web.explorer.routes import Explorer
+from timely_tips.web.explorer.views import Served
 from timely_tips.web.scoring import ScoringPages
 
 
@@ -20,11 +20,6 @@ class Health(Protocol):
     def stalled(self) -> list[str]: ...
 
     def starting(self) -> list[str]: ...
-
-
-class Served(Protocol):
-    answerer: Answerer
-    version: ModelVersion
 
 
 class Scoring(Protocol):
@@ -59,7 +54,7 @@ async def serve(
     app.router.add_get("/readyz", get_readiness)
     if scorer:
         ScoringPages(scorer.answer, lambda: scorer.is_ready).add_to(app)
-        Explorer(scorer.serving.answerer, lambda: scorer.serving.version).add_to(app)
+        Explorer(scorer.serving).add_to(app)
     else:
         app.router.add_post("/score", no_scorer)
     runner = web.AppRunner(app, access_log=None)

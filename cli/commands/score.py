@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 import click
+from msgspec import structs
 
 from timely_tips.cli.options.common import json_option, option, timezone_option
 from timely_tips.cli.options.files import file_options
@@ -19,16 +20,17 @@ from timely_tips.files.columns import FileOptions
 from timely_tips.files.readers.batch import Problem
 from timely_tips.files.requests import read_requests
 from timely_tips.files.tips import read_tips
-from timely_tips.model.estimation.settings import EstimationSettings
-from timely_tips.model.lookup.model import Model
 from timely_tips.model.lookup.version import ModelVersion
 from timely_tips.model.ranking.reply import Phrase, Reply, ScoredTip
 from timely_tips.model.ranking.settings import ScoringSettings
+from timely_tips.model.ranking.venues import completed, venues_in
+from timely_tips.model.ranking.visit import visit_at
 from timely_tips.streams.messages.answering import Answerer, error_reply
-from timely_tips.streams.messages.request_decoding import decode_request, encode_request
+from timely_tips.streams.messages.request_building import RequestFields, build_request
+from timely_tips.streams.messages.request_decoding import decode_request
 
 _FILE = click.Path(exists=True, dir_okay=False, allow_dash=True, path_type=Path)
-_COLUMNS = ("#", "score", "hour", "season", "quality", "tip", "why")
+_COLUMNS = ("#", "score", "hour", "season", "quality", "stance", "tip", "why")
 _PHRASES_SHOWN = 3
 _NOTABLE = 0.1  # a phrase that moves a tip by less is not worth the room
 
@@ -37,7 +39,7 @@ _NOTABLE = 0.1  # a phrase that moves a tip by less is not worth the room
 @click.argument("texts", metavar="[TEXT]...", nargs=-1)
 @option("--requests", type=_FILE, help="Answer these requests, one reply a line. - is stdin.")
 @option("--tips", type=_FILE, help="Rank the rows of a table with a `text` column.")
-@option("--venue-id", help="With --tips, take only the rows of this venue.")
+@option("--venue-id", help="Rank this venue's stored tips; with --tips, its rows.")
 @file_options
 @visit_options
 @timezone_option
@@ -50,7 +52,7 @@ def score(
     tips: Path | None,
     venue_id: str | None,
     file_options: FileOptions,
-    visit: dict[str, Any],
+    visit: RequestFields,
     timezone: str | None,
     location: StateLocation,
     scoring: ScoringSettings,
@@ -60,40 +62,51 @@ def score(
 
     \b
     timely-tips score "Get the pancakes" "Great cocktails" --at 2026-03-06T08:30
+    timely-tips score --data learned --venue-id 42 --limit 5
     timely-tips score --data learned --requests requests.jsonl
     """
-    if bool(texts) + bool(requests) + bool(tips) != 1:
-        raise click.UsageError("Give one of TEXT..., --tips FILE and --requests FILE.")
+    if (bool(texts) + bool(requests) + bool(tips) or bool(venue_id)) != 1:
+        raise click.UsageError(
+            "Give one of TEXT..., --tips FILE, --venue-id ID and --requests FILE."
+        )
     if requests and (flag := visit_flag()):
         raise click.UsageError(f"{flag} does not apply to --requests: each request has its own.")
-    answerer, version = Answerer(scoring), _version(location)
-    if requests:
-        _answer_all(read_requests(requests, file_options.encoding), answerer, version)
-        return
-    if visit["at"] is None and not (timezone or _has_zone(visit["venue"])):
-        visit["at"] = datetime.now().isoformat(timespec="minutes")  # this machine's clock
-    entries = [{"id": str(number), "text": text} for number, text in enumerate(texts, 1)]
-    if tips:
+    if not location.is_given():
+        if not (texts or tips or requests):
+            raise click.UsageError(
+                "Give --data DIR or --broker HOST:PORT, where the tips are stored."
+            )
+        note("No --data or --broker: scoring from the built-in meal and season priors alone.")
+
+    entries: list[dict[str, Any]] | None = None
+    if texts:
+        entries = [{"id": str(number), "text": text} for number, text in enumerate(texts, 1)]
+    elif tips:
         entries, problems = read_tips(tips, file_options, venue_id)
         for problem in problems:
             note(problem)
-    request = encode_request({"id": "score", "tips": entries, "explain": True, **visit})
-    reply = answerer.reply(*decode_request(request), version, time.time())
-    if as_json:
-        print_json(reply)
-    else:
-        _print_ranking(reply, {str(entry["id"]): entry["text"] for entry in reversed(entries)})
-
-
-def _version(location: StateLocation) -> ModelVersion:
-    if location.is_given():
-        return location.load()
-    note("No --data or --broker: scoring from the built-in meal and season priors alone.")
-    return ModelVersion(Model.of_priors(EstimationSettings()))
-
-
-def _has_zone(venue: dict[str, Any]) -> bool:
-    return bool(venue["timezone"]) or None not in (venue["lat"], venue["lon"])
+    with location.serving(scoring) as serving:
+        answerer, version = serving.answerer, serving.version
+        if requests:
+            _answer_all(read_requests(requests, file_options.encoding), answerer, version)
+            return
+        visit["venue"], visit["explain"] = {**(visit["venue"] or {}), "id": venue_id}, True
+        request, unreadable = decode_request(build_request({"id": "score"}, entries, **visit))
+        venue, ranked = completed(venues_in(request)[0], answerer.store)
+        if (
+            request.at is None
+            and not visit_at(None, time.time(), venue, scoring.timezone).hour_known
+        ):
+            on_this_machine = datetime.now().isoformat(timespec="minutes")
+            request = structs.replace(request, at=on_this_machine)
+        reply = answerer.reply(request, unreadable, version, time.time())
+        if as_json:
+            print_json(reply)
+            return
+        pairs = [(entry["id"], entry.get("text")) for entry in entries or ()]
+        listed = {tip.id for tip in (*reply.tips, *reply.dropped)}
+        pairs += [(tip.id, tip.text) for tip in ranked if tip.id in listed]
+        _print_ranking(reply, {str(tip_id): text for tip_id, text in reversed(pairs)})
 
 
 def _answer_all(
@@ -109,6 +122,13 @@ def _answer_all(
 
 
 def _print_ranking(reply: Reply, texts: dict[str, str]) -> None:
+    if reply.warning:
+        note(f"Note: {reply.warning}.")
+    if reply.open is False:
+        note("The venue is closed then, so no tip is timely.")
+    if not (reply.tips or reply.dropped):
+        note("The venue has no stored tips.")
+        return
     ranks = [*range(1, len(reply.tips) + 1), *"-" * len(reply.dropped)]
     rows = [
         (
@@ -117,6 +137,7 @@ def _print_ranking(reply: Reply, texts: dict[str, str]) -> None:
             f"{tip.timeliness:+.2f} {tip.verdict}",
             f"{tip.seasonality:+.2f}",
             f"{tip.quality:.2f}",
+            tip.stance,
             " ".join((texts.get(str(tip.id)) or "").split()),
             _why(tip),
         )
@@ -127,10 +148,12 @@ def _print_ranking(reply: Reply, texts: dict[str, str]) -> None:
 
 def _why(tip: ScoredTip) -> str:
     notes = []
-    if tip.reason:
+    if tip.duplicate_of is not None:
+        notes.append(f"dropped: duplicate of tip {tip.duplicate_of}")
+    elif tip.reason:
         notes.append(f"dropped: {tip.reason}" + (f" ({tip.message})" if tip.message else ""))
-    elif tip.verdict == "untimely":
-        notes.append("kept to reach --min-tips")
+    elif tip.kept_despite:
+        notes.append(f"{tip.kept_despite}, but kept to reach --min-tips")
     if tip.personal:
         notes.append(f"personal {tip.personal:+.1f}")
     phrases = sorted(tip.phrases or (), key=_effect, reverse=True)[:_PHRASES_SHOWN]

@@ -1,11 +1,13 @@
 """The options that stand for a request's fields when tips are ranked from the command line."""
 
-from typing import Any
+from typing import Any, get_args
 
 import click
 from click.core import ParameterSource
 
 from timely_tips.cli.options.common import Decorator, bundle, option
+from timely_tips.model.ranking.request import Variant
+from timely_tips.streams.messages.request_building import RequestFields
 
 
 def _list_option(flag: str, help: str) -> Decorator:
@@ -16,24 +18,21 @@ class _CommaSeparated(click.types.StringParamType):
     envvar_list_splitter = ","  # not spaces: "ice cream" is one taste
 
 
-def _fields(
-    at: str | None,
-    limit: int | None,
-    min_tips: int | None,
-    venue_timezone: str | None,
-    **given: Any,
-) -> dict[str, Any]:
-    venue = {name: given.pop(name) for name in ("lat", "lon", "country")}
-    user = {
-        name: [item.strip() for value in values for item in value.split(",") if item.strip()]
-        for name, values in given.items()
-    }
+def _fields(at: str | None, venue_timezone: str | None, **given: Any) -> RequestFields:
+    def lists(*names: str) -> dict[str, list[str]]:
+        items = {name: ",".join(given[name]).split(",") for name in names}
+        return {name: list(filter(None, map(str.strip, items[name]))) for name in names}
+
+    venue = {name: given[name] for name in ("lat", "lon", "country", "category", "hours")}
+    only = lists("only_verdict", "only_stance")
     return {
         "at": float(at) if at and at.replace(".", "", 1).isdecimal() and len(at) > 8 else at,
         "venue": venue | {"timezone": venue_timezone},
-        "user": user,
-        "limit": limit,
-        "min_tips": min_tips,
+        "user": lists("languages", "tastes", "dislikes", "friends", "following"),
+        "limit": given["limit"],
+        "min_tips": given["min_tips"],
+        "only": {name.removeprefix("only_"): values for name, values in only.items() if values},
+        "variant": given["variant"],
     }
 
 
@@ -43,6 +42,8 @@ _OPTIONS = dict(  # noqa: C408
     lon=option("--lon", type=click.FloatRange(-180, 180), help="The venue's longitude."),
     country=option("--country", metavar="CC", help="The venue's country, such as US."),
     venue_timezone=option("--venue-timezone", metavar="ZONE", help="The venue's IANA zone."),
+    category=option("--category", metavar="NAME", help="The venue's category, such as Art Museum."),
+    hours=option("--hours", metavar="TEXT", help="Its opening hours, such as Tu-Su 10:00-17:00."),
     languages=_list_option("--languages", "The languages that the user reads."),
     tastes=_list_option("--tastes", "What the user likes."),
     dislikes=_list_option("--dislikes", "What the user dislikes."),
@@ -53,6 +54,13 @@ _OPTIONS = dict(  # noqa: C408
         "--min-tips",
         type=click.IntRange(0),
         help="Refill up to this many from tips dropped for time. [default: 3]",
+    ),
+    only_verdict=_list_option("--only-verdict", "Keep only timely, neutral or untimely tips."),
+    only_stance=_list_option("--only-stance", "Keep only these: recommends, warns, info."),
+    variant=option(
+        "--variant",
+        type=click.Choice(get_args(Variant)),
+        help="Rank without regard to time, or without what shouts taught.",
     ),
 )
 visit_options = bundle("visit", _fields, **_OPTIONS)

@@ -75,6 +75,8 @@ def ranking_of(weighed: Weighed, span: slice, arranged: Arrangement, request: Re
         for tip, at in zip(scored, positions, strict=True):
             if tip.reason == "duplicate":
                 tip.duplicate_of = tips[arranged.originals[at]].id
+    for row, reason in enumerate(weighed.reasons[span][arranged.shown].tolist()):
+        scored[row].kept_despite = REASONS[reason]
     if request.explain:
         parts = {name: values[span] for name, values in weighed.parts.items()}
         parts |= {"variety": arranged.variety, "refill": arranged.refill}

@@ -20,7 +20,7 @@ from timely_tips.model.ranking.listing import Ranking, Weighed, ranking_of, with
 from timely_tips.model.ranking.ordering import arrange
 from timely_tips.model.ranking.personal import Personaliser
 from timely_tips.model.ranking.reading import Audience, Reader, Reading, Readings, languages_named
-from timely_tips.model.ranking.reasons import KEPT, WRONG_HOUR
+from timely_tips.model.ranking.reasons import KEPT, STALE, WRONG_HOUR
 from timely_tips.model.ranking.request import (
     DEFAULT_MIN_TIPS,
     MAX_TIPS,
@@ -167,13 +167,11 @@ class Ranker:
             for signal in SIGNALS
             if signal.value
         }
-        return Weighed(
-            known=known,
-            parts=parts,
-            base_scores=reduce(np.add, parts.values()),
-            reasons=reasons_to_drop(request, readings, timing, written, today, brief.languages),
-            phrases=phrases_of(readings, brief.model, timing) if request.explain else [],
-        )
+        reasons = reasons_to_drop(request, readings, timing, written, today, brief.languages)
+        phrases = []
+        if request.explain:
+            phrases = phrases_of(readings, brief.model, timing, reasons == STALE)
+        return Weighed(known, parts, reduce(np.add, parts.values()), reasons, phrases)
 
 
 def _conditions(visit: Visit) -> Hashable:

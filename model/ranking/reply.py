@@ -65,6 +65,7 @@ class ScoredTip(Struct, omit_defaults=True, gc=False):
     reason: Reason | None = None
     message: str | None = None  # why it is invalid
     duplicate_of: str | int | None = None
+    kept_despite: Reason | None = None  # why it would be dropped, but for `min_tips`
     phrases: list[Phrase] | None = None
     parts: Parts | None = None
 

@@ -1,5 +1,7 @@
 """How well tips suit a time: the model's view of their phrases, then what they state outright."""
 
+from typing import NamedTuple
+
 import numpy as np
 from msgspec import Struct
 
@@ -20,13 +22,22 @@ _LEAST_PRINTED = 0.5 / 10**DECIMALS
 _VERDICTS = np.array(VERDICTS, object)
 
 
+class StatedTerm(NamedTuple):
+    """A statement's words, and what they add to a tip's sums."""
+
+    tip: int
+    quote: str
+    timeliness: float
+    seasonality: float
+
+
 class Timing(Struct):
     timeliness: Floats
     seasonality: Floats
     verdict_codes: Bytes  # index VERDICTS
     out_of_season: Bools
     judgement: Judgement
-    stated: list[tuple[int, str, float, float]]  # a tip, its words, and what they add to each sum
+    stated: list[StatedTerm]
 
     @property
     def verdicts(self) -> list[Verdict]:
@@ -44,7 +55,9 @@ def timing_of(readings: Readings, model: Model, visit: Visit, profile: Profile) 
     return timing
 
 
-def phrases_of(readings: Readings, model: Model, timing: Timing) -> list[list[Phrase]]:
+def phrases_of(
+    readings: Readings, model: Model, timing: Timing, is_stale: Bools
+) -> list[list[Phrase]]:
     """Each tip's terms, which add up to its timeliness and its seasonality."""
     tokens = tokenise(readings.texts, readings.languages)
     terms, scored = model.matcher.match(tokens, readings.languages), timing.judgement.terms
@@ -64,19 +77,21 @@ def phrases_of(readings: Readings, model: Model, timing: Timing) -> list[list[Ph
     for tip, quote, timeliness, seasonality in timing.stated:
         changes = round(timeliness, DECIMALS), round(seasonality, DECIMALS)
         phrases[tip].append(Phrase(quote, *changes, STATED))
+    for tip, statement in readings.statements.items():
+        if statement.one_off and is_stale[tip]:
+            phrases[tip].append(Phrase(statement.one_off.quote, 0.0, 0.0, STATED))
     return phrases
 
 
 def _overrule(timing: Timing, tip: int, statement: Statement, hour: int | None) -> None:
     """A statement is one more term: the one that takes the sum to what the tip says."""
-    schedule, _, all_year = statement
+    schedule, all_year = statement.schedule, statement.all_year
     if schedule and hour is not None:
-        words = timing.timeliness.item(tip)
-        total, verdict = schedule.at(hour, words, _VERDICTS[timing.verdict_codes.item(tip)])
-        timing.verdict_codes[tip] = VERDICTS.index(verdict)
-        if abs(total - words) >= _LEAST_PRINTED:
-            timing.timeliness[tip] = total
-            timing.stated.append((tip, schedule.quote, total - words, 0.0))
+        words, words_verdict = timing.timeliness.item(tip), VERDICTS[timing.verdict_codes.item(tip)]
+        total, verdict = schedule.at(hour, words, words_verdict)
+        if abs(total - words) >= _LEAST_PRINTED or verdict != words_verdict:
+            timing.timeliness[tip], timing.verdict_codes[tip] = total, VERDICTS.index(verdict)
+            timing.stated.append(StatedTerm(tip, schedule.quote, total - words, 0.0))
     if all_year and timing.seasonality[tip] < 0:
-        timing.stated.append((tip, all_year, 0.0, -timing.seasonality.item(tip)))
+        timing.stated.append(StatedTerm(tip, all_year, 0.0, -timing.seasonality.item(tip)))
         timing.seasonality[tip], timing.out_of_season[tip] = 0, False

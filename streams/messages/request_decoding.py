@@ -2,7 +2,6 @@
 
 import json
 import re
-from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any, NamedTuple, TypeVar
 
@@ -24,7 +23,6 @@ from timely_tips.model.ranking.request import (
     Topic,
     Unreadable,
 )
-from timely_tips.streams.messages.request_building import plain
 
 MAX_REQUEST_BYTES = 4 << 20
 MAX_NESTING = 32
@@ -68,11 +66,6 @@ def decode_request(payload: bytes | None) -> tuple[Request, Unreadable]:
     tips = len(request.tips or ()) + sum(len(venue.tips or ()) for venue in request.venues or ())
     _check_nesting(payload, flat_objects=tips - 1)
     return request, Unreadable({}, {})
-
-
-def encode_request(fields: Mapping[str, object]) -> bytes:
-    """Leaves broken text and NaN in place, for `decode_request` to judge as it does any other."""
-    return json.dumps(fields, default=plain).encode()
 
 
 def envelope_of(payload: bytes | None) -> Envelope:

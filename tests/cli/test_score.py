@@ -5,6 +5,7 @@ import subprocess
 import pytest
 from click.testing import CliRunner
 
+from support.explorer import folder_with_venue
 from support.scoring import BREAKFAST, DINNER, kept, reasons, request_of
 from support.workers import COMMAND, failure_of, run, run_json
 from timely_tips.cli.main import main
@@ -35,11 +36,33 @@ def test_options_reach_the_request():
     assert zoned["tips"][0]["verdict"] == "timely"
 
 
+def test_options_for_the_venue_and_the_filter():
+    closed = run_json("score", PANCAKES, "--at", BREAKFAST, "--hours", "Mo-Su 17:00-23:00")
+    assert (closed["open"], closed["tips"][0]["verdict"]) == (False, "neutral")
+    only = ["--only-verdict", "timely,neutral", "--only-stance", "recommends"]
+    reply = run_json("score", PANCAKES, STEAK, "--at", BREAKFAST, *only, "--variant", "menu_only")
+    assert (reasons(reply), reply["variant"]) == ({"2": "filtered"}, "menu_only")
+    wing = run_json(
+        "score", "The east wing is spectacular", "--at", BREAKFAST, "--category", "Museum"
+    )
+    assert wing["tips"][0]["verdict"] == "neutral"
+
+
+def test_a_stored_venue_is_ranked_on_its_own_clock(tmp_path):
+    data = folder_with_venue(tmp_path / "data", "7", [STEAK, PANCAKES], timezone="Asia/Tokyo")
+    table = run("score", "--data", data, "--venue-id", 7, "--at", "2026-04-08T23:00Z")
+    assert table.index(PANCAKES) < table.index(STEAK)
+    assert run_json("score", "--data", data, "--venue-id", 7)["valid_until"].endswith("Z")
+    assert run_json("score", "--data", data, "--venue-id", 8)["tips"] == []
+
+
 @pytest.mark.parametrize(
     ("arguments", "named"),
     [
         ([], "--requests"),
         (["--requests", "-", "--limit", 3], "--limit does not apply"),
+        (["--venue-id", 7], "--data"),
+        ([STEAK, "--hours", "9 to 5"], "OpenStreetMap"),
         ([STEAK, "--weights", "price=1"], "timeliness"),
         ([STEAK, "--at", "teatime"], "ISO 8601"),
         ([STEAK, "--at", "2026-04-09T12:00Z"], "--timezone"),

@@ -11,12 +11,11 @@ from aiohttp.test_utils import TestClient, TestServer
 
 from support.asking import request_of
 from support.burritos import learn, learned, shouts
-from support.explorer import exploring, fetch
+from support.explorer import exploring, fetch, store_venue
 from support.kafka import eventually, flags_of, produce
 from support.workers import Worker, failure_of, run, run_json
+from timely_tips.agents.live.serving import PriorsServing
 from timely_tips.model.ranking.settings import ScoringSettings
-from timely_tips.state.folder.layout import load_model
-from timely_tips.streams.messages.answering import Answerer
 from timely_tips.web.explorer.routes import MAX_BODY_BYTES, MAX_WAITING, Explorer
 
 JSON = "application/json"
@@ -46,9 +45,22 @@ def test_it_says_what_the_commands_say(url, data, tmp_path):
     request = json.dumps(request_of("Try the pancakes", "Order a burrito", explain=True))
     (tmp_path / "request").write_text(request)
     reply = run("score", "--requests", tmp_path / "request", "--data", data)
-    assert (
-        fetch(url + "explore/score", request.encode(), Content_Type=JSON)[2] == reply[:-1].encode()
-    )
+    assert fetch(url + "score", request.encode())[2] == reply[:-1].encode()
+    explored = fetch(url + "explore/score", request.encode(), Content_Type=JSON)[2]
+    assert json.loads(explored)["reply"] == json.loads(reply)
+
+
+def test_it_serves_a_folders_stored_tips_as_they_change(url, data):
+    def best():
+        request = {"id": 1, "at": "2026-03-06T08:30", "venues": [{"id": "diner"}], "limit": 1}
+        (venue,) = json.loads(fetch(url + "score", json.dumps(request).encode())[2])["venues"]
+        return [tip["id"] for tip in venue["tips"]]
+
+    assert best() == []
+    store_venue(data, "diner", ["Order the ribeye steak", "Get the blueberry pancakes"])
+    eventually(lambda: best() == ["t1"])
+    assert view(url, "venues") == ["diner"]
+    assert "/score" in json.loads(fetch(url + "openapi.json")[2])["paths"]
 
 
 def test_places_with_the_same_year_are_grouped_and_named(url):
@@ -108,19 +120,26 @@ def test_it_follows_the_folder(url, data):
     eventually(lambda: view(url, "model")["shouts"] == before + 1)
 
 
-def test_stuck_look_ups_are_bounded_and_hold_up_nothing_else(data):
-    version, released = load_model(data), Event()
+def test_stuck_look_ups_are_bounded_and_hold_up_nothing_else():
+    released = Event()
+
+    class Stuck(PriorsServing):
+        def venue_ids(self, _):
+            return [released.wait(60)]
+
+    served = Stuck(ScoringSettings())
+    served.store = served
 
     async def scenario():
         app = web.Application()
-        Explorer(Answerer(ScoringSettings()), lambda: released.wait(60) and version).add_to(app)
+        Explorer(served).add_to(app)
         async with TestClient(TestServer(app)) as client:
             asked = [
-                asyncio.create_task(client.get("/explore/model")) for _ in range(MAX_WAITING + 1)
+                asyncio.create_task(client.get("/explore/venues")) for _ in range(MAX_WAITING + 1)
             ]
             (refused,), waiting = await asyncio.wait(asked, return_when=asyncio.FIRST_COMPLETED)
             assert refused.result().status == 503
-            assert (await client.get("/")).status == 200
+            assert (await client.get("/explore/model")).status == 200
             assert await asyncio.to_thread(bool, 1)  # the threads that large requests use
             released.set()
             assert {reply.status for reply in await asyncio.gather(*waiting)} == {200}
@@ -142,5 +161,7 @@ def test_a_worker_serves_it_and_explore_follows_a_cluster(cluster, tmp_path):
                 assert b"<title>timely-tips explorer" in fetch(url)[2]
                 eventually(lambda url=url: view(url, "model")["shouts"] == len(values))
         request = json.dumps(request_of("Try the pancakes")).encode()
-        assert json.loads(fetch(own + "explore/score", request, Content_Type=JSON)[2])["tips"]
+        assert json.loads(fetch(own + "explore/score", request, Content_Type=JSON)[2])["reply"][
+            "tips"
+        ]
         assert worker.metric("requests_total") == 0

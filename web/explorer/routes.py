@@ -6,16 +6,15 @@ from collections.abc import Awaitable, Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from importlib.resources import files
-from time import monotonic, sleep, thread_time, time
+from time import monotonic, sleep, thread_time
 from typing import TypeVar
 
 import msgspec
 from aiohttp import web
 
 from timely_tips.model.errors import InvalidInputError
-from timely_tips.model.lookup.version import ModelVersion
-from timely_tips.streams.messages.answering import Answerer
 from timely_tips.web.explorer import views
+from timely_tips.web.explorer.views import Served
 
 Handler = Callable[[web.Request], Awaitable[web.Response]]
 Query = TypeVar("Query")
@@ -46,16 +45,18 @@ _PRIVATE_HOST = re.compile(
 class Explorer:
     """Look-ups run one at a time on a thread of their own, so scoring never queues behind them."""
 
-    def __init__(self, answerer: Answerer, newest: Callable[[], ModelVersion]) -> None:
-        self._answerer, self._newest = answerer, newest
+    def __init__(self, served: Served, is_refreshed: bool = True) -> None:
+        """`is_refreshed` is false for a folder, whose model may be of any age."""
+        self._served, self._is_refreshed = served, is_refreshed
         self._thread = ThreadPoolExecutor(1, "explorer")
         self._waiting = 0
         self._rested_at = 0.0
 
     def add_to(self, app: web.Application) -> None:
         pages: dict[str, Handler] = {
-            "/explore/model": partial(self._view, views.model_view, views.Nothing),
-            "/explore/places": partial(self._view, views.places_view, views.Nothing),
+            "/explore/model": self._model,
+            "/explore/choices": partial(self._view, views.choices_view, views.NoQuery),
+            "/explore/venues": partial(self._view, views.venues_view, views.NoQuery),
             "/explore/phrase": partial(self._view, views.phrase_view, views.PhraseQuery),
             "/explore/top": partial(self._view, views.top_view, views.TopQuery),
         }
@@ -66,41 +67,44 @@ class Explorer:
         app.add_routes(web.get(path, _guarded(handler)) for path, handler in pages.items())
         app.router.add_post("/explore/score", _guarded(self._score))
 
+    async def _model(self, _: web.Request) -> web.Response:
+        """The page polls this to see that the server is alive, so it waits for no look-up."""
+        view = views.model_view(self._served, self._is_refreshed)
+        return web.json_response(body=msgspec.json.encode(view))
+
     async def _view(
-        self, view: Callable[[ModelVersion, Query], object], kind: type[Query], request: web.Request
+        self, view: Callable[[Served, Query], object], kind: type[Query], request: web.Request
     ) -> web.Response:
-        try:
-            query = msgspec.convert(dict(request.query), kind, strict=False)
-            body = await self._aside(lambda: msgspec.json.encode(view(self._newest(), query)))
-        except (msgspec.ValidationError, InvalidInputError) as error:
-            raise web.HTTPBadRequest(text=str(error)) from None
-        return web.json_response(body=body)
+        query = dict(request.query)
+        return await self._aside(
+            lambda: view(self._served, msgspec.convert(query, kind, strict=False))
+        )
 
     async def _score(self, request: web.Request) -> web.Response:
         """As POST /score, but left out of the metrics: a dragged slider is not traffic."""
         if request.content_type != "application/json":  # which another site's page cannot send
             raise web.HTTPUnsupportedMediaType(text="Send application/json.")
         payload = await request.clone(client_max_size=MAX_BODY_BYTES).read()
-        answer = await self._aside(
-            lambda: self._answerer.answer(payload, self._newest(), time()).reply
-        )
-        return web.json_response(body=answer)
+        return await self._aside(lambda: views.ranking_view(self._served, payload))
 
-    async def _aside(self, work: Callable[[], bytes]) -> bytes:
+    async def _aside(self, view: Callable[[], object]) -> web.Response:
         if self._waiting >= MAX_WAITING:
             raise web.HTTPServiceUnavailable(text="The explorer is busy. Try again.")
         self._waiting += 1
         try:
-            return await asyncio.wrap_future(self._thread.submit(self._paced, work))
+            body = await asyncio.wrap_future(self._thread.submit(self._paced, view))
+        except (msgspec.ValidationError, InvalidInputError) as error:
+            raise web.HTTPBadRequest(text=str(error)) from None
         finally:
             self._waiting -= 1
+        return web.json_response(body=body)
 
-    def _paced(self, work: Callable[[], bytes]) -> bytes:
+    def _paced(self, view: Callable[[], object]) -> bytes:
         """Threads share the interpreter, so this one rests to leave scoring most of it."""
         sleep(max(self._rested_at - monotonic(), 0))
         started = thread_time()
         try:
-            return work()
+            return msgspec.json.encode(view())
         finally:
             rest = (thread_time() - started) * _REST_PER_WORK
             self._rested_at = monotonic() + min(rest, _LONGEST_REST_SECONDS)

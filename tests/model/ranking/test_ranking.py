@@ -76,6 +76,14 @@ def test_a_refilled_tip_stays_below_the_others():
     reply = ask([STEAK, SEATS], user={"tastes": ["steak"]}, weights={"personal": 50}, explain=True)
     assert kept(reply) == [SEATS, STEAK]
     assert by_id(reply)[STEAK]["parts"]["refill"] < 0
+    assert [tip.get("kept_despite") for tip in reply["tips"]] == [None, "untimely"]
+
+
+def test_an_explanation_quotes_what_made_a_tip_stale():
+    (stale,) = ask([OLD_NEWS], explain=True)["dropped"]
+    assert any(
+        "today" in term["phrase"] and term["source"] == "stated" for term in stale["phrases"]
+    )
 
 
 def test_only_a_sure_language_is_dropped():

@@ -1,7 +1,7 @@
 // The week as a heat map, and the year as bars or as a strip.
 
 import { DAYS, MONTHS, hourName, weekName } from "./clock.js";
-import { direction, element, quiet, signed } from "./dom.js";
+import { byId, direction, element, quiet, signed } from "./dom.js";
 
 const FULL_SCORE = 2; // one scale for every phrase, so that they can be compared
 
@@ -16,7 +16,8 @@ function cells(scores, counts, raw, bucket, name) {
   const most = Math.max(1, ...counts);
   const full = bucket === "week" ? Math.max(FULL_SCORE, ...scores.map(Math.abs)) : FULL_SCORE;
   return scores.map((score, at) => {
-    const title = `${name(at)}: ${signed(score)}, ${counts[at].toLocaleString("en")} mentions`;
+    const mentions = counts[at] ? `, ${counts[at].toLocaleString("en")} mentions` : "";
+    const title = `${name(at)}: ${signed(score)}${mentions}`;
     return cell(raw ? counts[at] / most : score / full, title, bucket, at);
   });
 }
@@ -48,8 +49,11 @@ export function extremes(scores, name) {
   return `best ${named(Math.max(...scores))}, worst ${named(Math.min(...scores))}`;
 }
 
+// Outlines the chosen cells, and spells out their values for those who cannot hover.
 export function markTime(time) {
-  for (const bucket of ["hour", "week"]) {
+  for (const [bucket, chart] of Object.entries({ hour: "heat-map", week: "year" })) {
+    const chosen = byId(chart).querySelector(`[data-${bucket}="${time[bucket]}"]`);
+    byId(`at-${bucket}`).textContent = chosen?.title ?? "";
     for (const each of document.querySelectorAll(`[data-${bucket}]`)) {
       each.classList.toggle("chosen", Number(each.dataset[bucket]) === time[bucket]);
     }

@@ -7,7 +7,8 @@ const WEEKS_OF_MONTH = ["1–7", "8–14", "15–21", "22–end"];
 const twoDigits = (number) => String(number).padStart(2, "0");
 const weekday = (date) => (date.getDay() + 6) % 7;
 
-export const hourName = (hour) => `${DAYS[Math.floor(hour / 24)]} ${twoDigits(hour % 24)}:00`;
+export const timeName = (hour) => `${twoDigits(hour % 24)}:00`;
+export const hourName = (hour) => `${DAYS[Math.floor(hour / 24)]} ${timeName(hour)}`;
 export const weekName = (week) => `${MONTHS[Math.floor(week / 4)]} ${WEEKS_OF_MONTH[week % 4]}`;
 
 export function bucketsNow() {
@@ -22,4 +23,11 @@ export function timeIn(hour, week) {
   const day = first.getDate() + ((Math.floor(hour / 24) - weekday(first) + 7) % 7);
   const date = [first.getFullYear(), first.getMonth() + 1, day].map(twoDigits).join("-");
   return `${date}T${twoDigits(hour % 24)}:00`;
+}
+
+export function durationName(seconds) {
+  const units = { day: 86400, hour: 3600, minute: 60, second: 1 };
+  const unit = Object.keys(units).find((name) => seconds >= 2 * units[name]) ?? "second";
+  const count = Math.floor(seconds / units[unit]);
+  return count.toLocaleString("en", { style: "unit", unit, unitDisplay: "long" });
 }

@@ -1,185 +1,144 @@
 // Wires the controls to the server, and the answers to the page.
 
+import { endGesture, mendAddress, readAddress, view, writeAddress } from "./address.js";
 import { markTime } from "./charts.js";
-import { bucketsNow, hourName, timeIn, weekName } from "./clock.js";
-import { byId, chip, element, fill, isNotable, signed } from "./dom.js";
-import { isZone, placeName, showPhrase } from "./phrase.js";
+import { bucketsNow, timeIn } from "./clock.js";
+import * as controls from "./controls.js";
+import { byId, chip, fill, isNotable, signed } from "./dom.js";
+import { isZone, showPhrase } from "./phrase.js";
+import { Section, ask } from "./server.js";
+import { showFailure, showModel } from "./status.js";
 import { showRanking } from "./tips.js";
 
-const MODEL_POLL_MS = 5000;
-const LINKED = ["text", "lang", "place", "hour", "week"]; // the controls that the address keeps
-const languages = new Intl.DisplayNames("en", { type: "language" });
+const POLL_MS = 2000;
+const POLL_PATIENCE_MS = 3000;
+const MAX_TIPS = 1000;
 
-const time = () => ({ hour: byId("hour").valueAsNumber, week: byId("week").valueAsNumber });
-const setting = () => ({
-  lang: byId("lang").value || "en",
-  place: byId("place").value,
-  menu_only: byId("menu-only").checked,
-});
+const listQuery = () => ({ lang: view.lang, place: view.place, menu_only: view.menu_only });
 
-async function ask(path, query = {}, options = {}) {
-  const response = await fetch(`explore/${path}?${new URLSearchParams(query)}`, options).catch(
-    () => {
-      throw new Error("The server does not answer.");
-    },
+const tips = new Section("tips", async () => {
+  const [id, category, hours] = [view.venue, view.category, view.hours].map(
+    (typed) => typed.trim() || null,
   );
-  if (!response.ok) throw new Error(await response.text());
-  const answer = await response.json();
-  if (answer.error) throw new Error(answer.error.message);
-  return answer;
-}
-
-// A section's update. It has one request out at a time, and catches up when that returns.
-function updater(id, update) {
-  const section = byId(id);
-  let stale = false;
-  return async () => {
-    stale = true;
-    if (section.ariaBusy === "true") return;
-    section.ariaBusy = "true";
-    while (stale) {
-      stale = false;
-      const problem = await update().catch((error) => error.message);
-      section.querySelector(".problem").textContent = problem ?? "";
-    }
-    section.ariaBusy = "false";
-  };
-}
-
-const updateTips = updater("tips", async () => {
-  const texts = byId("texts")
-    .value.split("\n")
-    .filter((line) => line.trim());
-  const { hour, week } = time();
-  const { place } = setting();
-  const body = JSON.stringify({
+  const lines = byId("texts").value.toWellFormed().split("\n");
+  const own = id ? null : lines.filter((line) => line.trim());
+  if (own?.length > MAX_TIPS) throw new Error("The explorer takes up to 1,000 tips at a time.");
+  const place = view.place && { [isZone(view.place) ? "timezone" : "country"]: view.place };
+  const body = {
     id: "explorer",
-    at: timeIn(hour, week),
-    tips: texts.map((text, id) => ({ id, text: text.toWellFormed() })),
-    venue: place ? { [isZone(place) ? "timezone" : "country"]: place } : {},
+    at: timeIn(view.hour, view.week),
+    tips: own?.map((text, id) => ({ id, text })),
+    venue: { id, category, hours, ...place },
     explain: true,
-  });
-  const headers = { "Content-Type": "application/json" };
-  showRanking(await ask("score", {}, { method: "POST", headers, body }), texts);
+  };
+  const answer = JSON.parse(await ask("score", { body }));
+  const key = JSON.stringify([answer, own], (name, value) => (name === "model" ? 0 : value));
+  return { key, draw: () => showRanking(answer, new Map(own?.entries() ?? answer.texts)) };
 });
 
-const updatePhrase = updater("phrase", async () => {
-  const text = byId("text").value.trim();
-  let shown = false;
-  try {
-    if (!text) return;
-    const query = { text, ...setting() };
-    showPhrase(await ask("phrase", query), query.place, byId("raw").checked);
-    markTime(time());
-    shown = true;
-  } finally {
-    byId("described").hidden = !shown;
+const phrase = new Section("phrase", async () => {
+  const { text, place, raw } = view;
+  if (!text.trim()) return;
+  const answer = await ask("phrase", { query: { text: text.trim(), ...listQuery() } });
+  const draw = () => {
+    showPhrase(JSON.parse(answer), { place, raw });
+    markTime(view);
+  };
+  return { key: [answer, place, raw].join(), draw };
+});
+
+const top = new Section("top", async () => {
+  const { hour, week, lang } = view;
+  const answer = await ask("top", { query: { hour, week, ...listQuery() } });
+  const list = (id, listed) => {
+    const notable = listed.filter(({ score }) => isNotable(score));
+    const chips = notable.map(({ phrase, score }) => chip(phrase, lang, signed(score)));
+    fill(byId(id), chips, "Nothing stands out.");
+  };
+  const draw = () => {
+    const { timely, in_season } = JSON.parse(answer);
+    list("timely", timely);
+    list("in-season", in_season);
+  };
+  return { key: answer + lang, draw };
+});
+
+// What each section depends on.
+const SECTIONS = new Map([
+  [tips, ["hour", "week", "place", "venue", "category", "hours"]],
+  [phrase, ["text", "lang", "place", "menu_only", "raw"]],
+  [top, ["hour", "week", "lang", "place", "menu_only"]],
+]);
+
+function show(changed) {
+  controls.showView();
+  markTime(view);
+  for (const [section, names] of SECTIONS) {
+    if (names.some((name) => name in changed)) section.update();
   }
-});
-
-const updateTop = updater("top", async () => {
-  const top = await ask("top", { ...time(), ...setting() });
-  const chips = (listed) =>
-    listed
-      .filter(({ score }) => isNotable(score))
-      .map(({ phrase, score }) => chip(phrase, signed(score)));
-  fill(byId("timely"), chips(top.timely), "Nothing stands out.");
-  fill(byId("in-season"), chips(top.in_season), "Nothing stands out.");
-});
-
-function updateTime() {
-  const { hour, week } = time();
-  byId("hour-name").textContent = byId("hour").ariaValueText = hourName(hour);
-  byId("week-name").textContent = byId("week").ariaValueText = weekName(week);
-  markTime({ hour, week });
-  updateTips();
-  updateTop();
 }
 
-function updateAll() {
-  updateTime();
-  updatePhrase();
-}
-
-function setControls(values) {
-  for (const id of LINKED.filter((id) => id in values)) byId(id).value = values[id];
-}
-
-function keepInAddress() {
-  const values = new URLSearchParams(LINKED.map((id) => [id, byId(id).value]));
-  history.replaceState(null, "", `#${values}`);
+function choose(change, gesture) {
+  Object.assign(view, change);
+  writeAddress(gesture);
+  show(change);
 }
 
 function followAddress() {
-  setControls(Object.fromEntries(new URLSearchParams(location.hash.slice(1))));
-  updateAll();
+  readAddress();
+  show(view);
 }
 
-function choose(values) {
-  setControls(values);
-  keepInAddress();
-  if ("text" in values) updatePhrase();
-  else updateTime();
-}
-
-// Returns the model's version, or undefined if the server does not answer.
-async function showModel() {
-  const model = await ask("model").catch(
-    (error) => void (byId("model").textContent = error.message),
-  );
-  if (!model) return;
-  const [shouts, phrases] = [model.shouts, model.phrases].map((count) =>
-    count.toLocaleString("en"),
-  );
-  const name = model.version ? `Model ${model.version}` : "Priors only";
-  byId("model").textContent = `${name} · ${shouts} shouts · ${phrases} phrases`;
-  byId("model").title = model.refreshed_at ? `Refreshed ${new Date(model.refreshed_at)}` : "";
-  const listed = [...byId("lang").options].map((option) => option.value);
-  for (const tag of model.languages.filter((tag) => !listed.includes(tag))) {
-    byId("lang").append(new Option(languages.of(tag), tag));
-  }
-  return model.version;
-}
-
-async function listPlaces() {
-  const options = (await ask("places")).map((place) => new Option(placeName(place), place));
-  options.sort((one, other) => one.text.localeCompare(other.text));
-  byId("place").append(
-    element("optgroup", { label: "Countries" }, ...options.filter(({ value }) => !isZone(value))),
-    element("optgroup", { label: "Time zones" }, ...options.filter(({ value }) => isZone(value))),
-  );
-}
-
-const updates = {
-  hour: updateTime,
-  week: updateTime,
-  texts: updateTips,
-  text: updatePhrase,
-  raw: updatePhrase,
-};
-document.addEventListener("input", ({ target }) => (updates[target.id] ?? updateAll)());
-document.addEventListener("change", keepInAddress);
+document.addEventListener("input", ({ target }) => {
+  const gesture = target.matches("[type=search], [type=range]") ? target : null;
+  if (target.id === "texts") tips.update();
+  else choose(controls.changeBy(target), gesture);
+});
+document.addEventListener("focusout", endGesture);
 document.addEventListener("click", ({ target }) => {
-  const { phrase, ...bucket } =
-    target.closest("[data-phrase], [data-hour], [data-week]")?.dataset ?? {};
-  if (phrase) {
-    choose({ text: phrase });
+  const chosen = target.closest("[data-phrase], [data-hour], [data-week]")?.dataset ?? {};
+  if (chosen.phrase) {
+    choose({ text: chosen.phrase, lang: chosen.lang === "und" ? "en" : chosen.lang });
     byId("phrase-title").focus(); // the button may be about to go
-  } else if (Object.keys(bucket).length) {
-    choose(bucket);
+  } else if (chosen.hour || chosen.week) {
+    choose(chosen.hour ? { hour: Number(chosen.hour) } : { week: Number(chosen.week) });
   }
 });
 byId("now").addEventListener("click", () => choose(bucketsNow()));
-addEventListener("hashchange", followAddress);
+byId("venue").addEventListener("focus", async () => {
+  const ids = await ask("venues").catch(() => "[]"); // if the server is down, the poll says so
+  controls.offerVenues(JSON.parse(ids));
+});
+addEventListener("popstate", followAddress);
 
-let [version] = await Promise.all([showModel(), listPlaces()]);
-setControls(bucketsNow());
+let shownModel = null;
+let hasChoices = false;
+
+// Notices a new model or a silent server, and tries again whatever has failed.
+async function poll() {
+  mendAddress();
+  try {
+    const model = JSON.parse(await ask("model", { patience: POLL_PATIENCE_MS }));
+    showModel(model);
+    controls.offerLanguages(model.languages);
+    const current = [model.version, model.shouts, model.settings].join();
+    for (const section of SECTIONS.keys()) {
+      const mayHaveChanged = current !== shownModel || (section === tips && view.venue);
+      if (mayHaveChanged || section.hasFailed) section.update();
+    }
+    shownModel = current;
+    if (!hasChoices) controls.offerChoices(JSON.parse(await ask("choices")));
+    hasChoices = true;
+  } catch (error) {
+    shownModel = null;
+    showFailure(error);
+  }
+}
+
+controls.setUpControls();
 followAddress();
-
-setInterval(async () => {
-  // Redrawing would take the keyboard's place in a list away.
-  if (document.hidden || document.activeElement.closest(".chips")) return;
-  const shown = version;
-  version = await showModel();
-  if (version !== shown) updateAll();
-}, MODEL_POLL_MS);
+document.addEventListener("visibilitychange", () => document.hidden || poll());
+for (;;) {
+  if (!document.hidden || !hasChoices) await poll();
+  await new Promise((resolve) => setTimeout(resolve, POLL_MS));
+}
