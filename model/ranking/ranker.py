@@ -10,7 +10,6 @@ import numpy as np
 from msgspec import structs
 
 from timely_tips.model.arrays import Floats, Ints
-from timely_tips.model.lookup.judgement import setting_of
 from timely_tips.model.lookup.model import Model
 from timely_tips.model.lookup.visit import Visit
 from timely_tips.model.quality.model import QualityModel
@@ -176,7 +175,7 @@ class Ranker:
 
 def _conditions(visit: Visit) -> Hashable:
     """Visits for which this is equal give a tip the same base score."""
-    return visit.hour_known, visit.moment.hour, setting_of(visit)
+    return visit.hour_known, visit.moment.hour, visit.conditions
 
 
 def _ranked(brief: _Brief, weighed: Weighed, span: slice) -> Ranking:

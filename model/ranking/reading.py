@@ -166,10 +166,10 @@ class Reader:
     ) -> list[Reading]:
         declared = [lang and language_tag(lang) for lang in langs]
         languages, are_sure = _languages(texts, declared, audience)
-        tokens, is_english = tokenise(texts, languages), reads_as_english(languages)
+        tokens = tokenise(texts, languages)
         quality, is_spam, is_low = self._quality.assess(texts, tokens, languages)
-        statements = statements_in(texts, tokens, is_english)
-        words = marked_words(tokens, is_english)
+        statements = statements_in(texts, tokens, languages)
+        words = marked_words(tokens, reads_as_english(languages))
         gists = gists_of(words, tokens.bounds)
 
         facts = np.zeros(len(texts), _FACTS)

@@ -10,6 +10,7 @@ from timely_tips.model.lookup.judgement import SOURCES, Judgement
 from timely_tips.model.lookup.model import Model
 from timely_tips.model.lookup.profile import Profile
 from timely_tips.model.lookup.visit import Visit
+from timely_tips.model.places.weekends import weekend_days
 from timely_tips.model.ranking.reading import Readings
 from timely_tips.model.ranking.reply import DECIMALS, Phrase
 from timely_tips.model.statements.statement import Statement
@@ -49,9 +50,9 @@ def timing_of(readings: Readings, model: Model, visit: Visit, profile: Profile) 
     judged = model.judge_tips(readings.terms, visit, profile)
     sums = judged.timeliness, judged.seasonality
     timing = Timing(*sums, judged.verdicts.copy(), judged.out_of_season, judged, [])
-    hour = visit.hour
+    hour, weekend = visit.hour, weekend_days(visit.country)
     for tip, statement in readings.statements.items():
-        _overrule(timing, tip, statement, hour)
+        _overrule(timing, tip, statement, hour, weekend)
     return timing
 
 
@@ -83,12 +84,14 @@ def phrases_of(
     return phrases
 
 
-def _overrule(timing: Timing, tip: int, statement: Statement, hour: int | None) -> None:
+def _overrule(
+    timing: Timing, tip: int, statement: Statement, hour: int | None, weekend: frozenset[int]
+) -> None:
     """A statement is one more term: the one that takes the sum to what the tip says."""
     schedule, all_year = statement.schedule, statement.all_year
     if schedule and hour is not None:
         words, words_verdict = timing.timeliness.item(tip), VERDICTS[timing.verdict_codes.item(tip)]
-        total, verdict = schedule.at(hour, words, words_verdict)
+        total, verdict = schedule.at(hour, words, words_verdict, weekend)
         if abs(total - words) >= _LEAST_PRINTED or verdict != words_verdict:
             timing.timeliness[tip], timing.verdict_codes[tip] = total, VERDICTS.index(verdict)
             timing.stated.append(StatedTerm(tip, schedule.quote, total - words, 0.0))

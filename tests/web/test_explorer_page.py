@@ -249,11 +249,8 @@ def test_every_standing_is_explained(page):
 
 
 def test_a_category_opening_hours_and_a_stored_venue(page):
-    page.fill("#texts", "The east wing is spectacular")
-    expect(page.locator("#ranking [data-phrase=wing]")).to_have_count(1)
     page.fill("#category", "Art Museum")
     expect(page.locator("#venue-facts")).to_contain_text("museum")
-    expect(page.locator("#ranking [data-phrase=wing]")).to_have_count(0)
     page.fill("#hours", "Tu-Su 10am")
     expect(page.locator("#tips .problem")).to_contain_text("The opening hours cannot be read")
     expect(page.locator("#ranking")).to_be_hidden()

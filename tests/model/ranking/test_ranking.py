@@ -3,6 +3,7 @@ import json
 import random
 from collections import defaultdict
 from datetime import datetime, timedelta
+from functools import cache
 
 import pytest
 from hypothesis import given, settings
@@ -10,7 +11,18 @@ from hypothesis import strategies as st
 
 from support.counting import tally_of
 from support.data import shared_file
-from support.scoring import BREAKFAST, DINNER, NOW, ask, by_id, kept, priors, reasons, request_of
+from support.scoring import (
+    BREAKFAST,
+    DINNER,
+    NOW,
+    ask,
+    by_id,
+    kept,
+    priors,
+    reasons,
+    request_of,
+    shared_answerer,
+)
 from timely_tips.model.counting.counts import CountsInMemory
 from timely_tips.model.estimation.estimator import Estimator
 from timely_tips.model.estimation.settings import EstimationSettings
@@ -194,15 +206,19 @@ def test_a_thousand_tips_rank_alike_in_any_order():
     assert kept(ask(sorted(tips))) == kept(ask(sorted(tips, reverse=True)))
 
 
-def test_no_cache_changes_a_reply_even_across_models():
+@cache
+def snapshot_with_evening_seats():
     shouts = [
         {"text": text, "created_at": f"2026-03-{day:02}T{hour}:00", "lang": "en", "user_id": user}
         for day in range(1, 29)
         for user in range(8)
         for text, hour in (("seats", "20"), ("outlets upstairs", "08"), ("hello there", "14"))
     ]
-    snapshot = Estimator(EstimationSettings()).snapshot(CountsInMemory(tally_of(shouts)))
-    learned = ModelVersion(Model.from_snapshot(snapshot))
+    return Estimator(EstimationSettings()).snapshot(CountsInMemory(tally_of(shouts)))
+
+
+def test_no_cache_changes_a_reply_even_across_models():
+    learned = ModelVersion(Model.from_snapshot(snapshot_with_evening_seats()))
     warm = Answerer(ScoringSettings())
     replies = set()
     for version in (priors(), learned, priors()):
@@ -228,3 +244,22 @@ def test_a_new_model_does_not_have_tips_read_again():
     for version in (priors(), ModelVersion(Model.of_priors(EstimationSettings()))):
         assert answerer.answer(request_of([PANCAKES, STEAK]), version, NOW).error is None
     assert assessed == [PANCAKES, STEAK]
+
+
+def test_a_weekend_is_the_venues_own():
+    tip, friday = "Half price entry on weekends only", "2026-04-10T15:00"
+    verdicts = [
+        by_id(ask([tip], at=friday, venue={"country": cc}))[tip]["verdict"] for cc in ("US", "EG")
+    ]
+    assert verdicts[0] == "untimely" != verdicts[1]
+
+
+def test_menu_only_ignores_what_shouts_taught():
+    version = ModelVersion(Model.from_snapshot(snapshot_with_evening_seats()))
+    taught, plain = (
+        json.loads(
+            shared_answerer().answer(request_of([SEATS], variant=variant), version, NOW).reply
+        )
+        for variant in (None, "menu_only")
+    )
+    assert by_id(plain) == by_id(ask([SEATS])) != by_id(taught)

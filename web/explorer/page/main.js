@@ -53,7 +53,7 @@ const top = new Section("top", async () => {
   const list = (id, listed) => {
     const notable = listed.filter(({ score }) => isNotable(score));
     const chips = notable.map(({ phrase, score }) => chip(phrase, lang, signed(score)));
-    fill(byId(id), chips, "Nothing stands out.");
+    fill(byId(id), chips, "No phrase from the shouts stands out.");
   };
   const draw = () => {
     const { timely, in_season } = JSON.parse(answer);

@@ -31,7 +31,7 @@ export function showPhrase({ description, similar, regions }, { place, raw }) {
   const rows = regions.map((group) => regionRow(group, holdsPlace(group) ? [place] : []));
   fill(byId("regions"), rows, "It has no season anywhere.");
   const chips = similar.map(({ phrase, score }) => chip(phrase, lang, score.toFixed(3)));
-  fill(byId("similar"), chips, "None.");
+  fill(byId("similar"), chips, "None among the phrases from the shouts.");
 }
 
 function factsOf({ mentions, source, lang, no_pattern, form_of, hours_from, seasons_from }) {

@@ -133,17 +133,18 @@ function termChip(term, lang) {
 
 // The score is a button that unfolds its parts, each with the terms that it was made from.
 function scoreWithParts(tip, terms, isOpen) {
-  const line = (className, name, value) => [
-    element("dt", { className }, ...name),
-    element("dd", { className }, twoDecimals(value)),
-  ];
-  const termLine = (term, value) =>
-    line("term", [element("bdi", {}, term.phrase), `, ${SOURCES[term.source]}`], value);
+  const termLine = (term, value) => {
+    const said = ` ${signed(value)}, ${SOURCES[term.source]}`;
+    return element("dd", { className: "term" }, element("bdi", {}, term.phrase), said);
+  };
   const lines = Object.entries(tip.parts).flatMap(([name, value]) => {
-    const own = terms.filter((term) => Math.abs(term[name]) >= 0.005);
+    const own = terms.filter((term) => Math.abs(term[name]) >= 0.05);
     if (!value && !own.length) return [];
-    const termLines = own.flatMap((term) => termLine(term, term[name]));
-    return [...line("", [PARTS[name] ?? name], value), ...termLines];
+    return [
+      element("dt", {}, PARTS[name] ?? name),
+      element("dd", {}, twoDecimals(value)),
+      ...own.map((term) => termLine(term, term[name])),
+    ];
   });
   const parts = element("dl", { className: "parts" }, ...lines);
   const score = twoDecimals(tip.score);
