@@ -4,7 +4,9 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
-from itertools import chain, repeat
+from functools import reduce
+from itertools import repeat
+from operator import iadd
 from typing import Any, NamedTuple
 
 import msgspec
@@ -18,6 +20,7 @@ from timely_tips.model.faults import Faults
 from timely_tips.model.language.identify import shout_languages
 from timely_tips.model.places.regions import country_of
 from timely_tips.model.text.language_codes import LANGUAGES, language_code, language_tag
+from timely_tips.model.text.utf8 import Texts
 from timely_tips.streams.decoders.fields.values import identifier
 from timely_tips.streams.decoders.outcomes import Reject, rejects_among, skips_among
 from timely_tips.streams.messages.shout import Shout
@@ -64,6 +67,26 @@ class Decoded(NamedTuple):
     skips: list[int]  # positions among the records
     latest: datetime | None  # when the last shout was written
     retracted: "Decoded | None"  # the old rows of updates and deletes
+
+    @classmethod
+    def joined(cls, parts: Sequence["Decoded"]) -> "Decoded":
+        """As if the parts' records had been decoded together, in this order."""
+        if len(parts) == 1:
+            return parts[0]
+        rejects, skips, start = [], [], 0
+        for part in parts:
+            rejects += [each._replace(position=start + each.position) for each in part.rejects]
+            skips += [start + position for position in part.skips]
+            start += part.summary.shouts + len(part.rejects) + len(part.skips)
+        retracted = [part.retracted for part in parts if part.retracted]
+        return cls(
+            Shouts._make(map(_concatenated, zip(*(part.shouts for part in parts), strict=True))),
+            sum((part.summary for part in parts), Summary()),
+            rejects,
+            skips,
+            next((part.latest for part in reversed(parts) if part.latest), None),
+            cls.joined(retracted) if retracted else None,
+        )
 
 
 @dataclass(frozen=True)
@@ -178,7 +201,13 @@ def _offset_to_state(stated: int | None, written: datetime, local: datetime) -> 
 
 
 def _concatenated(parts: Sequence[Any]) -> Any:
-    return list(chain.from_iterable(parts)) if isinstance(parts[0], list) else np.concatenate(parts)
+    if isinstance(parts[0], Texts):
+        shifts = np.cumsum([0, *(len(part.utf8) for part in parts)])
+        shift = np.repeat(shifts[:-1], list(map(len, parts)))
+        starts, ends = zip(*((part.starts, part.ends) for part in parts), strict=True)
+        utf8 = b"".join(part.utf8 for part in parts)
+        return Texts(utf8, np.concatenate(starts) + shift, np.concatenate(ends) + shift)
+    return reduce(iadd, parts, []) if isinstance(parts[0], list) else np.concatenate(parts)
 
 
 def _languages(rows: ShoutColumns) -> Ints:

@@ -23,22 +23,25 @@ from timely_tips.model.errors import HaltError, InvalidInputError
 from timely_tips.model.faults import Faults
 from timely_tips.streams.decoders.checked import Checked, Decoded, ShoutColumns
 from timely_tips.streams.decoders.companions import texts_without_names
+from timely_tips.streams.decoders.debezium import CHANGE_KEYS
 from timely_tips.streams.decoders.fields.field_map import condition_field
 from timely_tips.streams.decoders.fields.found import Found
 from timely_tips.streams.decoders.fields.paths import paths_in
 from timely_tips.streams.decoders.fields.shapes import REQUIRED, Kind
 from timely_tips.streams.decoders.formats.json import Row
 from timely_tips.streams.decoders.formats.records import AnyRecord, RecordParser
+from timely_tips.streams.decoders.formats.table import Table
 from timely_tips.streams.decoders.moments import is_zoneless_utc, local_times, whole_stamps
 from timely_tips.streams.decoders.outcomes import Reject, SkipError, rejects_among, skips_among
 from timely_tips.streams.decoders.privacy import looks_private
 from timely_tips.streams.decoders.rows import Changes, RowReader, changes_in
 from timely_tips.streams.decoders.rules import ShoutRules
 from timely_tips.streams.decoders.times import DateOrder, standard_time
+from timely_tips.streams.messages.shout import MAX_SHOUT_BYTES
 
 # Chosen: parsed rows are many times the size of their bytes, and should stay in the CPU's cache.
-_RECORDS_AT_ONCE = 2048
-_BYTES_AT_ONCE = 2 << 20
+_RECORDS_AT_ONCE = 4096
+_BYTES_AT_ONCE = 8 << 20
 _PATHS_SHOWN = 40
 
 
@@ -51,12 +54,17 @@ class Items(NamedTuple):
     skips: list[int]
 
 
+class _Part(NamedTuple):
+    records: Sequence[AnyRecord]
+    longest: int  # in bytes
+
+
 class Decoder:
     def __init__(self, rules: ShoutRules) -> None:
         self.rules = rules
         self.taken: dict[str, list[str]] = {}  # the paths that each field has come from so far
         self.date_orders: set[DateOrder] = set()  # that dates have proved so far
-        self._parser = RecordParser(rules.registry)
+        self._parser = RecordParser(rules.registry, CHANGE_KEYS)
         self._reader = cache(partial(RowReader, rules=rules))
 
     def fetch_schemas(self, records: Sequence[AnyRecord]) -> None:
@@ -64,11 +72,12 @@ class Decoder:
         self._parser.fetch_schemas(records)
 
     def decode(self, records: Sequence[AnyRecord]) -> Decoded:
-        return self.check(records).decoded()
+        self.fetch_schemas(records)
+        return Decoded.joined([self._check(part).decoded() for part in _in_parts(records)])
 
     def check(self, records: Sequence[AnyRecord]) -> Checked:
         self.fetch_schemas(records)
-        return Checked.joined([self._check(some) for some in _in_parts(records)])
+        return Checked.joined([self._check(part) for part in _in_parts(records)])
 
     def tips(self, records: Sequence[AnyRecord]) -> Items:
         return self._items(records, "tip")
@@ -80,7 +89,7 @@ class Decoder:
         return self._reader(kind).is_row(row)
 
     def fields_in(self, row: Row, kind: Kind = "shout") -> dict[str, str]:
-        return self._reader(kind).paths_in(changes_in([row]).rows[0])
+        return self._reader(kind).paths_in(changes_in(Table([row])).table.row(0))
 
     def require_match(self, records: Sequence[AnyRecord], kind: Kind = "shout") -> bool:
         """Raise `HaltError` if the rules fit none of these records. False if there is none."""
@@ -90,13 +99,13 @@ class Decoder:
         needed |= {condition_field(path): f"`{path}` for --where" for path, _ in reader.conditions}
         examples: list[Row] = []
         rejects: list[Reject] = []
-        for some in _in_parts(records):
-            changes, faults = self._parse(some)
-            found = reader.read(changes.rows)
-            if any(row.get("plain") is True for row in changes.rows):
+        for part in _in_parts(records):
+            changes, faults = self._parse(part)
+            found, rows = reader.read(changes.table), changes.table.rows()
+            if any(row.get("plain") is True for row in rows):
                 return True
             needed = {field: name for field, name in needed.items() if not found.used(field)}
-            examples += islice(filter(None, changes.rows), max(100 - len(examples), 0))
+            examples += islice(filter(None, rows), max(100 - len(examples), 0))
             rejects += rejects_among(faults)[:1]
             if not needed:
                 return True
@@ -106,17 +115,17 @@ class Decoder:
             raise HaltError(f"No record can be read: {rejects[0].message}")
         return False
 
-    def _parse(self, records: Sequence[AnyRecord]) -> tuple[Changes, Faults]:
-        rows, faults = self._parser.parse(records)
-        changes = changes_in(rows)
+    def _parse(self, part: _Part) -> tuple[Changes, Faults]:
+        table, faults = self._parser.parse(*part)
+        changes = changes_in(table)
         for position, operation in changes.operations.items():
-            if not changes.rows[position]:
+            if not changes.table.row(position):
                 faults[position] = SkipError("deleted" if operation == "d" else "not_a_row")
         return changes, faults
 
-    def _check(self, records: Sequence[AnyRecord]) -> Checked:
-        changes, faults = self._parse(records)
-        found = self._reader("shout").read(changes.rows, list(changes.operations))
+    def _check(self, part: _Part) -> Checked:
+        changes, faults = self._parse(part)
+        found = self._reader("shout").read(changes.table, list(changes.operations))
         self._note_paths(found)
         columns, own_faults = self._shouts(found)
         faults = own_faults | faults
@@ -124,7 +133,7 @@ class Decoder:
         if changes.old_rows:
             retracted, old_faults = self._retractions(changes, columns, faults)
             faults |= old_faults
-        self._hide_private(records, faults)
+        self._hide_private(part.records, faults)
         return replace(_sifted(columns, faults), retracted=retracted)
 
     def _shouts(self, found: Found) -> tuple[ShoutColumns, Faults]:
@@ -161,7 +170,9 @@ class Decoder:
     ) -> tuple[Checked | None, Faults]:
         """The old rows that were counted, and the records whose new rows must not be."""
         positions = list(changes.old_rows)
-        found = self._reader("shout").read(list(changes.old_rows.values()), range(len(positions)))
+        found = self._reader("shout").read(
+            Table(list(changes.old_rows.values())), range(len(positions))
+        )
         old, old_faults = self._shouts(found)
         kept, faults = [], dict[int, Exception]()
         for index, (position, stamp) in enumerate(zip(positions, found["created_at"], strict=True)):
@@ -174,12 +185,12 @@ class Decoder:
                 else:
                     kept.append(index)
         taken_back = old._replace(positions=np.array(positions, np.int64)).take(kept)
-        return Checked(taken_back, {}, len(changes.rows)) if kept else None, faults
+        return Checked(taken_back, {}, len(changes.table)) if kept else None, faults
 
     def _items(self, records: Sequence[AnyRecord], kind: Kind) -> Items:
         self.fetch_schemas(records)
-        changes, faults = self._parse(records)
-        found = self._reader(kind).read(changes.rows, list(changes.operations))
+        changes, faults = self._parse(_part_of(records))
+        found = self._reader(kind).read(changes.table, list(changes.operations))
         self._note_paths(found)
         faults = found.faults | faults
         if "created_at" in found.values:
@@ -219,13 +230,16 @@ class Decoder:
         return (since is None or since <= moment) and (until is None or moment < until)
 
 
-def _in_parts(records: Sequence[Any]) -> Iterator[Sequence[AnyRecord]]:
+def _in_parts(records: Sequence[AnyRecord]) -> Iterator[_Part]:
     """At least one part, so that no records give empty columns."""
     for start in range(0, len(records) or 1, _RECORDS_AT_ONCE):
-        part = records[start : start + _RECORDS_AT_ONCE]
-        size = sum(map(len, filter(None, part)))
-        step = max(len(part) * _BYTES_AT_ONCE // max(size, 1), 1)
-        yield from (part[at : at + step] for at in range(0, len(part) or 1, step))
+        some, longest = _part_of(records[start : start + _RECORDS_AT_ONCE])
+        step = max(_BYTES_AT_ONCE // min(longest + 1, MAX_SHOUT_BYTES), 1)
+        yield from (_Part(some[at : at + step], longest) for at in range(0, len(some) or 1, step))
+
+
+def _part_of(records: Sequence[AnyRecord]) -> _Part:
+    return _Part(records, max(map(len, filter(None, records)), default=0))
 
 
 def _sifted(columns: ShoutColumns, faults: Faults) -> Checked:

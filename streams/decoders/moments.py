@@ -66,18 +66,19 @@ def local_times(found: Found, rules: ShoutRules) -> LocalTimes:
     to_move = _are(zones, UTC)
     if stated := [number for number, place in enumerate(places) if place.zone]:
         to_move |= np.isin(which, stated) & ~_are(zones, None)
-    positions = np.flatnonzero(to_move & known).tolist()
-    moments = list(written) if positions else written
-    for at, number in zip(positions, which[positions].tolist(), strict=True):
-        _, zone, zones_at_place = places[number]
-        if number in bad_zones and not zone_for(written[at], zone, zones_at_place, None):
+    moments = list(written)
+    positions = np.flatnonzero(to_move & known)
+    for at, number in zip(positions.tolist(), which[positions].tolist(), strict=True):
+        moment, (_, zone, zones_at_place) = written[at], places[number]
+        default = None if number in bad_zones else rules.timezone
+        if local_zone := zone or zone_for(moment, zone, zones_at_place, default):
+            moments[at] = moment.astimezone(local_zone)
+        elif number in bad_zones:
             faults.setdefault(at, bad_zones[number])
-        elif local_zone := zone_for(written[at], zone, zones_at_place, rules.timezone):
-            moments[at] = written[at].astimezone(local_zone)
         else:
             known[at] = False
-    if positions:
-        days, hours = _days(moments), _hours(moments)
+    moved = list(map(moments.__getitem__, positions.tolist()))
+    days[positions], hours[positions] = _days(moved), _hours(moved)
     regions = np.array([place.region for place in places], np.int64)[which]
     return LocalTimes(written, moments, days, hours, known, regions, faults, orders)
 
@@ -127,7 +128,7 @@ def _places(found: Found) -> tuple[list[Whereabouts], Ints, Faults]:
     fields = [field for field in _PLACE_FIELDS if field in found.values]
     if not fields:
         return [place_of(None, None, None, None)], np.zeros(found.size, np.int64), {}
-    if len(fields) == 1:
+    if len(fields) == 1:  # most often a country, which needs no tuple for each row
         distinct, which = factorised(found[fields[0]])
         clues = [tuple(clue if f in fields else None for f in _PLACE_FIELDS) for clue in distinct]
     else:

@@ -8,10 +8,11 @@ from timely_tips.model.faults import Faults
 from timely_tips.streams.decoders.debezium import CHANGE_KEYS, as_date, change_in
 from timely_tips.streams.decoders.fields.field_map import FieldMap, condition_field
 from timely_tips.streams.decoders.fields.found import Found
-from timely_tips.streams.decoders.fields.paths import keys_of, spelling
+from timely_tips.streams.decoders.fields.paths import spelling
 from timely_tips.streams.decoders.fields.shapes import FIELDS, REQUIRED, Kind
 from timely_tips.streams.decoders.fields.values import comparable
 from timely_tips.streams.decoders.formats.json import Row
+from timely_tips.streams.decoders.formats.table import Table
 from timely_tips.streams.decoders.outcomes import SkipError
 from timely_tips.streams.decoders.rules import ShoutRules
 
@@ -22,21 +23,21 @@ _TEXT_KEYS = frozenset(map(spelling, FIELDS["shout"]["text"].paths.split()))
 
 
 class Changes(NamedTuple):
-    rows: list[Row]  # for each record: the row that it adds
+    table: Table  # for each record: the row that it adds
     operations: dict[int, str]  # of the records that are change events
     old_rows: dict[int, Row]  # that updates and deletes take back
 
 
-def changes_in(rows: list[Row]) -> Changes:
-    changes = Changes(rows, {}, {})
-    if not CHANGE_KEYS.isdisjoint(keys_of(rows)):
-        for position, change in enumerate(map(change_in, rows)):
-            if change:
-                rows[position] = change.after
-                changes.operations[position] = change.operation
-                if change.operation in ("u", "d"):
-                    changes.old_rows[position] = change.before
-    return changes
+def changes_in(table: Table) -> Changes:
+    if CHANGE_KEYS.isdisjoint(table.keys):
+        return Changes(table, {}, {})
+    rows, operations, old_rows = table.rows(), {}, {}
+    for position, change in enumerate(map(change_in, rows)):
+        if change:
+            rows[position], operations[position] = change.after, change.operation
+            if change.operation in ("u", "d"):
+                old_rows[position] = change.before
+    return Changes(Table(rows), operations, old_rows)
 
 
 class RowReader:
@@ -47,22 +48,22 @@ class RowReader:
         self.map = FieldMap(kind, dict(rules.fields), paths)
         self._plain_map = FieldMap(kind, {}, paths) if rules.fields else self.map
 
-    def read(self, rows: Sequence[Row], from_debezium: Sequence[int] = ()) -> Found:
+    def read(self, table: Table, from_debezium: Sequence[int] = ()) -> Found:
         """The fields, with a fault for each row that is private, unwanted or incomplete."""
-        found = self.map.find(rows)
+        found = self.map.find(table)
         plain: list[int] = []
-        if (self.map.mapped or self.conditions) and "plain" in keys_of(rows):
-            plain = [at for at, row in enumerate(rows) if row.get("plain") is True]
+        if (self.map.mapped or self.conditions) and "plain" in table.keys:
+            plain = [at for at, mark in enumerate(table.column("plain")) if mark is True]
             found.forget(plain)
-            found.overlay(plain, self._plain_map.find([rows[at] for at in plain]))
+            found.overlay(plain, self._plain_map.find(Table(list(map(table.row, plain)))))
         if stamps := found.values.get("created_at"):
             for at in from_debezium:
                 stamps[at] = as_date(stamps[at])
         # Of a row's faults the last one here wins, so that a private row is never a reject.
         found.faults = (
-            self._incomplete(rows, found)
+            self._incomplete(table, found)
             | found.faults
-            | self._silent(rows, found)
+            | self._silent(table, found)
             | self._unwanted(found, set(plain))
         )
         if flags := found.values.get("private"):
@@ -71,7 +72,7 @@ class RowReader:
 
     def paths_in(self, row: Row) -> dict[str, str]:
         """Where each field of a row was found."""
-        found = self.map.find([row])
+        found = self.map.find(Table([row]))
         return {
             field: ".".join(path)
             for field in found.values
@@ -80,10 +81,10 @@ class RowReader:
 
     def is_row(self, row: Row) -> bool:
         """Whether an object is one row, even a faulty or silent one, and not a wrapper of rows."""
-        changes = changes_in([row])
+        changes = changes_in(Table([row]))
         if changes.operations:
             return True
-        found = self.map.find([row])
+        found = self.map.find(Table([row]))
         main, *others = REQUIRED[self.kind]
         if found[main][0] is None:
             return self.kind == "shout" and self._is_silent(row, found, 0)
@@ -91,15 +92,18 @@ class RowReader:
             row, found, 0
         )
 
-    def _incomplete(self, rows: Sequence[Row], found: Found) -> Faults:
+    def _incomplete(self, table: Table, found: Found) -> Faults:
         faults: Faults = {}
         for field in reversed(REQUIRED[self.kind]):
             where = f" at `{self.map.mapped[field]}`" if field in self.map.mapped else ""
             fault = InvalidInputError("invalid_shout", f"the record has no `{field}`{where}")
             faults |= dict.fromkeys(found.lacking(field), fault)
-        if any(spelling(path[-1]) in _STATUS_KEYS for path in found.used("text")):
+        paths = () if "text" in self.map.mapped else found.used("text")
+        if any(spelling(path[-1]) in _STATUS_KEYS for path in paths):
             fault = InvalidInputError("invalid_shout", f"this is a list of {self.kind}s, not one")
-            faults |= {at: fault for at, row in enumerate(rows) if self._is_page(row, found, at)}
+            faults |= {
+                at: fault for at, row in enumerate(table.rows()) if self._is_page(row, found, at)
+            }
         return faults
 
     def _is_page(self, row: Row, found: Found, at: int) -> bool:
@@ -108,13 +112,13 @@ class RowReader:
             return False
         return any(map(self.is_row, _first_items(row, _PAGE_DEPTH)))
 
-    def _silent(self, rows: Sequence[Row], found: Found) -> Faults:
+    def _silent(self, table: Table, found: Found) -> Faults:
         if self.kind != "shout":
             return {}
         silent = [
             at
             for at in found.lacking("text")
-            if at not in found.faults and self._is_silent(rows[at], found, at)
+            if at not in found.faults and self._is_silent(table.row(at), found, at)
         ]
         if any(spelling(path[-1]) == "shout" for path in found.used("text")):
             for at, text in enumerate(found["text"]):

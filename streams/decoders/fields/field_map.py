@@ -4,7 +4,7 @@ The work is done by columns, for speed, but what is found for a row depends on t
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from contextlib import suppress
 from functools import cache
 from itertools import chain
@@ -19,8 +19,8 @@ from timely_tips.streams.decoders.fields.found import Found, Path
 from timely_tips.streams.decoders.fields.paths import (
     Column,
     columns_in,
-    keys_of,
     spelling,
+    table_of,
     ways_to,
 )
 from timely_tips.streams.decoders.fields.shapes import (
@@ -31,7 +31,7 @@ from timely_tips.streams.decoders.fields.shapes import (
     Kind,
     Read,
 )
-from timely_tips.streams.decoders.formats.json import Row, embedded
+from timely_tips.streams.decoders.formats.table import Table
 
 _OTHER_NAMES = {"lng": "lon", "time": "created_at", "user_id": "author_id", "author_id": "user_id"}
 _MOST_ENVELOPES = 3  # around one row
@@ -49,7 +49,7 @@ class FieldMap:
     """`mapped` holds the paths that a user gave, by field. `extra` paths are fields of their own.
 
     >>> row = {"note": {"body": "hi"}, "TZ": "UTC"}
-    >>> found = FieldMap("shout", {"text": "note.body"}).find([row])
+    >>> found = FieldMap("shout", {"text": "note.body"}).find(Table([row]))
     >>> found["text"], found["timezone"]
     (['hi'], ['UTC'])
     """
@@ -83,32 +83,30 @@ class FieldMap:
         self._choices[spelling(choice.path)].append(choice)
         self._on_the_way |= ways_to(choice.path)
 
-    def find(self, rows: Sequence[Row], envelopes: int = _MOST_ENVELOPES) -> Found:
-        found = Found(len(rows))
+    def find(self, table: Table, envelopes: int = _MOST_ENVELOPES) -> Found:
+        found = Found(len(table))
         candidates = [
             (choice, column)
-            for spelled, column in columns_in(rows, self._choices, self._on_the_way)
+            for spelled, column in columns_in(table, self._choices, self._on_the_way)
             for choice in self._choices[spelled]
         ]
         candidates.sort(key=lambda candidate: _precedence(*candidate))
         for choice, column in candidates:
             _fill(found, choice, column)
         if envelopes and (closed := found.lacking(self._main)):
-            self._open_envelopes(found, rows, closed, envelopes)
+            self._open_envelopes(found, table, closed, envelopes)
         return found
 
     def _open_envelopes(
-        self, found: Found, rows: Sequence[Row], closed: list[int], envelopes: int
+        self, found: Found, table: Table, closed: list[int], envelopes: int
     ) -> None:
         """What is inside beats what is outside, where a time is often that of the dump."""
-        keys = [key for key in keys_of([rows[at] for at in closed]) if _envelope_rank(key) >= 0]
+        keys = [key for key in table.keys if _envelope_rank(key) >= 0]
         for key in sorted(keys, key=lambda key: (_envelope_rank(key), key)):
-            contents: dict[int, Any] = {at: embedded(rows[at].get(key)) for at in closed}
-            opened = [at for at in closed if type(contents[at]) is dict]
-            if not opened:
-                continue
-            inside = self.find([contents[at] for at in opened], envelopes - 1)
-            found.overlay(opened, inside, (key,))
+            column = table.column(key)
+            opened = [at for at in closed if column[at] is not None]
+            inside = table_of([column[at] for at in opened])
+            found.overlay(opened, self.find(inside, envelopes - 1), (key,))
             mains = found[self._main]
             closed = [at for at in closed if mains[at] is None]
 

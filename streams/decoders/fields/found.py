@@ -51,6 +51,11 @@ class Found:
     def overlay(self, positions: list[int], other: "Found", under: Path = ()) -> None:
         """Take what was found for the rows at these positions, in the objects `under` a path."""
         for field, column in other.values.items():
+            if len(positions) == self.size and field not in self.values:
+                self.put_column(field, column, under + other._usual_paths[field])
+                others = other._other_paths[field].items()
+                self._other_paths[field] = {at: under + path for at, path in others}
+                continue
             for index, at in enumerate(positions):
                 if path := other.path(field, index):
                     self.put(field, at, column[index], under + path)

@@ -1,12 +1,13 @@
 """Match dotted paths against a batch of rows, a column at a time."""
 
 import re
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Container, Iterator
 from functools import lru_cache
-from itertools import chain, islice, repeat
+from itertools import chain, islice
 from typing import Any, NamedTuple
 
 from timely_tips.streams.decoders.formats.json import Row, embedded
+from timely_tips.streams.decoders.formats.table import Table
 
 _NOTHING: Row = {}
 _MOST_ITEMS = 100  # of a list, that a path can reach
@@ -35,25 +36,23 @@ def ways_to(path: str) -> set[str]:
 
 
 def columns_in(
-    rows: Sequence[Row],
+    table: Table,
     wanted: Container[str],
     on_the_way: Container[str],
     above: tuple[str, ...] = (),
 ) -> Iterator[tuple[str, Column]]:
-    """The columns whose spellings are wanted, each with that spelling."""
+    """The columns that hold anything and whose spellings are wanted, each with that spelling."""
     prefix = "".join(map(spelling, above))
-    for key in keys_of(rows):
+    for key in table.keys:
         spelled = prefix + spelling(str(key)[:200])
         if key != "" and (spelled in wanted or spelled in on_the_way):
-            column = Column((*above, str(key)), list(map(dict.get, rows, repeat(key))))
+            column = Column((*above, str(key)), table.column(key))
+            if column.values[0] is None and column.values.count(None) == len(table):
+                continue
             if spelled in wanted:
                 yield spelled, column
             if spelled in on_the_way and spelled != prefix:
-                yield from columns_in(_as_rows(column.values), wanted, on_the_way, column.path)
-
-
-def keys_of(rows: Sequence[Row]) -> set[Any]:
-    return set().union(*rows)
+                yield from columns_in(table_of(column.values), wanted, on_the_way, column.path)
 
 
 def paths_in(value: Any, above: str = "", depth: int = 5) -> Iterator[str]:
@@ -68,11 +67,14 @@ def paths_in(value: Any, above: str = "", depth: int = 5) -> Iterator[str]:
         yield above[:-1]
 
 
-def _as_rows(values: list[Any]) -> list[Row]:
+def table_of(values: list[Any]) -> Table:
+    """The objects in a column. A list has its indexes as keys, and any other value has none."""
     kinds = set(map(type, values))
+    if kinds == {dict}:
+        return Table(values)
     if kinds <= {dict, type(None)}:
-        return values if kinds == {dict} else [value or _NOTHING for value in values]
-    return list(map(_as_row, values))
+        return Table([value or _NOTHING for value in values])
+    return Table(list(map(_as_row, values)))
 
 
 def _as_row(value: Any) -> Row:

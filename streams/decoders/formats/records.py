@@ -4,7 +4,8 @@ A format is a module with one function, `reader(registry, schema_id, schema)`, w
 function from a record's body to a mapping.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
+from contextlib import suppress
 from importlib import import_module
 from typing import Any, cast
 
@@ -18,6 +19,7 @@ from timely_tips.streams.decoders.formats.json import (
     read_json,
 )
 from timely_tips.streams.decoders.formats.registry import Registry, RegistryUnavailableError
+from timely_tips.streams.decoders.formats.table import Layout, Table
 from timely_tips.streams.decoders.outcomes import SkipError
 from timely_tips.streams.messages.shout import MAX_SHOUT_BYTES
 
@@ -25,28 +27,50 @@ AnyRecord = bytes | Row | None  # None is a tombstone
 
 _MAGIC = b"\0"
 _HEADER_BYTES = 5  # the magic byte, and the schema's id
+_MOST_LAYOUT_KEYS = 64  # chosen: msgspec finds a key by trying each
 # By the registry's name for the format. The module is also the name of the extra that it needs.
 _MODULES = {"AVRO": "avro", "PROTOBUF": "protobuf", "JSON": "json"}
 
 
 class RecordParser:
-    def __init__(self, registry: Registry | None) -> None:
-        self._registry = registry
+    """Rows that have one of the `opened_keys` are read whole later, so they get no `Layout`."""
+
+    def __init__(self, registry: Registry | None, opened_keys: frozenset[str]) -> None:
+        self._registry, self._opened_keys = registry, opened_keys
         self._readers: dict[bytes, Reader] = {}  # by header
         self._unknown: dict[bytes, InvalidInputError] = {}
+        self._layout: Layout | None = None
 
-    def parse(self, records: Sequence[AnyRecord]) -> tuple[list[Row], Faults]:
+    def parse(self, records: Sequence[AnyRecord], longest: int) -> tuple[Table, Faults]:
         """A row for each record: an empty one where there is a fault."""
         kinds = set(map(type, records))
         if kinds == {dict}:
-            return cast(list[Row], list(records)), {}
-        if kinds == {bytes} and not self._registry:
-            values = cast(Sequence[bytes], records)
-            if max(map(len, values)) <= MAX_SHOUT_BYTES:
-                rows, faults = gathered(map(read_json, values), JSON_ERRORS, cast(Row, {}))
-                if not faults:
-                    return rows, faults
+            return Table(cast(Sequence[Row], records)), {}
+        if kinds != {bytes} or longest > MAX_SHOUT_BYTES or self._readers:
+            rows, faults = self._one_by_one(records)
+            return Table(rows), faults
+        values = cast(Sequence[bytes], records)
+        if self._layout:
+            table, refused = self._layout.parse(values)
+            _, faults = self._one_by_one([values[at] for at in refused])
+            if len(faults) == len(refused):  # none was refused merely for a new key
+                return table, dict(zip(refused, faults.values(), strict=True))
+        rows, refused = gathered(map(read_json, values), JSON_ERRORS, cast(Row, {}))
+        _, faults = self._one_by_one([values[at] for at in refused])
+        table = Table(rows)
+        self._widen_layout([*rows[0], *table.keys])
+        return table, dict(zip(refused, faults.values(), strict=True))
+
+    def _one_by_one(self, records: Sequence[AnyRecord]) -> tuple[list[Row], Faults]:
         return gathered(map(self._row, records), (InvalidInputError, SkipError), {})
+
+    def _widen_layout(self, keys: Collection[str]) -> None:
+        """msgspec is quickest when the keys are in the records' own order."""
+        keys = dict.fromkeys([*keys, *(self._layout.attributes if self._layout else ())])
+        self._layout = None
+        if len(keys) <= _MOST_LAYOUT_KEYS and self._opened_keys.isdisjoint(keys):
+            with suppress(ValueError):  # msgspec allows no quote or control character in a name
+                self._layout = Layout(keys)
 
     def fetch_schemas(self, records: Iterable[AnyRecord]) -> None:
         """Ask the registry for the schemas that are not known yet, each once."""
