@@ -11,12 +11,14 @@ from timely_tips.model.clock.zones import zone_named
 from timely_tips.model.errors import InvalidInputError
 
 FIRST_YEAR, LAST_YEAR = 1990, 2099
+# The year 5138. As milliseconds it is 1973, so the unit of a plausible time is never in doubt.
+MAX_UNIX_SECONDS = 10**11
 
 Stamp = str | float | date
 
+_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _MAX_LENGTH = 100
 _DATE_LENGTH = len("2026-03-06")
-_MAX_SECONDS = 1e11  # the year 5138; as milliseconds it is 1973, so no plausible time is in doubt
 _TWITTER_FORM = "%a %b %d %H:%M:%S %z %Y"
 _UNIX = re.compile(r"[0-9]{9,}(\.[0-9]*)?|[0-9.]+[eE]\+?[0-9]+")
 _LEAP_SECOND = re.compile(r"(?<=\d\d:\d\d):60")
@@ -70,11 +72,11 @@ def stamp_of(moment: date) -> str:
 def from_unix(number: float) -> datetime:
     """Seconds, milliseconds, microseconds or nanoseconds: the size tells which."""
     unit = 1
-    while number >= _MAX_SECONDS * unit and unit < 10**9:
+    while number >= MAX_UNIX_SECONDS * unit and unit < 10**9:
         unit *= 1000
     try:
-        return datetime.fromtimestamp(number / unit, UTC)
-    except (ValueError, OverflowError, OSError):
+        return _EPOCH + timedelta(microseconds=int(number * 10**6 // unit))
+    except (ValueError, OverflowError):
         raise _no_time(number) from None
 
 

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from datetime import UTC, datetime, timedelta
+from datetime import datetime
 from functools import reduce
 from itertools import repeat
 from operator import iadd
@@ -13,7 +13,9 @@ import msgspec
 import numpy as np
 
 from timely_tips.model.arrays import Bools, Ints, factorised
-from timely_tips.model.clock.local_time import instant
+from timely_tips.model.clock.stamp_columns import DAY, MINUTE
+from timely_tips.model.clock.stamps import from_unix
+from timely_tips.model.clock.zones import fixed_zone
 from timely_tips.model.counting.shouts import Shouts
 from timely_tips.model.counting.summary import Summary
 from timely_tips.model.faults import Faults
@@ -40,9 +42,13 @@ class ShoutColumns(NamedTuple):
     lons: list[float | None]
     countries: list[str | None]
     offsets: list[int | None]  # in minutes
-    written: list[datetime]  # as the record had it; UTC unless it told local time
-    moments: list[datetime]  # in local time, where that is known
-    days: Ints  # their ordinals
+    instants: Ints  # Unix time in microseconds, with wall-clock time taken as UTC
+    is_instant: Bools  # or else wall-clock time
+    tells_local_time: Bools  # the stamp itself does
+    stamp_offsets: Ints  # from UTC in microseconds, as written
+    local_offsets: Ints  # the same, as found from the stamp, the place and the default zone
+    by_default_zone: Bools
+    days: Ints  # the ordinals of the local dates
     hours: Ints
     hours_known: Bools
     regions: Ints
@@ -152,17 +158,17 @@ class Checked:
         so that a worker counts it alike whatever its own default zone and field map are.
         """
         rows = self.columns
-        local = rows.moments if settled else rows.written
+        stamps, offsets = _stamps(rows, settled)
         fields: list[Iterable[Any]] = [
             rows.texts,
-            rows.written,  # msgspec writes ISO 8601 fastest itself
+            stamps,  # msgspec writes ISO 8601 fastest itself
             rows.langs,
             rows.timezones,
             rows.lats,
             rows.lons,
             rows.countries,
             [None if user is None else str(user) for user in rows.user_ids],
-            map(_offset_to_state, rows.offsets, rows.written, local),
+            offsets,
         ]
         if settled:
             private, plain = repeat(None), repeat(True)
@@ -185,19 +191,30 @@ class Checked:
             hours=rows.hours,
             hours_known=rows.hours_known,
         )
-        latest = instant(rows.moments[-1]) if rows.moments else None
+        latest = from_unix(int(rows.instants[-1])) if rows.texts else None
         retracted = self.retracted.decoded() if self.retracted else None
         return Decoded(shouts, summary, self.rejects, self.skips, latest, retracted)
 
 
-def _offset_to_state(stated: int | None, written: datetime, local: datetime) -> int | None:
-    """The offset that a reader needs beside the stamp, which in ISO 8601 cannot say +00:00."""
-    if stated is not None or local.tzinfo is UTC:
-        return stated
-    offset = local.utcoffset()
-    if offset is None or (offset and local is written):
-        return None
-    return offset // timedelta(minutes=1)
+def _stamps(rows: ShoutColumns, settled: bool) -> tuple[list[datetime], list[int | None]]:
+    """`created_at`, and `offset_minutes` where the stamp cannot tell local time by itself.
+
+    It cannot at an offset of zero, which reads as UTC, or at midnight, which reads as a date.
+    """
+    is_local = rows.hours_known & rows.is_instant & (settled | rows.tells_local_time)
+    local = rows.local_offsets if settled else rows.stamp_offsets
+    written = np.where((rows.instants + local) % DAY == 0, rows.stamp_offsets, local)
+    walls = (rows.instants + written).astype("M8[us]").tolist()
+    zones = np.where(rows.is_instant, written // MINUTE, None).tolist()
+    stamps = [
+        wall if minutes is None else wall.replace(tzinfo=fixed_zone(minutes))
+        for wall, minutes in zip(walls, zones, strict=True)
+    ]
+    offsets = list(rows.offsets)
+    for row in np.flatnonzero(is_local & ((local == 0) | (written != local))).tolist():
+        if offsets[row] is None:
+            offsets[row] = int(local[row]) // MINUTE
+    return stamps, offsets
 
 
 def _concatenated(parts: Sequence[Any]) -> Any:

@@ -1,7 +1,6 @@
 """The decoder's first step, for callers that unpack its result."""
 
 from collections.abc import Sequence
-from datetime import datetime
 from typing import NamedTuple
 
 from timely_tips.model.arrays import Bools, Ints
@@ -16,7 +15,7 @@ __all__ = ["ShoutRules", "check_shouts"]
 class _Checked(NamedTuple):
     shouts: Sequence[str]
     regions: Ints
-    moments: Sequence[datetime]
+    moments: Ints
     days: Ints
     hours_known: Bools
     summary: Summary
@@ -30,7 +29,7 @@ def check_shouts(values: Sequence[bytes | None], rules: ShoutRules) -> _Checked:
     return _Checked(
         rows.texts,
         rows.regions,
-        rows.moments,
+        rows.instants,
         rows.days,
         rows.hours_known,
         checked.summary,

@@ -11,14 +11,15 @@ position, the wall clock or the model. A bad record costs no other.
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from datetime import datetime
 from functools import cache, partial
 from itertools import chain, islice
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from timely_tips.model.arrays import Ints
 from timely_tips.model.clock.local_time import instant
+from timely_tips.model.clock.stamp_columns import DAY, EPOCH, HOUR, microseconds
 from timely_tips.model.errors import HaltError, InvalidInputError
 from timely_tips.model.faults import Faults
 from timely_tips.streams.decoders.checked import Checked, Decoded, ShoutColumns
@@ -141,10 +142,11 @@ class Decoder:
         times = local_times(found, self.rules)
         self.date_orders |= times.date_orders
         faults = times.faults | found.faults
-        if self.rules.since or self.rules.until:
-            for position, moment in enumerate(times.moments):
-                if not self._is_in_window(instant(moment)):
-                    faults.setdefault(position, SkipError("outside_window"))
+        stamps = times.stamps
+        instants = stamps.walls - stamps.offsets
+        for position in self._outside_window(instants):
+            faults.setdefault(position, SkipError("outside_window"))
+        days, since_midnight = np.divmod(instants + times.local_offsets, DAY)
         columns = ShoutColumns(
             positions=np.arange(found.size),
             ids=found["id"],
@@ -156,10 +158,14 @@ class Decoder:
             lons=found["lon"],
             countries=found["country"],
             offsets=found["offset_minutes"],
-            written=times.written,
-            moments=times.moments,
-            days=times.days,
-            hours=times.hours,
+            instants=instants,
+            is_instant=stamps.is_instant,
+            tells_local_time=stamps.tells_local_time,
+            stamp_offsets=stamps.offsets,
+            local_offsets=times.local_offsets,
+            by_default_zone=times.by_default_zone,
+            days=days + EPOCH.toordinal(),
+            hours=since_midnight // HOUR,
             hours_known=times.hours_known,
             regions=times.regions,
         )
@@ -225,9 +231,13 @@ class Decoder:
                 paths = {*self.taken.get(field, ()), *map(".".join, used)}
                 self.taken[field] = sorted(paths)[:_PATHS_SHOWN]
 
-    def _is_in_window(self, moment: datetime) -> bool:
-        since, until = self.rules.since, self.rules.until
-        return (since is None or since <= moment) and (until is None or moment < until)
+    def _outside_window(self, instants: Ints) -> list[int]:
+        is_outside = np.zeros(len(instants), np.bool_)
+        if self.rules.since:
+            is_outside |= instants < microseconds(self.rules.since - instant(EPOCH))
+        if self.rules.until:
+            is_outside |= instants >= microseconds(self.rules.until - instant(EPOCH))
+        return np.flatnonzero(is_outside).tolist()
 
 
 def _in_parts(records: Sequence[AnyRecord]) -> Iterator[_Part]:

@@ -1,18 +1,23 @@
-"""When each row was written, and what the clock showed there."""
+"""When each row was written, and what the clock showed there. Times are in microseconds."""
 
-from collections.abc import Sequence
-from datetime import UTC, date, datetime, time, tzinfo
+from contextlib import suppress
+from datetime import UTC, datetime, time, timedelta, tzinfo
 from functools import lru_cache, partial
-from itertools import repeat, starmap
-from operator import attrgetter, is_
+from itertools import starmap
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from timely_tips.model.arrays import Bools, Ints, factorised, small_numbers
+from timely_tips.model.arrays import Bools, Ints, factorised
 from timely_tips.model.clock.local_time import zone_for
 from timely_tips.model.clock.place import Whereabouts, place_of
-from timely_tips.model.clock.stamps import FIRST_YEAR, LAST_YEAR, from_unix
+from timely_tips.model.clock.stamp_columns import (
+    DAY,
+    EPOCH,
+    Stamps,
+    microseconds,
+    read_usual_stamps,
+)
 from timely_tips.model.clock.zones import fixed_zone
 from timely_tips.model.errors import InvalidInputError
 from timely_tips.model.faults import Faults, gathered
@@ -22,18 +27,18 @@ from timely_tips.streams.decoders.rules import ShoutRules
 from timely_tips.streams.decoders.times import DateOrder, date_order_shown, read_typed
 
 _STAND_IN = datetime(2000, 1, 1)  # holds a faulty row's place in a column
-_FIRST_DAY, _LAST_DAY = date(FIRST_YEAR, 1, 1).toordinal(), date(LAST_YEAR, 12, 31).toordinal()
-_MIDNIGHT = time()
 _PLACE_FIELDS = ("country", "timezone", "lat", "lon", "offset_minutes")
-_ZONE, _HOUR = attrgetter("tzinfo"), attrgetter("hour")
+_UNKNOWN, _CHANGING = -DAY, DAY  # no offset from UTC is so large
+_DAYS = 1 << 16  # more than there are from 1970 to the last year allowed
+
+Zones = tuple[tzinfo | None, tuple[tzinfo, ...]]  # the stated one, and those at the place
 
 
 class LocalTimes(NamedTuple):
-    written: list[datetime]  # as `model.clock.stamps` describes them
-    moments: list[datetime]  # in local time, where that is known
-    days: Ints  # their ordinals
-    hours: Ints
+    stamps: Stamps
+    local_offsets: Ints  # from UTC; 0 where local time is not known, or is the stamp itself
     hours_known: Bools
+    by_default_zone: Bools
     regions: Ints
     faults: Faults
     date_orders: set[DateOrder]  # that dates such as 25/03/2025 prove
@@ -54,81 +59,71 @@ def is_zoneless_utc(found: Found, at: int, rules: ShoutRules) -> bool:
 
 
 def local_times(found: Found, rules: ShoutRules) -> LocalTimes:
-    written, days, faults, orders = _written(found, rules)
+    """`model.clock.local_time` for each row, but that midnight is no time of day."""
+    stamps, faults, date_orders = _stamps(found, rules)
     places, which, bad_zones = _places(found)
-    hours = _hours(written)
     # Exports pad a date with 00:00:00. Such a row keeps its date as written, in any zone.
-    known = np.ones(found.size, np.bool_)
-    midnights = np.flatnonzero(hours == 0).tolist()
-    known[[at for at in midnights if written[at].time() == _MIDNIGHT]] = False
+    has_time = stamps.walls % DAY != 0
+    has_stated_zone = np.array([place.zone is not None for place in places], np.bool_)[which]
+    rows = np.flatnonzero(
+        has_time & stamps.is_instant & (has_stated_zone | ~stamps.tells_local_time)
+    )
+    instants = (stamps.walls - stamps.offsets)[rows]
+    zones, zones_of_place = factorised(place[1:] for place in places)
+    offsets = _offsets(zones, zones_of_place[which[rows]], instants)
 
-    zones = list(map(_ZONE, written))
-    to_move = _are(zones, UTC)
-    if stated := [number for number, place in enumerate(places) if place.zone]:
-        to_move |= np.isin(which, stated) & ~_are(zones, None)
-    moments = list(written)
-    positions = np.flatnonzero(to_move & known)
-    for at, number in zip(positions.tolist(), which[positions].tolist(), strict=True):
-        moment, (_, zone, zones_at_place) = written[at], places[number]
-        default = None if number in bad_zones else rules.timezone
-        if local_zone := zone or zone_for(moment, zone, zones_at_place, default):
-            moments[at] = moment.astimezone(local_zone)
-        elif number in bad_zones:
-            faults.setdefault(at, bad_zones[number])
-        else:
-            known[at] = False
-    moved = list(map(moments.__getitem__, positions.tolist()))
-    days[positions], hours[positions] = _days(moved), _hours(moved)
+    is_placeless = offsets == _UNKNOWN
+    for at in rows[is_placeless].tolist() if bad_zones else ():
+        if which[at] in bad_zones:  # only now is the zone missed
+            faults.setdefault(at, bad_zones[which[at]])
+    by_default_zone = np.zeros(found.size, np.bool_)
+    if rules.timezone:
+        some = instants[is_placeless]
+        offsets[is_placeless] = _offsets([(rules.timezone, ())], np.zeros_like(some), some)
+        by_default_zone[rows[is_placeless]] = True
+
+    local_offsets, hours_known = stamps.offsets.copy(), has_time
+    hours_known[rows] = offsets != _UNKNOWN
+    local_offsets[rows] = np.where(offsets == _UNKNOWN, 0, offsets)
     regions = np.array([place.region for place in places], np.int64)[which]
-    return LocalTimes(written, moments, days, hours, known, regions, faults, orders)
+    return LocalTimes(
+        stamps, local_offsets, hours_known, by_default_zone, regions, faults, date_orders
+    )
 
 
-def _written(
-    found: Found, rules: ShoutRules
-) -> tuple[list[datetime], Ints, Faults, set[DateOrder]]:
-    """Reads a column in one call where that works. What is left over is read one by one."""
-    stamps = whole_stamps(found, rules)
-    first = next((stamp for stamp in stamps if stamp is not None), None)
-    read_usual = datetime.fromisoformat if isinstance(first, str) else from_unix
-    errors = (ValueError, TypeError, InvalidInputError)
-    written, unusual = gathered(map(read_usual, stamps), errors, _STAND_IN)
-    days = _days(written)
-    implausible = np.flatnonzero((days < _FIRST_DAY) | (days > _LAST_DAY)).tolist()
+def _stamps(found: Found, rules: ShoutRules) -> tuple[Stamps, Faults, set[DateOrder]]:
+    column = whole_stamps(found, rules)
+    stamps, unusual = read_usual_stamps(column)
     faults: Faults = {}
-    for at in (*unusual, *implausible):
+    for at in unusual:
+        moment = _STAND_IN
         try:
-            written[at] = _STAND_IN if stamps[at] is None else _typed(stamps[at], rules)
+            if column[at] is not None:
+                moment, _ = read_typed(column[at], rules.date_order)
         except InvalidInputError as error:
-            written[at], faults[at] = _STAND_IN, error.with_traceback(None)
+            faults[at] = error.with_traceback(None)
+        stamps.put(at, moment)
     if rules.utc or "_swarm" in found.values:
-        for at in np.flatnonzero(_are(list(map(_ZONE, written)), None)).tolist():
-            if is_zoneless_utc(found, at, rules):
-                written[at] = written[at].replace(tzinfo=UTC)
+        zoneless = np.flatnonzero(~stamps.is_instant).tolist()
+        stamps.is_instant[[at for at in zoneless if is_zoneless_utc(found, at, rules)]] = True
     typed = range(found.size) if "_time_of_day" in found.values else unusual
     orders = {order for at in typed if (order := date_order_shown([found["created_at"][at]]))}
-    return written, _days(written) if unusual or implausible else days, faults, orders
-
-
-def _typed(stamp: Any, rules: ShoutRules) -> datetime:
-    return read_typed(stamp, rules.date_order)[0]
+    return stamps, faults, orders
 
 
 def _joined(rules: ShoutRules, stamp: Any, time_of_day: str | None) -> Any:
-    if stamp is None or time_of_day is None:
-        return stamp
-    try:
-        moment = _typed(stamp, rules)
-    except InvalidInputError:
-        return stamp
-    return f"{moment.date()} {time_of_day}" if moment.time() == _MIDNIGHT else stamp
+    if stamp is not None and time_of_day is not None:
+        with suppress(InvalidInputError):
+            moment, _ = read_typed(stamp, rules.date_order)
+            if moment.time() == time():
+                return f"{moment.date()} {time_of_day}"
+    return stamp
 
 
 def _places(found: Found) -> tuple[list[Whereabouts], Ints, Faults]:
     """Each distinct place, which of them each row has, and the faults of those with a bad zone."""
-    fields = [field for field in _PLACE_FIELDS if field in found.values]
-    if not fields:
-        return [place_of(None, None, None, None)], np.zeros(found.size, np.int64), {}
-    if len(fields) == 1:  # most often a country, which needs no tuple for each row
+    fields = [field for field in _PLACE_FIELDS if field in found.values] or ["country"]
+    if len(fields) == 1:  # this saves a tuple for each row
         distinct, which = factorised(found[fields[0]])
         clues = [tuple(clue if f in fields else None for f in _PLACE_FIELDS) for clue in distinct]
     else:
@@ -148,13 +143,23 @@ def _place(
     return place if place.zone or offset is None else place._replace(zone=fixed_zone(offset))
 
 
-def _are(zones: Sequence[tzinfo | None], zone: tzinfo | None) -> Bools:
-    return np.frombuffer(bytearray(map(is_, zones, repeat(zone))), np.bool_)
+def _offsets(zones: list[Zones], which: Ints, instants: Ints) -> Ints:
+    """The offset at each instant. It is looked up once a day, unless the clocks change that day."""
+    keys, key_of_row = np.unique(which * _DAYS + instants // DAY, return_inverse=True)
+    by_key = [_offset_all_day(zones[key // _DAYS], key % _DAYS) for key in keys.tolist()]
+    offsets = np.array(by_key, np.int64)[key_of_row]
+    for row in np.flatnonzero(offsets == _CHANGING).tolist():
+        offsets[row] = _offset_at(zones[which[row]], int(instants[row]))
+    return offsets
 
 
-def _days(moments: Sequence[datetime]) -> Ints:
-    return np.fromiter(map(date.toordinal, moments), np.int64, len(moments))
+@lru_cache(maxsize=1 << 16)
+def _offset_all_day(zones: Zones, day: int) -> int:
+    first, last = _offset_at(zones, day * DAY), _offset_at(zones, (day + 1) * DAY - 1)
+    return first if first == last else _CHANGING
 
 
-def _hours(moments: Sequence[datetime]) -> Ints:
-    return small_numbers(list(map(_HOUR, moments)))
+def _offset_at(zones: Zones, instant: int) -> int:
+    moment = EPOCH.replace(tzinfo=UTC) + timedelta(microseconds=instant)
+    zone = zone_for(moment, *zones, None)
+    return microseconds(moment.astimezone(zone).utcoffset() or timedelta()) if zone else _UNKNOWN

@@ -66,7 +66,7 @@ class RecordParser:
 
     def _widen_layout(self, keys: Collection[str]) -> None:
         """msgspec is quickest when the keys are in the records' own order."""
-        keys = dict.fromkeys([*keys, *(self._layout.attributes if self._layout else ())])
+        keys = dict.fromkeys([*keys, *(self._layout.numbers if self._layout else ())])
         self._layout = None
         if len(keys) <= _MOST_LAYOUT_KEYS and self._opened_keys.isdisjoint(keys):
             with suppress(ValueError):  # msgspec allows no quote or control character in a name

@@ -1,9 +1,9 @@
 """A batch of rows that can be read by columns."""
 
 from collections.abc import Collection, Sequence
-from functools import cached_property
+from functools import cached_property, reduce
 from itertools import repeat
-from operator import attrgetter
+from operator import iadd
 from typing import Any
 
 import msgspec
@@ -42,16 +42,12 @@ class Layout:
     """
 
     def __init__(self, keys: Collection[str]) -> None:
-        self.attributes = {key: f"key{number}" for number, key in enumerate(keys)}
-        struct = msgspec.defstruct(
-            "Layout",
-            [
-                (name, Any, msgspec.field(default=None, name=k))
-                for k, name in self.attributes.items()
-            ],
-            forbid_unknown_fields=True,
-            gc=False,
-        )
+        self.numbers = {key: number for number, key in enumerate(keys)}
+        fields = [
+            (f"key{number}", Any, msgspec.field(default=None, name=key))
+            for key, number in self.numbers.items()
+        ]
+        struct = msgspec.defstruct("Layout", fields, forbid_unknown_fields=True, gc=False)
         self._read, self._blank = msgspec.json.Decoder(struct).decode, struct()
 
     def parse(self, values: Sequence[bytes]) -> tuple[Table, Faults]:
@@ -64,11 +60,12 @@ class _StructTable(Table):
         self, layout: Layout, structs: list[Any], values: Sequence[bytes], refused: Faults
     ) -> None:
         super().__init__(structs)
-        self._attributes, self._values, self._refused = layout.attributes, values, refused
-        self.keys = layout.attributes.keys()
+        self._numbers, self._values, self._refused = layout.numbers, values, refused
+        self._cells: list[Any] = reduce(iadd, map(msgspec.structs.astuple, structs), [])
+        self.keys = layout.numbers.keys()
 
     def column(self, key: Any) -> list[Any]:
-        return list(map(attrgetter(self._attributes[key]), self._rows))
+        return self._cells[self._numbers[key] :: len(self._numbers)]
 
     def row(self, position: int) -> Row:
         """A struct cannot tell a missing key from a null."""

@@ -1,0 +1,129 @@
+"""Read the usual stamps a column at a time: Unix times, and ISO 8601 with seconds.
+
+Whatever is taken here is read just as `stamps.read_stamp` reads it. The rest is left to that.
+"""
+
+import re
+from collections.abc import Sequence
+from datetime import UTC, date, datetime, timedelta
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from timely_tips.model.arrays import Bools, Bytes, Ints
+from timely_tips.model.clock.stamps import FIRST_YEAR, LAST_YEAR, MAX_UNIX_SECONDS
+
+SECOND = 1_000_000  # all times here are in microseconds
+MINUTE, HOUR, DAY = 60 * SECOND, 3600 * SECOND, 86_400 * SECOND
+EPOCH = datetime(1970, 1, 1)
+
+_WIDTH = len("2026-03-06T08:12:00.123456789+05:30") + 1
+_FORM = re.compile(rb"0000-00-00(?:[T ]00:00:00(?:\.(0+))?(?:(Z)|(\+)00(:?00)?)?)?")
+_DIGITS_AS_ZERO = bytes.maketrans(b"123456789", b"000000000")
+_MOST_FORMS = 12  # in one column; each costs a pass over it
+# The day on which each month starts, counted from 1970.
+_MONTH_STARTS = (
+    np.arange(f"{FIRST_YEAR}-01", f"{LAST_YEAR + 1}-02", dtype="M8[M]").astype("M8[D]").astype(int)
+)
+
+
+class Stamps(NamedTuple):
+    walls: Ints  # the date and time as written, since `EPOCH`
+    offsets: Ints  # from UTC, as written
+    is_instant: Bools  # or else wall-clock time
+    tells_local_time: Bools  # of the instants: it is not just UTC
+
+    def put(self, position: int, moment: datetime) -> None:
+        self.walls[position] = microseconds(moment.replace(tzinfo=None) - EPOCH)
+        self.offsets[position] = microseconds(moment.utcoffset() or timedelta())
+        self.is_instant[position] = moment.tzinfo is not None
+        self.tells_local_time[position] = bool(moment.tzinfo) and moment.tzinfo is not UTC
+
+
+def microseconds(span: timedelta) -> int:
+    return span // timedelta(microseconds=1)
+
+
+def read_usual_stamps(column: Sequence[str | float | date | None]) -> tuple[Stamps, list[int]]:
+    """The stamps, and the positions that are still to be `put`.
+
+    >>> stamps, rest = read_usual_stamps(["1990-01-01T01:00:00+01:00", "soon", 631152000])
+    >>> ((stamps.walls - stamps.offsets)[[0, 2]] // SECOND).tolist(), rest
+    ([631152000, 631152000], [1])
+    """
+    size = len(column)
+    stamps = Stamps(*np.zeros((2, size), np.int64), *np.zeros((2, size), np.bool_))
+    is_read = np.zeros(size, np.bool_)
+    kinds = set(map(type, column))
+    if str in kinds:
+        texts = column if len(kinds) == 1 else [s if type(s) is str else "" for s in column]
+        is_read |= _read_iso(texts, stamps)
+    if int in kinds:
+        numbers = column if len(kinds) == 1 else [s if type(s) is int else 0 for s in column]
+        is_read |= _read_unix(numbers, stamps)
+    return stamps, np.flatnonzero(~is_read).tolist()
+
+
+def _read_unix(numbers: Sequence[Any], stamps: Stamps) -> Bools:
+    try:
+        times = np.array(numbers, np.int64)
+    except OverflowError:
+        return np.zeros(len(numbers), np.bool_)
+    limits = [times < MAX_UNIX_SECONDS * 1000**power for power in range(3)]
+    walls = np.select(limits, [times * SECOND, times * 1000, times], times // 1000)
+    is_read = (times > 0) & (walls >= _MONTH_STARTS[0] * DAY) & (walls < _MONTH_STARTS[-1] * DAY)
+    stamps.walls[is_read], stamps.is_instant[is_read] = walls[is_read], True
+    return is_read
+
+
+def _read_iso(texts: Sequence[Any], stamps: Stamps) -> Bools:
+    """Stamps of one form, such as 0000-00-00T00:00:00Z, have their digits in the same places."""
+    is_read = np.zeros(len(texts), np.bool_)
+    joined = "".join(texts)
+    if not joined.isascii() or "\0" in joined:  # which numpy would refuse, or take for padding
+        texts = [text if text.isascii() and "\0" not in text else "" for text in texts]
+    padded = np.array(texts, f"S{_WIDTH}")
+    characters = padded.view(np.uint8).reshape(-1, _WIDTH)
+    forms = np.frombuffer(padded.tobytes().translate(_DIGITS_AS_ZERO), padded.dtype)
+    left = np.arange(len(texts))
+    for _ in range(_MOST_FORMS):
+        if not len(left):
+            break
+        form, is_alike = forms[left[0]], forms[left] == forms[left[0]]
+        rows, left = left[is_alike], left[~is_alike]
+        if len(form) < _WIDTH and (
+            parts := _FORM.fullmatch(form[:19] + form[19:].replace(b"-", b"+"))
+        ):
+            is_read[rows] = _read_form(characters[rows], parts, stamps, rows)
+    return is_read
+
+
+def _read_form(characters: Bytes, form: re.Match[bytes], stamps: Stamps, rows: Ints) -> Bools:
+    digits = np.ascontiguousarray(characters[:, : form.end()].T).astype(np.int32) - ord("0")
+
+    def number(start: int, length: int = 2) -> Ints:
+        total = digits[start]
+        for place in range(start + 1, start + length):
+            total = total * 10 + digits[place]
+        return np.asarray(total, np.int64)
+
+    year, month, day = number(0, 4), number(5), number(8)
+    is_valid = (year >= FIRST_YEAR) & (year <= LAST_YEAR) & (month >= 1) & (month <= 12)
+    months = np.where(is_valid, (year - FIRST_YEAR) * 12 + month - 1, 0)
+    days = _MONTH_STARTS[months] + day - 1
+    is_valid &= (day >= 1) & (days < _MONTH_STARTS[months + 1])
+    walls = days * DAY
+    if form.end() > len("0000-00-00"):
+        hour, minute, second = number(11), number(14), number(17)
+        is_valid &= (hour < 24) & (minute < 60) & (second < 60)
+        walls += hour * HOUR + minute * MINUTE + second * SECOND
+    if places := min(len(form[1] or b""), 6):
+        walls += number(form.start(1), places) * 10 ** (6 - places)
+    if form[3]:
+        hours, minutes = number(form.end(3)), number(form.end() - 2) if form[4] else 0
+        is_valid &= (hours < 24) & (minutes < 60)
+        signs = np.where(characters[:, form.start(3)] == ord("-"), -1, 1)
+        stamps.offsets[rows] = offsets = signs * (hours * HOUR + minutes * MINUTE)
+        stamps.tells_local_time[rows] = offsets != 0
+    stamps.walls[rows], stamps.is_instant[rows] = walls, bool(form[2] or form[3])
+    return is_valid
