@@ -18,12 +18,12 @@ from timely_tips.streams.decoders.times import DateOrder
 
 
 def _field_rules(
-    field: tuple[str, ...] = (),
-    where: tuple[str, ...] = (),
-    text_column: str | None = None,
-    time_column: str | None = None,
-    date_order: DateOrder | None = None,
-    utc: bool = False,
+    field: tuple[str, ...],
+    where: tuple[str, ...],
+    text_column: str | None,
+    time_column: str | None,
+    date_order: DateOrder | None,
+    utc: bool,
 ) -> ShoutRules:
     pairs = [_pair("--field", "NAME=PATH", each) for each in field]
     pairs += [
@@ -46,8 +46,8 @@ def _record_rules(
     timezone: str | None,
     since: str | None,
     until: str | None,
-    schema_registry: str | None = None,
-    schema_registry_auth: str | None = None,
+    schema_registry: str | None,
+    schema_registry_auth: str | None,
     **fields: Any,
 ) -> ShoutRules:
     rules = _field_rules(**fields)._replace(
@@ -108,19 +108,15 @@ _FIELD_OPTIONS: dict[str, Decorator] = {
     ),
     "utc": option("--utc", is_flag=True, help="Times with no offset are UTC, not wall-clock time."),
 }
-_WINDOW_OPTIONS: dict[str, Decorator] = {
-    "timezone": timezone_option,
-    "since": option("--since", metavar="TIME", help="Skip shouts written before this time."),
-    "until": option("--until", metavar="TIME", help="Skip shouts written at or after this time."),
-}
 
 field_options = bundle("rules", _field_rules, **_FIELD_OPTIONS)
-shout_options = bundle("rules", _record_rules, **_WINDOW_OPTIONS)
 record_options = bundle(
     "rules",
     _record_rules,
     **_FIELD_OPTIONS,
-    **_WINDOW_OPTIONS,
+    timezone=timezone_option,
+    since=option("--since", metavar="TIME", help="Skip shouts written before this time."),
+    until=option("--until", metavar="TIME", help="Skip shouts written at or after this time."),
     schema_registry=option(
         "--schema-registry",
         metavar="URL",

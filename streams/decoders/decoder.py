@@ -37,7 +37,7 @@ from timely_tips.streams.decoders.outcomes import Reject, SkipError, rejects_amo
 from timely_tips.streams.decoders.privacy import looks_private
 from timely_tips.streams.decoders.rows import Changes, RowReader, changes_in
 from timely_tips.streams.decoders.rules import ShoutRules
-from timely_tips.streams.decoders.times import DateOrder, standard_time
+from timely_tips.streams.decoders.times import DateOrder, date_orders_shown, standard_time
 from timely_tips.streams.messages.shout import MAX_SHOUT_BYTES
 
 # Chosen: parsed rows are many times the size of their bytes, and should stay in the CPU's cache.
@@ -168,6 +168,10 @@ class Decoder:
             hours=since_midnight // HOUR,
             hours_known=times.hours_known,
             regions=times.regions,
+            written=(written := [instant(w) for w in instants.astype("M8[us]").tolist()]),
+            moments=[
+                w.replace() if d else w for w, d in zip(written, times.by_default_zone, strict=True)
+            ],
         )
         return columns, faults
 
@@ -201,6 +205,7 @@ class Decoder:
         faults = found.faults | faults
         if "created_at" in found.values:
             stamps = found.values["created_at"] = whole_stamps(found, self.rules)
+            self.date_orders |= date_orders_shown(stamps)
             for at, stamp in enumerate(stamps):
                 try:
                     is_utc = is_zoneless_utc(found, at, self.rules)

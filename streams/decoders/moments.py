@@ -24,7 +24,7 @@ from timely_tips.model.faults import Faults, gathered
 from timely_tips.streams.decoders.fields.found import Found
 from timely_tips.streams.decoders.rows import is_swarm_time
 from timely_tips.streams.decoders.rules import ShoutRules
-from timely_tips.streams.decoders.times import DateOrder, date_order_shown, read_typed
+from timely_tips.streams.decoders.times import DateOrder, date_orders_shown, read_typed
 
 _STAND_IN = datetime(2000, 1, 1)  # holds a faulty row's place in a column
 _PLACE_FIELDS = ("country", "timezone", "lat", "lon", "offset_minutes")
@@ -107,7 +107,7 @@ def _stamps(found: Found, rules: ShoutRules) -> tuple[Stamps, Faults, set[DateOr
         zoneless = np.flatnonzero(~stamps.is_instant).tolist()
         stamps.is_instant[[at for at in zoneless if is_zoneless_utc(found, at, rules)]] = True
     typed = range(found.size) if "_time_of_day" in found.values else unusual
-    orders = {order for at in typed if (order := date_order_shown([found["created_at"][at]]))}
+    orders = date_orders_shown(map(found["created_at"].__getitem__, typed))
     return stamps, faults, orders
 
 

@@ -22,14 +22,20 @@ _ZONE_NOISE = re.compile(r"(GMT|UTC)(?=[+-]\d)|\([A-Za-z ]+\)$")
 
 
 def date_order_shown(stamps: Iterable[object]) -> DateOrder | None:
-    """The order that dates such as 25/03/2025 prove, if they agree."""
+    """The order that the dates prove, if they agree."""
+    orders = date_orders_shown(stamps)
+    return orders.pop() if len(orders) == 1 else None
+
+
+def date_orders_shown(stamps: Iterable[object]) -> set[DateOrder]:
+    """The orders that dates such as 25/03/2025 prove."""
     orders: set[DateOrder] = set()
     for stamp in stamps:
         if isinstance(stamp, str) and (short := _SHORT_DATE.search(stamp[:_MAX_LENGTH])):
             first, second = int(short[1]), int(short[3])
             if len(short[4]) == 4 and min(first, second) <= 12 < max(first, second) <= 31:
                 orders.add("dmy" if first > 12 else "mdy")
-    return orders.pop() if len(orders) == 1 else None
+    return orders
 
 
 def read_typed(stamp: Stamp, order: DateOrder | None = None) -> tuple[datetime, bool]:

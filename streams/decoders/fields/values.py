@@ -29,8 +29,11 @@ _BOXES = frozenset(
 ) | {"string", "long", "int", "double", "float", "boolean"}
 _TIME_OF_DAY = re.compile(r"\d\d?([:.]\d\d(\D.*)?| ?[ap]\.?m\.?)", re.IGNORECASE)
 _SHORT_DATE = re.compile(r"\d\d?\.\d\d\.\d{4}")
-_GROUPED = re.compile(r"[1-9]\d{0,2}(?:[,.' \u00a0\u202f]\d{3})+")
-_ABBREVIATED = re.compile(r"(.+?) ?([km])", re.IGNORECASE)
+_COUNT = re.compile(
+    r"(?:(?P<grouped>[1-9]\d{0,2}(?:[,.'\s]\d{3})+)(?:[.,]0+)?|(?P<plain>\d+(?:[.,]\d+)?))"
+    r" ?(?P<scale>[km]?)(?: likes?)?",
+    re.IGNORECASE,
+)
 _SMALL_NUMBER = re.compile(r"[+-]?\d\d?([.,]\d+)?")
 _MAX_OFFSET_HOURS = 14
 
@@ -148,21 +151,20 @@ def any_offset(value: Any) -> int | None:
     return minutes(number / 60 if abs(number) > MAX_OFFSET_MINUTES else number)
 
 
-def count(value: Any) -> float | None:
-    """
-    >>> count("1,200"), count("1.2K"), count("NA")
-    (1200.0, 1200.0, None)
+def count(value: Any) -> Any:
+    """A word is left as it is, for the reply to say what is wrong with it.
+
+    >>> count("1,200"), count("1.2K"), count("4 likes"), count("NA"), count("-")
+    (1200.0, 1200.0, 4.0, None, None)
     """
     value = scalar(value)
-    if isinstance(value, str):
-        if _GROUPED.fullmatch(value):
-            return float(re.sub(r"\D", "", value))
-        if short := _ABBREVIATED.fullmatch(value):
-            return _number(short[1]) * (1e3 if short[2] in "kK" else 1e6)
-    try:
-        return None if value is None else _number(value)
-    except ValueError:
-        return None  # such as "-": a tip is worth more than its likes
+    if not isinstance(value, str):
+        return value
+    number = _COUNT.fullmatch(value)
+    if number is None:
+        return value if any(map(str.isalnum, value)) else None
+    digits = re.sub(r"\D", "", number["grouped"]) if number["grouped"] else number["plain"]
+    return _number(digits) * {"k": 1e3, "m": 1e6}.get(number["scale"].lower(), 1)
 
 
 def flag(value: Any) -> bool | None:
