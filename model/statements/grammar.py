@@ -10,7 +10,6 @@ from timely_tips.model.statements.time_words import Kinds, TimeWords
 
 _CLOSING_TIME = Clock(26, Certainty.LIKELY)  # chosen: "until close" may be as late as a bar's
 _YEARS = range(2001, 2100)  # "1900" and "2000" are more often times
-_AMOUNT: Kinds = {"amount": ""}
 _DAY = "days|short_day|day_letter"
 
 
@@ -191,7 +190,7 @@ def _some_day(_: Symbol, quality: Symbol, day: Symbol, part: Symbol, noun: Symbo
 _TIME = "time|hour"
 # The order matters: each rule sees what those above it have made.
 _RULES = [
-    # Prices: "$8", "$8-12".
+    # Prices: "$8".
     Rule("currency number", lambda *_: {"price": "", "news": ""}),
     # Times: "17h30", "5 o'clock", "half past four", "cuatro y media", "4pm", "下午3点", "8 вечера".
     Rule("time hour_mark number minute_word?", _with_minutes),
@@ -201,10 +200,9 @@ _RULES = [
     Rule("time half", _with_half),
     Rule("time part", lambda time, part: _in_part(time, part.kinds["part"], Certainty.LIKELY)),
     Rule("part time", _after_part),
-    # Other amounts: "10-15 minutes", "20%".
+    # Other amounts: "$8-12", "15 minutes", "20%".
     Rule("price to number", lambda price, *_: price.kinds),
-    Rule("number to number unit", lambda *_: _AMOUNT),
-    Rule("number >unit", lambda *_: _AMOUNT),
+    Rule("number >unit", lambda *_: {"amount": ""}),
     # Dates: "3/31/12", "Jan 15th", "15th of January", "August 2011".
     Rule("number", _date_in_digits),
     Rule("month number ordinal?", lambda month, day, _: _date(month, day)),

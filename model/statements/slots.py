@@ -100,13 +100,13 @@ def _is_time(clause: Clause, at: int, tip: Clause) -> bool:
         return certainty > Certainty.POSSIBLE
     before, _, after = [SKIPPED, *clause.symbols, SKIPPED][at : at + 3]
     has_context = not _CONTEXT.isdisjoint(clause.kinds)
-    if "word" in after.kinds:  # it may count something: "after 2 bites", "9-10 stamps"
+    # It may count something: "after 2 bites", "9-10 stamps", "after 10-15 minutes".
+    if "word" in after.kinds or ("to" in after.kinds and relation != "range"):
         return has_context and relation in ("range", "until")
     if relation == "at":
         return has_context
-    if relation == "range":
-        return "from" in before.kinds or "price" in tip.kinds or not _CONTEXT.isdisjoint(tip.kinds)
-    return "advice" in clause.kinds or not _CONTEXT.isdisjoint(tip.kinds)
+    is_introduced = "from" in before.kinds if relation == "range" else "advice" in clause.kinds
+    return is_introduced or "price" in tip.kinds or not _CONTEXT.isdisjoint(tip.kinds)
 
 
 def _as_meant(period: Period, symbols: Sequence[Symbol], at: int) -> Period:

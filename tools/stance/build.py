@@ -29,7 +29,7 @@ from timely_tips.model.text.tokens import tokenise
 LABELS = Path(__file__).parents[1] / "labels"
 BY_LETTER = {stance[0]: code for code, stance in enumerate(STANCES)}
 RECOMMENDS, WARNS = BY_LETTER["r"], BY_LETTER["w"]
-PENALTY = 0.3  # on the squared weights; the best of 0.03, 0.1, 0.3 and 1 in cross-validation
+PENALTY = 0.6  # on the squared weights; from 0.1 to 1, cross-validation hardly differs
 # Written tips warn far more often than real ones, which must not make a language look gloomy.
 WRITTEN_WEIGHTS = {BY_LETTER["i"]: 0.7, RECOMMENDS: 1.5, WARNS: 0.5}
 MOST_WARNINGS = 0.012  # among recommendations: the promise is 2%, and other tips will be harder

@@ -59,6 +59,8 @@ def is_stale(text, written, visit):
         ("Oysters 430-630pm", "Wed 17", "Wed 5"),
         ("Oysters from half past four to six", "Wed 17", "Wed 18"),
         ("Oysters from four to six o'clock", "Wed 17", "Wed 18"),
+        ("Happy hour 4-6 - 20% off", "Wed 17", "Wed 19"),
+        ("$3 sliders after 9", "Wed 22", "Wed 19"),
         ("Happy hour 1700-1900", "Wed 17", "Wed 19"),
         ("Happy hour until 1900", "Wed 18", "Wed 20"),
         ("Fridays are free after 9pm (but it closes at 9:45)", "Fri 21", "Thu 21"),
