@@ -1,4 +1,4 @@
-# Scorers keep nothing: each loads the model from Kafka, and is ready once it has.
+# Each scorer copies the model and any stored tips from Kafka, and is ready once it has.
 apiVersion: apps/v1
 kind: Deployment
 metadata:
@@ -37,7 +37,7 @@ spec:
             httpGet: {path: /readyz, port: http}
             periodSeconds: 5
             timeoutSeconds: 4
-            failureThreshold: 120
+            failureThreshold: 120 # raise it if stored tips take over 10 minutes to copy
           readinessProbe:
             httpGet: {path: /readyz, port: http}
             timeoutSeconds: 4
@@ -58,7 +58,7 @@ spec:
               exec: {command: [sleep, "5"]}
       volumes:
         - {name: tmp, emptyDir: {sizeLimit: 1Gi}}
-        - {name: data, emptyDir: {sizeLimit: 1Gi}}
+        - {name: data, emptyDir: {sizeLimit: 10Gi}} # the stored tips
       topologySpreadConstraints:
         - maxSkew: 1
           topologyKey: kubernetes.io/hostname

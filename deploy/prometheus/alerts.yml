@@ -46,6 +46,14 @@ groups:
           summary: Counting is behind and is not catching up.
           action: Add count workers, up to one a partition, before retention deletes uncounted shouts.
 
+      - alert: TimelyTipsRegistryDown
+        expr: timely_tips_awaiting_registry == 1
+        for: 2m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.instance }} counts nothing until the schema registry answers."
+          action: Its log says what the registry replied. Nothing is lost within the topic's retention.
+
       - alert: TimelyTipsNoShouts
         expr: |
           sum by (job) (rate(timely_tips_checkpoint_duration_seconds_count[15m])) == 0
@@ -94,6 +102,14 @@ groups:
         annotations:
           summary: "{{ $labels.instance }} scores from the built-in priors alone."
           action: Check that a worker with the refresh role runs with the same --prefix.
+
+      - alert: TimelyTipsStoredTipsBehind
+        expr: min_over_time(timely_tips_stored_lag_records[5m]) > 1000
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.instance }} ranks tips that have since been edited or deleted."
+          action: Unless a large import is under way, check that scorer's disk and its log.
 
       - alert: TimelyTipsRequestsFailing
         expr: |

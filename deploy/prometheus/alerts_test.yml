@@ -237,3 +237,37 @@ tests:
             exp_annotations:
               summary: Over 1% of Kafka requests wait more than 250 ms for their reply.
               action: Add score workers, up to one a partition, and check the callers' clocks.
+
+  - name: a registry that stays away, but not one that blinks
+    interval: 1m
+    input_series:
+      - series: timely_tips_awaiting_registry{job="timely-tips", instance="a"}
+        values: 1x10
+      - series: timely_tips_awaiting_registry{job="timely-tips", instance="b"}
+        values: 0 0 0 1 0x6
+    alert_rule_test:
+      - {alertname: TimelyTipsRegistryDown, eval_time: 1m}
+      - alertname: TimelyTipsRegistryDown
+        eval_time: 3m
+        exp_alerts:
+          - exp_labels: {severity: warning, job: timely-tips, instance: a}
+            exp_annotations:
+              summary: a counts nothing until the schema registry answers.
+              action: Its log says what the registry replied. Nothing is lost within the topic's retention.
+
+  - name: a scorer that stays behind the stored tips, but not one that keeps catching up
+    interval: 1m
+    input_series:
+      - series: timely_tips_stored_lag_records{job="timely-tips", instance="a"}
+        values: 5000x20
+      - series: timely_tips_stored_lag_records{job="timely-tips", instance="b"}
+        values: 5000x3 0 5000x3 0 5000x3 0 5000x3
+    alert_rule_test:
+      - {alertname: TimelyTipsStoredTipsBehind, eval_time: 9m}
+      - alertname: TimelyTipsStoredTipsBehind
+        eval_time: 12m
+        exp_alerts:
+          - exp_labels: {severity: warning, job: timely-tips, instance: a}
+            exp_annotations:
+              summary: a ranks tips that have since been edited or deleted.
+              action: Unless a large import is under way, check that scorer's disk and its log.
