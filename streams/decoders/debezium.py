@@ -1,6 +1,5 @@
 """Debezium's change events: the row that each adds, and the row that it takes back."""
 
-from base64 import b64decode
 from datetime import date, timedelta
 from typing import Any, NamedTuple
 
@@ -9,6 +8,7 @@ from timely_tips.streams.decoders.formats.json import Row, embedded
 # A row with none of these keys is no change event.
 CHANGE_KEYS = frozenset(("op", "payload", "__op", "__deleted"))
 
+_FIXED_DECIMAL = "org.apache.kafka.connect.data.Decimal"
 _EPOCH = date(1970, 1, 1)
 _LAST_DAY = 47_481  # 2099-12-31: no time in seconds or finer is so small
 
@@ -50,16 +50,16 @@ def _side(event: Row, schema: Any, side: str) -> Row:
         return {}
     try:
         columns = next(each["fields"] for each in schema["fields"] if each["field"] == side)
-        decimals = [each for each in columns if each.get("name", "").endswith("Decimal")]
-        return row | {each["field"]: _decimal(row.get(each["field"]), each) for each in decimals}
-    except (TypeError, LookupError, AttributeError, ValueError, ArithmeticError, StopIteration):
+        scales = {
+            each["field"]: each["parameters"]["scale"]
+            for each in columns
+            if each.get("name") == _FIXED_DECIMAL
+        }
+    except (TypeError, LookupError, AttributeError, StopIteration):
         return row  # there is no schema, or it is not Connect's
-
-
-def _decimal(value: Any, column: Row) -> Any:
-    """A NUMERIC column is bytes in base 64. Its scale is in the schema, or beside it."""
-    if isinstance(value, str):
-        value = {"value": value, "scale": column["parameters"]["scale"]}
-    if not isinstance(value, dict):
-        return value
-    return int.from_bytes(b64decode(value["value"]), signed=True) / 10.0 ** int(value["scale"])
+    # A NUMERIC with no fixed scale is already written like this.
+    return row | {
+        name: {"scale": scale, "value": row[name]}
+        for name, scale in scales.items()
+        if isinstance(name, str) and isinstance(row.get(name), str)
+    }

@@ -6,7 +6,7 @@ from functools import cache
 from timely_tips.streams.decoders.fields.values import NOT_PRIVATE, PRIVATE_VISIBILITIES
 
 # The end of a key and the start of its value, in any quotes, escaped or not.
-_IS = r"""\\*["']?\s*[:=][\s\\"']*+"""
+_IS = r"""\\*["']?\s*[:=]\s*+(?!\\*"\\*")[\\"']*+"""
 
 
 def looks_private(value: bytes, mapped_path: str | None = None) -> bool:

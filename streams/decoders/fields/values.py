@@ -5,6 +5,8 @@ raises ValueError for one that is wrong.
 """
 
 import re
+from base64 import b64decode
+from contextlib import suppress
 from datetime import date, time
 from decimal import Decimal
 from typing import Any
@@ -217,18 +219,22 @@ def _written_offset(value: Any) -> int | None:
 def _unboxed(value: Any) -> Any:
     while isinstance(value, dict) and len(value) == 1 and next(iter(value)) in _BOXES:
         (value,) = value.values()
+    if isinstance(value, dict) and value.keys() == {"scale", "value"}:  # a NUMERIC of Debezium
+        with suppress(ValueError, TypeError, ArithmeticError):
+            digits = value["value"] if type(value["value"]) is bytes else b64decode(value["value"])
+            return int.from_bytes(digits, signed=True) / 10.0 ** int(value["scale"])
     return value
 
 
 def _number(value: Any) -> float:
-    try:
+    with suppress(ValueError, TypeError, OverflowError):
         if isinstance(value, str):
             return float(value.replace(",", ".").replace("−", "-"))
         if not isinstance(value, bool):
             return float(value)
-    except (ValueError, TypeError, OverflowError):
-        pass
-    raise ValueError("expected a number")
+    is_base64 = isinstance(value, str) and re.fullmatch(r"([\w+/=]{4})+", value)
+    cure = "; if it is Debezium's NUMERIC, set decimal.handling.mode=double" if is_base64 else ""
+    raise ValueError(f"expected a number{cure}")
 
 
 def _within(limit: int, value: Any) -> float | None:

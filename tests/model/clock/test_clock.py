@@ -1,5 +1,11 @@
+import os
+import pickle
+import subprocess
+import sys
 from collections import Counter
 from datetime import UTC, date, datetime, timedelta
+from importlib.resources import files
+from zoneinfo import ZoneInfo
 
 import pytest
 from hypothesis import given
@@ -8,6 +14,8 @@ from hypothesis import strategies as st
 from support.properties import seeded
 from timely_tips.model.clock.buckets import WEEKS, hour_of_week, week_of_year
 from timely_tips.model.clock.local_time import local_time, zone_named
+from timely_tips.model.clock.place import place_of
+from timely_tips.model.clock.stamps import stamp_of
 from timely_tips.model.errors import InvalidInputError
 
 NEW_YORK, TOKYO, PARIS = map(zone_named, ["America/New_York", "Asia/Tokyo", "Europe/Paris"])
@@ -78,3 +86,37 @@ def test_every_form_of_an_instant_gives_the_same_local_time(seconds, name):
         (expected.isoformat(), []),
     ]:
         assert local_time(stamp, *zones)[0].timetuple()[:6] == expected.timetuple()[:6]
+
+
+@pytest.mark.parametrize(
+    ("country", "stamp", "hour"),
+    [
+        ("GB", "2026-01-05T08:30:00+00:00", 8),
+        ("uk", "2026-07-05T08:30:00Z", 9),
+        ("DE", 1772802720, 14),
+        ("US", "2026-01-05T08:30:00Z", 17),  # several offsets, so the default applies
+        ("CL", "2026-01-05T08:30:00Z", 17),
+    ],
+)
+def test_a_country_with_one_offset_settles_local_time(country, stamp, hour):
+    _, zone, zones_at_place = place_of(country, None, None, None)
+    assert local_time(stamp, zone, zones_at_place, TOKYO)[0].hour == hour
+
+
+@pytest.mark.parametrize(("zone", "hour"), [(ZoneInfo("Europe/London"), 8), (ZoneInfo("UTC"), 17)])
+def test_a_zoned_datetime_keeps_its_zone_in_winter(zone, hour):
+    moment = datetime(2026, 1, 5, 8, 30, tzinfo=zone)
+    assert local_time(stamp_of(moment), default_zone=TOKYO)[0].hour == hour
+
+
+def test_zones_come_from_the_package_whatever_the_host_has(tmp_path):
+    (tmp_path / "Asia").mkdir()
+    (tmp_path / "Asia/Tokyo").write_bytes(files("tzdata").joinpath("zoneinfo/UTC").read_bytes())
+    script = "from timely_tips.model.clock.local_time import *; "
+    script += "print(local_time(1772802720, zone_named('Asia/Tokyo'))[0].hour)"
+    environment = os.environ | {"PYTHONTZPATH": str(tmp_path)}
+    assert subprocess.check_output([sys.executable, "-c", script], env=environment) == b"22\n"
+
+
+def test_a_zone_can_be_sent_to_another_process():
+    assert pickle.loads(pickle.dumps(TOKYO)) is TOKYO

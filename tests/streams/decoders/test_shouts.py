@@ -103,6 +103,24 @@ def test_companions_are_removed(fields):
     assert "with syrup" in text
 
 
+@pytest.mark.parametrize(
+    "fields",
+    [
+        {"shout": "Pancakes with Nutella and bacon"},
+        {"shout": "Toast with 2 eggs"},
+        {"shout": "Pancakes with Nutella", "with": []},
+    ],
+)
+def test_a_dish_is_no_companion(fields):
+    assert decoded(CHECK_IN | fields).shouts.texts.strings() == [fields["shout"]]
+
+
+@pytest.mark.parametrize("tag", ["und", "unknown", "und-Latn", "NA", None])
+def test_a_tag_that_names_no_language_leaves_it_to_be_identified(tag):
+    shouts = [GOOD | {"text": "朝ごはんを食べました", "lang": tag}, GOOD | {"lang": "eng"}]
+    assert decoded(*shouts).summary.languages == {"ja": 1, "en": 1}
+
+
 def test_since_and_until_meet_without_overlap():
     shouts = [GOOD | {"created_at": f"2026-03-06T12:30:0{second}Z"} for second in range(3)]
     meeting = datetime(2026, 3, 6, 12, 30, 1, tzinfo=UTC)
