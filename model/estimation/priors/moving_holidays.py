@@ -24,7 +24,7 @@ HOLIDAYS = {
     "eid_al_adha": _Calendar("TR", "Eid al-Adha"),
     "lunar_new_year": _Calendar("CN", "Chinese New Year (Spring Festival)"),
     "mid_autumn": _Calendar("KR", "Chuseok"),
-    "dragon_boat": _Calendar("MO", "Dragon Boat Festival"),
+    "dragon_boat": _Calendar("HK", "Dragon Boat Festival"),
     "vesak": _Calendar("SG", "Vesak Day"),
     "diwali": _Calendar("IN", "Diwali"),
     "holi": _Calendar("IN", "Holi"),

@@ -74,7 +74,7 @@ class SeasonPrior(NamedTuple):
     def daily_ratios(self, climate: Climate, year: int) -> Floats:
         """The ratio on each of `DAYS`. Only a holiday's depend on the year."""
         if not self.holiday:
-            return self.ratios(climate)[WEEK_OF_DAY]
+            return self.ratios(climate).take(WEEK_OF_DAY)
         shape, (first, last) = np.zeros(len(DAYS)), self.window
         years = (year - 1, year, year + 1)
         for start in (day for each in years for day in holiday_dates(self.holiday, each)):
