@@ -8,6 +8,7 @@ import numpy as np
 
 from timely_tips.model.arrays import Ints
 from timely_tips.model.estimation.priors.knowledge import Priors
+from timely_tips.model.estimation.priors.names import mark_names
 from timely_tips.model.estimation.priors.segmentation import TipTerms
 from timely_tips.model.estimation.published.learned import LearnedModel
 from timely_tips.model.text.id_index import Index
@@ -42,10 +43,15 @@ class Matcher:
         matcher._compounds = Index.of(compounds, compounds)
         return matcher
 
-    def match(self, tokens: Tokens, languages: Sequence[int] | Ints) -> TipTerms:
+    def match(
+        self, tokens: Tokens, languages: Sequence[int] | Ints, texts: Sequence[str] = ()
+    ) -> TipTerms:
+        """Tokens have lost their capitals, so only with their `texts` are names told apart."""
         terms = self._priors.match(tokens, languages, self._compounds)
         if len(self._learned.hours.ids) and not {*np.asarray(languages).tolist()} <= _UNSTEMMED:
             self._add_learned_forms(terms, tokens)
+        if len(texts):
+            mark_names(terms, tokens, texts)
         return terms
 
     def _add_learned_forms(self, terms: TipTerms, tokens: Tokens) -> None:

@@ -61,9 +61,10 @@ class Venues:
         self._groups: list[tuple[Visit, TipTerms]] = []
         for (region, kind), group in numbers.items():
             languages = [language_code(rows[number].get("lang", "en")) for number in group]
-            tokens = tokenise([rows[number]["text"] for number in group], languages)
+            texts = [rows[number]["text"] for number in group]
+            terms = model.matcher.match(tokenise(texts, languages), languages, texts)
             visit = Visit(datetime.min, region=region, kind=kind)
-            self._groups.append((visit, model.matcher.match(tokens, languages)))
+            self._groups.append((visit, terms))
         self._order = np.concatenate(list(numbers.values())).argsort()
 
     def margins(self, model: Model, moment: datetime, profile: Profile) -> np.ndarray:

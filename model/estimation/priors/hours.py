@@ -131,7 +131,7 @@ def _sun_spans(sun: str, daylight: Daylight, scale: Scale) -> tuple[tuple[float,
         "sunrise": (sunrise - margin, sunrise + margin),
         "sunset": (sunset - margin, sunset + margin),
         "daylight": (sunrise, max(sunset - scale.late_for_daylight, sunrise)),
-        "dark": (sunset, sunrise + 24),
+        "dark": (sunset - margin / 2, sunrise + 24),
     }
     return (spans[sun],) if sun else ()
 

@@ -24,7 +24,8 @@ from timely_tips.model.estimation.priors.groups import (
 )
 from timely_tips.model.estimation.priors.hours import Scale, shipped_scale
 from timely_tips.model.estimation.priors.menu import MenuEntry
-from timely_tips.model.estimation.priors.phrase_index import Lexicon, Meaning
+from timely_tips.model.estimation.priors.names import as_name
+from timely_tips.model.estimation.priors.phrase_index import FOOD_KINDS, Lexicon, Meaning
 from timely_tips.model.estimation.priors.seasons import day_of_year
 from timely_tips.model.estimation.priors.segmentation import TipTerms, mark_listed, segment
 from timely_tips.model.places.regions import UNKNOWN_REGION, country_of
@@ -145,7 +146,13 @@ class Priors:
     def _meaning_of(self, lemma: int, country: str | None, venue: Surroundings) -> Meaning | None:
         if lemma == NO_PHRASE:
             return None
-        return self.lexicon(lemma & LANGUAGE_MASK).meaning(lemma, country, venue in ("", "dining"))
+        food_is_served, is_name = venue in ("", "dining"), lemma < NO_PHRASE
+        lemma = as_name(lemma) if is_name else lemma
+        meaning = self.lexicon(lemma & LANGUAGE_MASK).meaning(lemma, country, food_is_served)
+        # Diners capitalise their dishes, and everyone their holidays and, often, the seasons.
+        if meaning and is_name and not food_is_served and meaning.kind != "occasion":
+            return None if meaning.kind in FOOD_KINDS or meaning.hours.has_times else meaning
+        return meaning
 
     def _rows_of(self, hour: int | None, conditions: Conditions) -> Callable[[int], bytes]:
         """What gives a lemma's `PriorScores`, packed, since arrays are made fastest of bytes."""

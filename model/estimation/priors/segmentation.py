@@ -20,7 +20,7 @@ class TipTerms(NamedTuple):
 
     bounds: Ints
     ids: Ints  # of each phrase as it is written
-    lemmas: Ints  # of the known phrase that it is a form of, or `NO_PHRASE`
+    lemmas: Ints  # of the known phrase that it is a form of, or `NO_PHRASE`; see also `as_name`
     words: Ints  # where each term starts in the tokens; only explanations need this
 
 

@@ -23,7 +23,7 @@ WEDNESDAY = "2026-03-04T"
 
 def judge(text, at, lang="en", country=None, category=None, lat=None, lon=None, model=MODEL):
     languages = [language_code(lang)]
-    terms = model.matcher.match(tokenise([text], languages), languages)
+    terms = model.matcher.match(tokenise([text], languages), languages, [text])
     region = place_of(country, None, lat, lon)[0]
     visit = Visit(datetime.fromisoformat(at), "T" in at, region, lat, lon, venue_kind(category))
     return model.judge_tips(terms, visit, Profile())
@@ -102,6 +102,24 @@ def test_a_food_word_with_another_sense_says_nothing_where_no_food_is_served():
     assert verdict(wing, "09:30", category="Art Museum") == "neutral"
     assert verdict(wing, "09:30", category="Sports Bar") == verdict(wing, "09:30") == "untimely"
     assert verdict("Try the café's pancakes", "09:30", category="Art Museum") == "timely"
+
+
+@pytest.mark.parametrize(
+    ("lang", "name", "plain"),
+    [
+        ("en", "See Lunch atop a Skyscraper", "See it at lunch"),
+        ("en", "Pancake Ridge is two miles in", "Pancakes are two miles in"),
+        ("es", "Busca El Almuerzo de Velázquez", "Ven al almuerzo"),
+    ],
+)
+def test_a_name_is_no_dish_and_no_time(lang, name, plain):
+    assert verdict(name, "01:30", lang, category="Park") == "neutral"
+    assert verdict(plain, "01:30", lang, category="Park") == "untimely"
+
+
+def test_capitals_do_not_hide_a_dish_at_a_restaurant_or_in_german():
+    assert verdict("Get the Pancakes", "08:30", category="Diner") == "timely"
+    assert verdict("Gutes Frühstück hier", "08:30", "de", category="Hotel") == "timely"
 
 
 def test_a_users_dish_counts_at_any_venue():

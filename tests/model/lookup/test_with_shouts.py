@@ -14,7 +14,7 @@ from timely_tips.model.text.phrases import NO_PHRASE
 from timely_tips.model.text.tokens import tokenise
 
 EVENING, MORNING = Visit(datetime(2026, 3, 4, 20, 30)), Visit(datetime(2026, 3, 4, 8, 30))
-TIPS = ["Get the pancakes", "", "The zorp steak, steak congee and congee", "Nice zorp", "Eggnog"]
+TIPS = ["Get the pancakes", "", "The zorp steak, ribeye congee and congee", "Nice zorp", "Eggnog"]
 
 
 @cache
@@ -23,7 +23,7 @@ def taught():
     return learned(
         *(
             shouts(f"{text}, {{}}", 600, evenings)
-            for text in ("pancakes", "zorp steak", "steak congee")
+            for text in ("pancakes", "zorp steak", "ribeye congee")
         )
     )
 
