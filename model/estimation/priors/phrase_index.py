@@ -1,12 +1,14 @@
 """One language's listed phrases: what each means, and where they stand in a text."""
 
+from bisect import bisect
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property, lru_cache
-from itertools import pairwise
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 import numpy as np
+from xxhash import xxh3_64_hexdigest
 
 from timely_tips.model.estimation.priors.groups import Group, Listing, PhraseKind
 from timely_tips.model.estimation.priors.hours import HourPrior
@@ -20,6 +22,7 @@ from timely_tips.model.text.tokens import tokenise
 # Chosen: shorter parts of a compound word turn up by accident, as "Reis" does in "Preis".
 _LEAST_HEAD, _LEAST_MODIFIER, _LEAST_REST, _LEAST_UNSPACED = 4, 5, 3, 2
 _LEAST_INFLECTED = 4  # chosen: letters, lest the Italian "con" pass for a form of "cono"
+_LEAST_LONG = {"zh": 3, "ja": 4, "th": 7}  # chosen: characters, about three syllables
 _REMEMBERED_WORDS = 1 << 15
 
 FOOD_KINDS = ("food", "drink")
@@ -39,17 +42,23 @@ class Lexicon:
     def __init__(self, language: int, listings: Sequence[Listing]) -> None:
         self.language = language
         phrases = [phrase for phrase, _ in listings]
-        ids = phrase_ids(phrases, [language] * len(phrases)).tolist()
+        languages = [language] * len(phrases)
+        ids = phrase_ids(phrases, languages)
+        self.stems = Stems(LANGUAGES[language])
+        if self.stems.morphology.unspaced:
+            # ICU cuts some words, above all borrowed ones, into more pieces than a phrase may have.
+            stand_ins = list(map(_as_one_word, phrases))
+            ids = np.where(ids == NO_PHRASE, phrase_ids(stand_ins, languages), ids)
         self._groups: dict[int, list[Group]] = defaultdict(list)
         self.spellings: dict[int, str] = {}
-        for lemma, (phrase, group) in zip(ids, listings, strict=True):
+        for lemma, (phrase, group) in zip(ids.tolist(), listings, strict=True):
             if lemma != NO_PHRASE:
                 self._groups[lemma].append(group)
                 self.spellings.setdefault(lemma, phrase)
         self.ids = np.array(sorted(self.spellings), np.int64)
         self.index = Index.of(self.ids, self.ids)
-        self.stems = Stems(LANGUAGES[language])
         self.stem = lru_cache(_REMEMBERED_WORDS)(self._stem_among_listed)
+        self._least_long = _LEAST_LONG.get(LANGUAGES[language], 0)
         self._part = lru_cache(_REMEMBERED_WORDS)(self._listed_part)
 
     def meaning(self, lemma: int, country: str | None, food_is_served: bool) -> Meaning | None:
@@ -95,6 +104,18 @@ class Lexicon:
                         yield first, last - first, lemma
             if stem not in by_stems and (lemma := self._part(words[first])):
                 yield first, 1, lemma
+        if unspaced:
+            yield from self._long_phrases_among(words)
+
+    def _long_phrases_among(self, words: Sequence[str]) -> Iterator[tuple[int, int, int]]:
+        """A long phrase is no accident, so it is found even where the word breaks are wrong."""
+        text, size = "".join(words), self._least_long
+        ends = list(accumulate(map(len, words)))
+        for at in range(len(text) - size + 1):
+            for phrase in self._long_phrases.get(text[at : at + size], ()):
+                if text.startswith(phrase, at):
+                    first, last = bisect(ends, at), bisect(ends, at + len(phrase) - 1)
+                    yield first, min(last - first + 1, MAX_WORDS), self._by_stems[phrase]
 
     def _hours_of_head(self, lemma: int, kind: PhraseKind, country: str | None) -> HourPrior:
         """Listed only for its season, "eggnog latte" would hide what "latte" says of the hour."""
@@ -158,10 +179,24 @@ class Lexicon:
         return {self._joined(map(stems.__getitem__, words)): lemma for lemma, words in listed}
 
     @cached_property
+    def _long_phrases(self) -> dict[str, list[str]]:
+        """By their first letters, shortest first."""
+        phrases = defaultdict(list)
+        for phrase in sorted(self._by_stems, key=len):
+            if len(phrase) >= self._least_long and not phrase.isascii():
+                phrases[phrase[: self._least_long]].append(phrase)
+        return phrases
+
+    @cached_property
     def _starts(self) -> frozenset[str]:
         """How listed phrases begin, so that most words cost one look-up."""
         unspaced = self.stems.morphology.unspaced
         return frozenset(stems[0] if unspaced else stems.split()[0] for stems in self._by_stems)
+
+
+def _as_one_word(phrase: str) -> str:
+    """A run of letters that stands for it."""
+    return xxh3_64_hexdigest(phrase.encode()).translate(str.maketrans("0123456789", "ghijklmnop"))
 
 
 def _holding(groups: list[Group], country: str | None) -> list[Group]:

@@ -10,20 +10,18 @@ from timely_tips.model.estimation.priors.groups import (
     parse_lexicon,
     shipped_listings,
 )
+from timely_tips.model.estimation.priors.knowledge import Priors
 from timely_tips.model.estimation.priors.moving_holidays import HOLIDAYS, holiday_dates
 from timely_tips.model.text.language_codes import language_code
-from timely_tips.model.text.phrases import NO_PHRASE, phrase_ids
 
 
 @pytest.mark.parametrize("tag", lexicon_languages())
 def test_a_lexicon_is_deep_and_its_phrases_can_be_matched(tag):
-    language = language_code(tag)
+    priors, language = Priors(), language_code(tag)
     phrases = sorted({phrase for phrase, _ in shipped_listings(language)})
-    ids = phrase_ids(phrases, [language] * len(phrases))
-    unmatched = [phrase for phrase, found in zip(phrases, ids, strict=True) if found == NO_PHRASE]
+    matched = set(priors.lemmas_in(phrases, language)[0].tolist())
     assert len(phrases) > 900
-    # How many words an unspaced phrase has depends on the version of ICU's dictionary.
-    assert len(unmatched) <= (len(phrases) / 20 if tag in ("ja", "th", "zh") else 0), unmatched
+    assert [phrase for at, phrase in enumerate(phrases) if at not in matched] == []
 
 
 @pytest.mark.parametrize(
