@@ -15,7 +15,7 @@ _Purpose = Literal["offer", "advice", "notice"]
 
 _NAMING = frozenset({"days", "period", "left_out"})
 _SELLING = frozenset({"price", "occasion", "news"})
-_REGULAR = _SELLING | {"period", "habit", "on", "short_day", "left_out"}
+_REGULAR = _SELLING | {"habit", "short_day", "left_out"}
 _SUBJECTS = frozenset({"word", "advice", "hint", "price"})
 _MOST_NAMED = 16  # days and periods in a tip; the rest is not read
 _MOST_QUOTED = 6
@@ -76,10 +76,12 @@ def _remark(clause: Clause, tip: Clause) -> _Remark | None:
         is_lesson = "passing" not in kinds and not kinds.isdisjoint(("advice", "habit", "occasion"))
         return _Remark("advice", named, clause) if is_lesson else None
     is_point = "days" not in tip.kinds and all(some.is_point for some in named)
+    has_stretch = "period" in kinds and not any(some.is_point for some in named)
     relations = {s.kinds["period"].relation for s in clause.symbols if "period" in s.kinds}
     is_denial = "not" in kinds and "until" not in relations  # "not until 5" is an offer from 5
     # "Friday drinks with friends" may be a custom or just a Friday: too little to hide it for.
-    is_offer = not _REGULAR.isdisjoint(kinds) and not ("advice" in kinds or is_denial or is_point)
+    is_regular = has_stretch or not _REGULAR.isdisjoint(kinds)
+    is_offer = is_regular and not ("advice" in kinds or is_denial or is_point)
     return _Remark("offer" if is_offer else "advice", named, clause)
 
 

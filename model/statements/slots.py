@@ -98,13 +98,15 @@ def _is_time(clause: Clause, at: int, tip: Clause) -> bool:
         return not clause.kinds.isdisjoint(("days", "opening", "starts", "stops"))
     if certainty != Certainty.POSSIBLE:
         return certainty > Certainty.POSSIBLE
-    before, _, after = [SKIPPED, *clause.symbols, SKIPPED][at : at + 3]
+    before, _, after, later = [SKIPPED, *clause.symbols, SKIPPED, SKIPPED][at : at + 4]
     has_context = not _CONTEXT.isdisjoint(clause.kinds)
     # It may count something: "after 2 bites", "9-10 stamps", "after 10-15 minutes".
-    if "word" in after.kinds or ("to" in after.kinds and relation != "range"):
+    if "word" in after.kinds or (
+        "to" in after.kinds and "amount" in later.kinds and relation != "range"
+    ):
         return has_context and relation in ("range", "until")
     if relation == "at":
-        return has_context
+        return has_context or "advice" in clause.kinds
     is_introduced = "from" in before.kinds if relation == "range" else "advice" in clause.kinds
     return is_introduced or "price" in tip.kinds or not _CONTEXT.isdisjoint(tip.kinds)
 

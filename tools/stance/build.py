@@ -32,7 +32,7 @@ RECOMMENDS, WARNS = BY_LETTER["r"], BY_LETTER["w"]
 PENALTY = 0.6  # on the squared weights; from 0.1 to 1, cross-validation hardly differs
 # Written tips warn far more often than real ones, which must not make a language look gloomy.
 WRITTEN_WEIGHTS = {BY_LETTER["i"]: 0.7, RECOMMENDS: 1.5, WARNS: 0.5}
-MOST_WARNINGS = 0.012  # among recommendations: the promise is 2%, and other tips will be harder
+MOST_WARNINGS = 0.014  # among recommendations: the aim is 2%, and other tips may be harder
 LEAST_PRECISION = 0.9  # of recommendations
 SHORT_TIP = 60  # characters
 NEGATIONS = {
@@ -53,8 +53,9 @@ def read_examples(data: Path) -> list[Example]:
     with gzip.open(data / "tips-foursquare-nyc.jsonl.gz") as lines:
         texts = {row["id"]: row["text"] for row in map(json.loads, lines)}
     real = [
-        Example(texts[f"foursquare-nyc-{row['id']}"], ENGLISH, BY_LETTER[row["stance"]], "real")
-        for row in read_table("stance.tsv")
+        Example(texts[f"foursquare-nyc-{row['id']}"], ENGLISH, BY_LETTER[row["stance"]], group)
+        for group, name in {"real": "stance.tsv", "hard": "stance-hard.tsv"}.items()
+        for row in read_table(name)
     ]
     return real + [
         Example(row["text"], language_code(row["lang"]), BY_LETTER[row["stance"]], row["lang"])
@@ -90,7 +91,9 @@ def fit(examples: list[Example]) -> tuple[WordingIndex, Floats]:
     features, _ = stance_features(*tokens_of(examples), index)
     targets = np.array([[e.stance == RECOMMENDS, e.stance == WARNS] for e in examples], float)
     start = np.zeros((len(StanceSignals._fields) + len(index.wordings), 2))
-    weights = np.array([1 if e.group == "real" else WRITTEN_WEIGHTS[e.stance] for e in examples])
+    weights = np.array(
+        [1 if e.group in ("real", "hard") else WRITTEN_WEIGHTS[e.stance] for e in examples]
+    )
     return index, fit_weights(features, targets, weights, start, start + PENALTY)
 
 
@@ -103,7 +106,7 @@ def best_thresholds(chances: Floats, truth) -> Thresholds:
         is_precise = np.mean(promoted == RECOMMENDS) >= LEAST_PRECISION
         return int(np.sum(promoted == RECOMMENDS)) * (is_safe and is_precise)
 
-    grid = product(range(50, 96, 5), range(2, 31, 2))
+    grid = product(range(50, 96, 5), range(2, 21))
     return max((Thresholds(least / 100, doubt / 100, 0.5) for least, doubt in grid), key=found)
 
 
@@ -133,7 +136,7 @@ def main() -> None:
         chances[:, folds == fold] = stance_features(*tokens, index)[0].probabilities(weights)
         held_out.append((folds == fold, tokens, index, weights))
 
-    # Only real tips have the real share of warnings.
+    # Only the random sample of real tips has the real share of warnings.
     thresholds = best_thresholds(chances[:, groups == "real"], truth[groups == "real"])
     said = np.zeros_like(truth)
     for rows, tokens, index, weights in held_out:
