@@ -62,7 +62,7 @@ def scoring(stage: Stage) -> None:
         for case, rates, target in zip(
             ("first seen", "seen before"),
             zip(*runs[1:], strict=True),
-            (25_000, 200_000),
+            (40_000, 200_000),
             strict=True,
         ):
             rate = statistics.median(rates)

@@ -24,7 +24,7 @@ from timely_tips.model.text.language_codes import LANGUAGES, language_code, lang
 from timely_tips.model.text.tokens import Tokens, tokenise
 
 _NOWHERE = np.empty(0, np.int64)
-_ENTRY_BYTES, _STATEMENT_BYTES = 400, 900  # measured: the objects around an entry's contents
+_ENTRY_BYTES, _STATEMENT_BYTES = 320, 900  # measured: the objects around an entry's contents
 _FACTS = np.dtype(
     [
         ("quality", np.float64),
@@ -188,7 +188,7 @@ class Reader:
                 split_rows(words, tokens.bounds),
                 split_rows(gists.words, gists.bounds),
                 repeat(number),
-                *_with_terms(facts, tokens, matcher),
+                *_with_terms(facts, texts, tokens, matcher),
             )
         )
 
@@ -200,15 +200,15 @@ def _matched_again(
     tokens = tokenise(texts, facts["language"].astype(np.int64))
     return [
         Reading(tip.tag, tip.statement, tip.words, tip.gist, number, *matched)
-        for tip, *matched in zip(each, *_with_terms(facts, tokens, matcher), strict=True)
+        for tip, *matched in zip(each, *_with_terms(facts, texts, tokens, matcher), strict=True)
     ]
 
 
 def _with_terms(
-    facts: NDArray[Any], tokens: Tokens, matcher: Matcher
+    facts: NDArray[Any], texts: Sequence[str], tokens: Tokens, matcher: Matcher
 ) -> tuple[list[bytes], list[bytes], list[bytes]]:
     """The fields of `Reading` that depend on the matcher: `facts`, `term_ids` and `lemmas`."""
-    terms = matcher.match(tokens, facts["language"].astype(np.int64))
+    terms = matcher.match(tokens, facts["language"].astype(np.int64), texts)
     facts["term_count"] = np.diff(terms.bounds)
     return (
         split_rows(facts, np.arange(len(facts) + 1)),
