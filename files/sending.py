@@ -1,10 +1,10 @@
 """Send rows to a cluster: to the shouts topic, or to the retractions topic to take them back."""
 
 from collections.abc import Callable
-from dataclasses import replace
-from datetime import time
 from functools import cached_property
 from typing import cast
+
+import numpy as np
 
 from timely_tips.files.intake import ShoutBatch
 from timely_tips.files.ledger.ledger import Choice, Ledger
@@ -65,21 +65,11 @@ def _values(decoded: ShoutBatch, rows: Ints) -> list[bytes]:
     """
     columns, rules = decoded.result.columns, decoded.rules
     records = [decoded.batch.records[position] for position in columns.positions[rows].tolist()]
-    needs_options = rules.fields or rules.utc or rules.date_order or decoded.result.retracted
-    rewritten = [
-        at
-        for at, (row, record) in enumerate(zip(rows.tolist(), records, strict=True))
-        if needs_options
-        or not isinstance(record, bytes)
-        or (rules.timezone and columns.moments[row] is not columns.written[row])
-    ]
-    plain = decoded.result.select(rows[rewritten])
-    # Local midnight keeps the stamp that it had, or it would pass for a date with no time.
-    stamps = [
-        written if moment.time() == time() else moment
-        for written, moment in zip(plain.columns.written, plain.columns.moments, strict=True)
-    ]
-    plain = replace(plain, columns=plain.columns._replace(written=stamps))
-    for at, value in zip(rewritten, plain.canonical(settled=True), strict=True):
+    is_line = np.array([isinstance(record, bytes) for record in records], np.bool_)
+    # A change record would have the worker take back its old row, which is sent apart.
+    needs_options = bool(rules.fields or rules.utc or rules.date_order or decoded.result.retracted)
+    rewritten = np.flatnonzero(~is_line | columns.by_default_zone[rows] | needs_options)
+    plain = decoded.result.select(rows[rewritten]).canonical(settled=True)
+    for at, value in zip(rewritten.tolist(), plain, strict=True):
         records[at] = value
     return cast(list[bytes], records)

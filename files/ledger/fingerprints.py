@@ -5,22 +5,24 @@ other columns, and the way in which a time is written, do not matter. Fingerprin
 a change to how they are made would have every row counted again.
 """
 
-from collections.abc import Sequence
-from datetime import datetime
+from collections.abc import Iterable
+from datetime import date
+from itertools import repeat
 from typing import NamedTuple
+from unicodedata import normalize
 
 import numpy as np
 from numpy.typing import NDArray
 from xxhash import xxh3_64_intdigest
 
 from timely_tips.files.ledger.multiset import Hashes
-from timely_tips.model.arrays import Ints
+from timely_tips.model.arrays import Ints, factorised
 from timely_tips.streams.decoders.checked import Checked, ShoutColumns
 
 Clocks = NDArray[np.int8]
 
 NO_HOUR = 100  # the clock of a shout that counts for seasons only
-_EPOCH = datetime(1970, 1, 1)
+_FIRST_UNIX_DAY = date(1970, 1, 1).toordinal()
 
 
 class Contents(NamedTuple):
@@ -30,14 +32,12 @@ class Contents(NamedTuple):
 
 def contents_of(checked: Checked) -> Contents:
     rows = checked.columns
-    seconds = _seconds(rows.written)
-    hashes = [
-        xxh3_64_intdigest(f"{text.strip()}\0{whose}".encode("utf-8", "replace"), second)
-        for text, whose, second in zip(_texts(rows), _whose(rows), seconds.tolist(), strict=True)
-    ]
-    local_hours = (rows.days - _EPOCH.toordinal()) * 24 + rows.hours
+    seconds = rows.instants // 1_000_000  # wall-clock time passes for UTC, so --utc changes nothing
+    whose = _whose(rows) + seconds.astype(np.uint64)
+    hashes = np.fromiter(map(xxh3_64_intdigest, _texts(rows), whose.tolist()), np.uint64)
+    local_hours = (rows.days - _FIRST_UNIX_DAY) * 24 + rows.hours
     clocks = np.where(rows.hours_known, local_hours - seconds // 3600, NO_HOUR)
-    return Contents(np.array(hashes, np.uint64), clocks.astype(np.int8))
+    return Contents(hashes, clocks.astype(np.int8))
 
 
 def stepped(hashes: Hashes, steps: Ints | Clocks, stride: int) -> Hashes:
@@ -45,26 +45,26 @@ def stepped(hashes: Hashes, steps: Ints | Clocks, stride: int) -> Hashes:
     return hashes + steps.astype(np.uint64) * np.uint64(stride)
 
 
-def _seconds(moments: Sequence[datetime]) -> Ints:
-    """A wall-clock time is taken as UTC, so that --utc and --timezone leave a row the same."""
-    seconds = [m.timestamp() if m.tzinfo else (m - _EPOCH).total_seconds() for m in moments]
-    return np.array(seconds, np.float64).astype(np.int64)
+def _texts(rows: ShoutColumns) -> list[bytes]:
+    """Free of what saving a file can change: spaces around them, line ends and accents' forms."""
+    texts = map(normalize, repeat("NFC"), map(str.strip, rows.texts))
+    encoded = list(map(str.encode, texts, repeat("utf-8"), repeat("replace")))
+    if b"\r" in b"".join(encoded):
+        return [text.replace(b"\r\n", b"\n").replace(b"\r", b"\n") for text in encoded]
+    return encoded
 
 
-def _texts(rows: ShoutColumns) -> Sequence[str]:
-    """With the line ends that a text has after passing through CSV."""
-    if "\r" not in "".join(rows.texts):
-        return rows.texts
-    return [text.replace("\r\n", "\n").replace("\r", "\n") for text in rows.texts]
-
-
-def _whose(rows: ShoutColumns) -> Sequence[object]:
-    if None not in rows.user_ids:
-        return rows.user_ids
-    places = map(_place, rows.lats, rows.lons, rows.countries)
-    return [
-        place if user is None else user for user, place in zip(rows.user_ids, places, strict=True)
-    ]
+def _whose(rows: ShoutColumns) -> Hashes:
+    """A hash of each row's author or, with none, of its place."""
+    clues: Iterable[object] = rows.user_ids
+    if None in rows.user_ids:
+        places = zip(rows.lats, rows.lons, rows.countries, strict=True)
+        pairs = zip(rows.user_ids, places, strict=True)
+        clues = [place if user is None else user for user, place in pairs]
+    distinct, which = factorised(clues)
+    names = (_place(*clue) if isinstance(clue, tuple) else str(clue) for clue in distinct)
+    hashes = [xxh3_64_intdigest(name.encode("utf-8", "replace")) for name in names]
+    return np.array(hashes, np.uint64)[which]
 
 
 def _place(lat: float | None, lon: float | None, country: str | None) -> str:
