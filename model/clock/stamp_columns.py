@@ -5,20 +5,24 @@ Whatever is taken here is read just as `stamps.read_stamp` reads it. The rest is
 
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from datetime import UTC, date, datetime, timedelta
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from timely_tips.model.arrays import Bools, Bytes, Ints
-from timely_tips.model.clock.stamps import FIRST_YEAR, LAST_YEAR, MAX_UNIX_SECONDS
+from timely_tips.model.clock.stamps import FIRST_YEAR, LAST_YEAR, MAX_UNIX_SECONDS, stamp_of
 
 SECOND = 1_000_000  # all times here are in microseconds
 MINUTE, HOUR, DAY = 60 * SECOND, 3600 * SECOND, 86_400 * SECOND
 EPOCH = datetime(1970, 1, 1)
 
 _WIDTH = len("2026-03-06T08:12:00.123456789+05:30") + 1
-_FORM = re.compile(rb"0000-00-00(?:[T ]00:00:00(?:\.(0+))?(?:(Z)|(\+)00(:?00)?)?)?")
+_SECONDS_END = len("2026-03-06T08:12:00")
+_FORM = re.compile(rb"0000-00-00(?:[T ]00:00:00(?:\.(0+))?(?:(Z)| ?(\+)00(:?00)?)?)?")
+_UNIX_LENGTHS = range(9, 19)  # more digits may not fit 64 bits
 _DIGITS_AS_ZERO = bytes.maketrans(b"123456789", b"000000000")
 _MOST_FORMS = 12  # in one column; each costs a pass over it
 # The day on which each month starts, counted from 1970.
@@ -55,28 +59,32 @@ def read_usual_stamps(column: Sequence[str | float | date | None]) -> tuple[Stam
     stamps = Stamps(*np.zeros((2, size), np.int64), *np.zeros((2, size), np.bool_))
     is_read = np.zeros(size, np.bool_)
     kinds = set(map(type, column))
-    if str in kinds:
-        texts = column if len(kinds) == 1 else [s if type(s) is str else "" for s in column]
-        is_read |= _read_iso(texts, stamps)
-    if int in kinds:
-        numbers = column if len(kinds) == 1 else [s if type(s) is int else 0 for s in column]
-        is_read |= _read_unix(numbers, stamps)
+    if not kinds.isdisjoint((str, datetime)):
+        texts = column if kinds == {str} else list(map(_as_text, column))
+        is_read |= _read_texts(texts, stamps)
+    for kind in kinds & {int, float}:
+        numbers = column if len(kinds) == 1 else [s if type(s) is kind else 0 for s in column]
+        with suppress(OverflowError):
+            times = np.array(numbers, np.int64 if kind is int else np.float64)
+            is_read |= _read_unix(times, stamps, np.arange(size))
     return stamps, np.flatnonzero(~is_read).tolist()
 
 
-def _read_unix(numbers: Sequence[Any], stamps: Stamps) -> Bools:
-    try:
-        times = np.array(numbers, np.int64)
-    except OverflowError:
-        return np.zeros(len(numbers), np.bool_)
+def _as_text(stamp: object) -> str:
+    return stamp if type(stamp) is str else stamp_of(stamp) if type(stamp) is datetime else ""
+
+
+def _read_unix(times: NDArray[Any], stamps: Stamps, rows: Ints) -> Bools:
     limits = [times < MAX_UNIX_SECONDS * 1000**power for power in range(3)]
-    walls = np.select(limits, [times * SECOND, times * 1000, times], times // 1000)
-    is_read = (times > 0) & (walls >= _MONTH_STARTS[0] * DAY) & (walls < _MONTH_STARTS[-1] * DAY)
-    stamps.walls[is_read], stamps.is_instant[is_read] = walls[is_read], True
+    with np.errstate(all="ignore"):  # a number that is no time is left for the other reader
+        walls = np.select(limits, [times * SECOND, times * 1000, times], times // 1000) // 1
+    is_read: Bools = (times > 0) & (walls >= _MONTH_STARTS[0] * DAY)
+    is_read &= walls < _MONTH_STARTS[-1] * DAY
+    stamps.walls[rows[is_read]], stamps.is_instant[rows[is_read]] = walls[is_read], True
     return is_read
 
 
-def _read_iso(texts: Sequence[Any], stamps: Stamps) -> Bools:
+def _read_texts(texts: Sequence[Any], stamps: Stamps) -> Bools:
     """Stamps of one form, such as 0000-00-00T00:00:00Z, have their digits in the same places."""
     is_read = np.zeros(len(texts), np.bool_)
     joined = "".join(texts)
@@ -91,14 +99,15 @@ def _read_iso(texts: Sequence[Any], stamps: Stamps) -> Bools:
             break
         form, is_alike = forms[left[0]], forms[left] == forms[left[0]]
         rows, left = left[is_alike], left[~is_alike]
-        if len(form) < _WIDTH and (
-            parts := _FORM.fullmatch(form[:19] + form[19:].replace(b"-", b"+"))
-        ):
-            is_read[rows] = _read_form(characters[rows], parts, stamps, rows)
+        parts = _FORM.fullmatch(form[:_SECONDS_END] + form[_SECONDS_END:].replace(b"-", b"+"))
+        if parts and len(form) < _WIDTH:  # else its end may have been cut off
+            is_read[rows] = _read_iso(characters[rows], parts, stamps, rows)
+        elif form.isdigit() and len(form) in _UNIX_LENGTHS:
+            is_read[rows] = _read_unix(padded[rows].astype(np.int64), stamps, rows)
     return is_read
 
 
-def _read_form(characters: Bytes, form: re.Match[bytes], stamps: Stamps, rows: Ints) -> Bools:
+def _read_iso(characters: Bytes, form: re.Match[bytes], stamps: Stamps, rows: Ints) -> Bools:
     digits = np.ascontiguousarray(characters[:, : form.end()].T).astype(np.int32) - ord("0")
 
     def number(start: int, length: int = 2) -> Ints:

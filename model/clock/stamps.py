@@ -25,7 +25,7 @@ _LEAP_SECOND = re.compile(r"(?<=\d\d:\d\d):60")
 _SUFFIXED = re.compile(
     r"""(?P<iso> \d{4}-.+? )
     (?: \[ !? (?P<zone> [^\]=]+ ) \] (?: \[.*\] )?                 # RFC 9557, and Java
-      | (?P<offset> \ [+-]\d{4} ) \ [\w+-]+ (?: \ m=[\d.+-]+ )?    # Go
+      | (?P<offset> \ [+-][\d:]+ ) (?: \ [\w+-]+ (?: \ m=[\d.+-]+ )? )?  # Go
       | (?P<utc> \ ?(?: UTC | GMT | z ) )
     )?""",
     re.VERBOSE,
@@ -71,11 +71,11 @@ def stamp_of(moment: date) -> str:
 
 def from_unix(number: float) -> datetime:
     """Seconds, milliseconds, microseconds or nanoseconds: the size tells which."""
-    unit = 1
-    while number >= MAX_UNIX_SECONDS * unit and unit < 10**9:
-        unit *= 1000
     try:
-        return _EPOCH + timedelta(microseconds=int(number * 10**6 // unit))
+        for per_unit in (1_000_000, 1000, 1):  # microseconds
+            if number * per_unit < MAX_UNIX_SECONDS * 1_000_000:
+                return _EPOCH + timedelta(microseconds=int(number * per_unit))
+        return _EPOCH + timedelta(microseconds=int(number // 1000))
     except (ValueError, OverflowError):
         raise _no_time(number) from None
 

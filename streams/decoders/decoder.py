@@ -32,6 +32,7 @@ from timely_tips.streams.decoders.fields.shapes import REQUIRED, Kind
 from timely_tips.streams.decoders.formats.json import Row
 from timely_tips.streams.decoders.formats.records import AnyRecord, RecordParser
 from timely_tips.streams.decoders.formats.table import Table
+from timely_tips.streams.decoders.matching import PATHS_SHOWN, MatchCheck
 from timely_tips.streams.decoders.moments import is_zoneless_utc, local_times, whole_stamps
 from timely_tips.streams.decoders.outcomes import Reject, SkipError, rejects_among, skips_among
 from timely_tips.streams.decoders.privacy import looks_private
@@ -42,8 +43,7 @@ from timely_tips.streams.messages.shout import MAX_SHOUT_BYTES
 
 # Chosen: parsed rows are many times the size of their bytes, and should stay in the CPU's cache.
 _RECORDS_AT_ONCE = 4096
-_BYTES_AT_ONCE = 8 << 20
-_PATHS_SHOWN = 40
+_BYTES_AT_ONCE = 4 << 20
 
 
 class Items(NamedTuple):
@@ -93,27 +93,14 @@ class Decoder:
         return self._reader(kind).paths_in(changes_in(Table([row])).table.row(0))
 
     def require_match(self, records: Sequence[AnyRecord], kind: Kind = "shout") -> bool:
-        """Raise `HaltError` if the rules fit none of these records. False if there is none."""
+        """Raise `HaltError` if the rules fit none of these records. False if they cannot tell."""
         self.fetch_schemas(records)
-        reader = self._reader(kind)
-        needed = {field: field for field in REQUIRED[kind]}
-        needed |= {condition_field(path): f"`{path}` for --where" for path, _ in reader.conditions}
-        examples: list[Row] = []
-        rejects: list[Reject] = []
+        check = MatchCheck(self._reader(kind))
         for part in _in_parts(records):
             changes, faults = self._parse(part)
-            found, rows = reader.read(changes.table), changes.table.rows()
-            if any(row.get("plain") is True for row in rows):
+            if check.passes(changes.table, faults):
                 return True
-            needed = {field: name for field, name in needed.items() if not found.used(field)}
-            examples += islice(filter(None, rows), max(100 - len(examples), 0))
-            rejects += rejects_among(faults)[:1]
-            if not needed:
-                return True
-        if examples:
-            raise HaltError(_no_match(needed, reader.map.mapped, examples))
-        if rejects:
-            raise HaltError(f"No record can be read: {rejects[0].message}")
+        check.raise_if_judged()
         return False
 
     def _parse(self, part: _Part) -> tuple[Changes, Faults]:
@@ -234,7 +221,7 @@ class Decoder:
         for field in found.values:
             if not field.startswith("_") and (used := found.used(field)):
                 paths = {*self.taken.get(field, ()), *map(".".join, used)}
-                self.taken[field] = sorted(paths)[:_PATHS_SHOWN]
+                self.taken[field] = sorted(paths)[:PATHS_SHOWN]
 
     def _outside_window(self, instants: Ints) -> list[int]:
         is_outside = np.zeros(len(instants), np.bool_)
@@ -248,9 +235,17 @@ class Decoder:
 def _in_parts(records: Sequence[AnyRecord]) -> Iterator[_Part]:
     """At least one part, so that no records give empty columns."""
     for start in range(0, len(records) or 1, _RECORDS_AT_ONCE):
-        some, longest = _part_of(records[start : start + _RECORDS_AT_ONCE])
-        step = max(_BYTES_AT_ONCE // min(longest + 1, MAX_SHOUT_BYTES), 1)
-        yield from (_Part(some[at : at + step], longest) for at in range(0, len(some) or 1, step))
+        yield from _small_enough(_part_of(records[start : start + _RECORDS_AT_ONCE]))
+
+
+def _small_enough(part: _Part) -> Iterator[_Part]:
+    records, half = part.records, len(part.records) // 2
+    may_be_large = half and part.longest * len(records) > _BYTES_AT_ONCE
+    if may_be_large and sum(map(len, filter(None, records))) > _BYTES_AT_ONCE:
+        yield from _small_enough(_part_of(records[:half]))
+        yield from _small_enough(_part_of(records[half:]))
+    else:
+        yield part
 
 
 def _part_of(records: Sequence[AnyRecord]) -> _Part:
@@ -268,14 +263,3 @@ def _is_same(old: ShoutColumns, index: int, new: ShoutColumns, position: int) ->
     return all(before[index] == after[position] for before, after in pairs)
 
 
-def _no_match(needed: dict[str, str], mapped: dict[str, str], examples: list[Row]) -> str:
-    missing = [
-        f"{name} at `{mapped[field]}`" if field in mapped else name
-        for field, name in needed.items()
-    ]
-    paths = list(dict.fromkeys(chain.from_iterable(map(paths_in, examples))))
-    shown = ", ".join(map(repr, paths[:_PATHS_SHOWN])) + (", ..." if paths[_PATHS_SHOWN:] else "")
-    cure = " ".join(f"--field {field}=PATH" for field in needed if not field.startswith("_"))
-    return f"Found no {' and no '.join(missing)} in any record. The paths are {shown}." + (
-        f" Name the right one with {cure}" if cure else ""
-    )

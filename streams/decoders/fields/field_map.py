@@ -138,18 +138,22 @@ def _fill(found: Found, choice: _Choice, column: Column) -> None:
 
 
 def _read(choice: _Choice, cells: list[Any]) -> tuple[list[Any], Faults]:
+    """`choice.read` of each cell, with as few calls as the column allows."""
     if choice.read is None:
-        return list(cells), {}
+        return cells.copy(), {}
     if choice.clean is not None:
         with suppress(msgspec.ValidationError, UnicodeError):
             clean: list[Any] = msgspec.convert(cells, _list_of(choice.clean))
-            if choice.field in ("text", "created_at") or values.NO_VALUE.isdisjoint(clean):
+            if choice.read is not values.identifier or values.NO_VALUE.isdisjoint(clean):
                 return clean, {}
-    # Most columns repeat a few values. Types must not be mixed, because True == 1.
-    if set(map(type, cells)) - {type(None)} in ({str}, {bool}, {int}, set()):
-        with suppress(ValueError):
-            meanings = {cell: choice.read(cell) for cell in set(cells)}
-            return list(map(meanings.__getitem__, cells)), {}
+    with suppress(TypeError, ValueError):  # a cell is an object, or is wrong
+        distinct = set(cells)
+        # True and 1 are one member of a set, so the cells' own types must be looked at.
+        kinds = set(map(type, distinct if {0, 1}.isdisjoint(distinct) else cells))
+        if kinds - {type(None)} in ({str}, {bool}, {int}):
+            meanings = {cell: choice.read(cell) for cell in distinct}
+            is_unchanged = all(meaning is cell for cell, meaning in meanings.items())
+            return cells.copy() if is_unchanged else list(map(meanings.__getitem__, cells)), {}
     return gathered(map(choice.read, cells), (ValueError,), None)
 
 

@@ -10,7 +10,7 @@ from typing import Annotated, Any, Literal, NamedTuple
 from msgspec import Meta
 
 from timely_tips.streams.decoders.fields import values
-from timely_tips.streams.messages.shout import Latitude, Longitude, Name, OffsetMinutes, ShoutText
+from timely_tips.streams.messages.shout import Latitude, Longitude, OffsetMinutes, ShoutText
 
 Kind = Literal["shout", "tip", "venue"]
 Read = Callable[[Any], Any]
@@ -49,7 +49,7 @@ _TIME = Field(
     {"time": values.whole_stamp},
     Annotated[str, Meta(min_length=5)] | int | Annotated[float, Meta(ge=0)],
 )
-_LANGUAGE = Field("lang language", values.name, {"language": values.name_or_nothing}, Name)
+_LANGUAGE = Field("lang language", values.name, {"language": values.name_or_nothing})
 _AUTHOR = Field(
     "user.id author.id created_by.id account.id user.uid user.id_str attributed_to",
     values.identifier,
@@ -80,7 +80,6 @@ _PLACE = {
         "location.cc location.country_code place.country_code "
         "country venue.location.country venue.country location.country place.country",
         values.country,
-        clean=Name,
     ),
     "timezone": Field("timezone tz venue.timezone location.timezone place.timezone", values.zone),
 }

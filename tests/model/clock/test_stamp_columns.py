@@ -1,9 +1,12 @@
+from datetime import UTC
+
 from hypothesis import given
 from hypothesis import strategies as st
 
 from support.properties import seeded
 from timely_tips.model.clock.stamp_columns import read_usual_stamps
 from timely_tips.model.clock.stamps import read_stamp
+from timely_tips.model.clock.zones import zone_named
 
 STAMPS = (
     st.builds(
@@ -14,11 +17,14 @@ STAMPS = (
             ["", "T00:10", " 23:59:59.5", "T24:00:00", "T08:00:60", "T01:02:03.1234567"]
         ),
         st.sampled_from(
-            ["", "Z", "+00", "-00:00", "-05:00", "+0530", "+24:00", "-03", "Z\0", "Z!"]
+            ["", "Z", "+00", "-00:00", "-05:00", "+0530", "+24:00", "-03", " +0000", " -05:00", "Z\0", "Z!"]
         ),
     )
     | st.builds(lambda n, p: n * 1000**p + p, st.integers(-(10**9), 5 * 10**9), st.integers(0, 4))
-    | st.sampled_from([1772802720.0, "1701011200000", "soon", None, ""])
+    | st.floats(1e8, 1e19)
+    | st.integers(10**8, 10**19).map(str)
+    | st.datetimes(timezones=st.sampled_from([None, UTC, zone_named("Europe/London")]))
+    | st.sampled_from([1772802720.0, float("inf"), "1701011200000", "soon", None, ""])
 )
 
 

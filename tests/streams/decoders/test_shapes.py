@@ -201,6 +201,13 @@ def test_one_match_is_enough_and_tombstones_prove_nothing():
     assert not Decoder(ShoutRules()).require_match([None])
 
 
+def test_silent_or_unwanted_records_do_not_stop_a_worker():
+    assert Decoder(ShoutRules()).require_match([{"createdAt": UNIX}])
+    mapped = ShoutRules(fields=(("text", "say"),), where=(("kind", ("visit",)),))
+    assert Decoder(mapped).require_match([{"kind": "visit", "say": None, "date": ISO}])
+    assert not Decoder(mapped).require_match([{"kind": "like"}])
+
+
 def test_a_wrapper_is_never_a_row():
     page = {"message": "Success", "timestamp": ISO, "data": {"items": [PIE]}}
     decoder = Decoder(ShoutRules())
