@@ -12,7 +12,6 @@ position, the wall clock or the model. A bad record costs no other.
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cache, partial
-from itertools import chain, islice
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -20,15 +19,13 @@ import numpy as np
 from timely_tips.model.arrays import Ints
 from timely_tips.model.clock.local_time import instant
 from timely_tips.model.clock.stamp_columns import DAY, EPOCH, HOUR, microseconds
-from timely_tips.model.errors import HaltError, InvalidInputError
+from timely_tips.model.errors import InvalidInputError
 from timely_tips.model.faults import Faults
 from timely_tips.streams.decoders.checked import Checked, Decoded, ShoutColumns
 from timely_tips.streams.decoders.companions import texts_without_names
 from timely_tips.streams.decoders.debezium import CHANGE_KEYS
-from timely_tips.streams.decoders.fields.field_map import condition_field
 from timely_tips.streams.decoders.fields.found import Found
-from timely_tips.streams.decoders.fields.paths import paths_in
-from timely_tips.streams.decoders.fields.shapes import REQUIRED, Kind
+from timely_tips.streams.decoders.fields.shapes import Kind
 from timely_tips.streams.decoders.formats.json import Row
 from timely_tips.streams.decoders.formats.records import AnyRecord, RecordParser
 from timely_tips.streams.decoders.formats.table import Table
@@ -39,7 +36,6 @@ from timely_tips.streams.decoders.privacy import looks_private
 from timely_tips.streams.decoders.rows import Changes, RowReader, changes_in
 from timely_tips.streams.decoders.rules import ShoutRules
 from timely_tips.streams.decoders.times import DateOrder, date_orders_shown, standard_time
-from timely_tips.streams.messages.shout import MAX_SHOUT_BYTES
 
 # Chosen: parsed rows are many times the size of their bytes, and should stay in the CPU's cache.
 _RECORDS_AT_ONCE = 4096
@@ -261,5 +257,3 @@ def _sifted(columns: ShoutColumns, faults: Faults) -> Checked:
 def _is_same(old: ShoutColumns, index: int, new: ShoutColumns, position: int) -> bool:
     pairs: Iterable[tuple[Any, Any]] = zip(old[1:], new[1:], strict=True)  # all but the positions
     return all(before[index] == after[position] for before, after in pairs)
-
-

@@ -35,7 +35,9 @@ class MatchCheck:
         self._fields = [field for field in self._fields if not found.used(field)]
         self._conditions = [p for p in self._conditions if not found.used(condition_field(p))]
         self._rows = [*self._rows, *filter(None, rows)][:_MOST_EXAMPLES]
-        self._has_wanted_row |= any(row and skips.get(at) != "filtered" for at, row in enumerate(rows))
+        self._has_wanted_row |= any(
+            row and skips.get(at) != "filtered" for at, row in enumerate(rows)
+        )
         self._unreadable += rejects_among(parse_faults)[:1]
         if "text" in self._fields and "no_shout" in skips.values():
             # Most check-ins have no comment. But a mapped path must be there, if only as null.
