@@ -12,6 +12,7 @@ import first_run
 import floor
 import scoring
 import serving
+import shapes
 import soak
 from stage import SHOUTS, Stage, print_heading
 from support.data import FOLDER
@@ -22,6 +23,7 @@ BENCH = {
     "tuned-peer": counting.against_tuned_peer,
     "other-peers": counting.against_other_peers,
     "inputs": counting.other_inputs,
+    "shapes": shapes.other_shapes,
     "files": counting.from_files,
     "round-trips": serving.round_trips,
     "freshness": serving.freshness,
