@@ -60,10 +60,12 @@ def days_of(meaning: Meaning, conditions: Conditions) -> Floats:
     )
 
 
-def precedence_of(meaning: Meaning) -> int:
+def precedence_of(meaning: Meaning, timeliness: float) -> int:
     """How surely it tells the hour: 1 for a time word, -1 for a mere season, and 0 otherwise."""
     if _is_only_seasonal(meaning):
         return -1
+    if meaning.hours.scores and timeliness < 0:  # these were fitted to be added to a dish's
+        return 0
     return int(meaning.kind == "time" and meaning.hours.has_times)
 
 

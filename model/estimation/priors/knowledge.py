@@ -163,7 +163,8 @@ class Priors:
             if not (meaning := self._meaning(lemma, country, conditions.venue)):
                 return _ROW.pack(0, 0, 0)
             timeliness = 0 if hour is None else week_of(meaning, conditions, self._scale)[hour]
-            return _ROW.pack(timeliness, days_of(meaning, conditions)[day], precedence_of(meaning))
+            seasonality = days_of(meaning, conditions)[day]
+            return _ROW.pack(timeliness, seasonality, precedence_of(meaning, timeliness))
 
         return row
 
