@@ -52,8 +52,6 @@ class ShoutColumns(NamedTuple):
     hours: Ints
     hours_known: Bools
     regions: Ints
-    written: list[datetime]
-    moments: list[datetime]
 
     def take(self, indexes: Sequence[int] | Ints) -> "ShoutColumns":
         array = np.asarray(indexes, np.int64)

@@ -151,10 +151,6 @@ class Decoder:
             hours=since_midnight // HOUR,
             hours_known=times.hours_known,
             regions=times.regions,
-            written=(written := [instant(w) for w in instants.astype("M8[us]").tolist()]),
-            moments=[
-                w.replace() if d else w for w, d in zip(written, times.by_default_zone, strict=True)
-            ],
         )
         return columns, faults
 
