@@ -96,6 +96,8 @@ def clock_of(number: str, has_24_hour_clock: bool) -> Clock | None:
         return None
     if found[2] == ":":
         certainty = Certainty.CERTAIN
+    elif found[2] and minutes in (15, 30, 45):  # few prices end so
+        certainty = Certainty.LIKELY
     elif minutes % 15 or hour > 24 or (len(number) == 3 and not minutes):
         certainty = Certainty.UNLIKELY
     else:
@@ -116,16 +118,20 @@ def spans_of(period: Period, hint: int | None) -> list[Span]:
     if period.end:
         return [_range(clock, period.end, hint)]
     if not clock.is_ambiguous:
-        hours = [clock.hour % 24]
-    elif hint is None and relation != "from" and 7 <= clock.hour < 12:
-        hours = list(clock.readings)
-    else:
-        hours = [clock.after(_USUAL_FROM if hint is None else hint) % 24]
-    spans = (_open_span(relation, hour + 24 * (hour < DAY_STARTS)) for hour in hours)
-    return [span._replace(is_guess=len(hours) > 1) for span in spans]
+        return [_open_span(relation, clock.hour)]
+    if hint is not None:
+        return [_open_span(relation, clock.after(hint))]
+    early, late = (_open_span(relation, hour) for hour in clock.readings)
+    if clock.hour % 12 <= DAY_STARTS:
+        # "Until 2" is in the afternoon, but a tip about dancing must not be hidden at night.
+        return [late._replace(is_guess=True), Span(early.peak_start, early.peak_end, 0, 0, True)]
+    if relation == "from" or clock.hour < 7:
+        return [late]
+    return [early._replace(is_guess=True), late._replace(is_guess=True)]
 
 
 def _open_span(relation: str, hour: float) -> Span:
+    hour = (hour - DAY_STARTS) % 24 + DAY_STARTS
     start, end = int(hour), ceil(hour)
     if relation == "from":
         return Span(start, DAY_ENDS, start, min(start + 5, DAY_ENDS))

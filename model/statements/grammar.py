@@ -79,8 +79,8 @@ def _in_part(time: Symbol, part: str, certainty: Certainty) -> Kinds:
 
 
 def _with_half(time: Symbol, half: Symbol) -> Kinds | None:
-    if len(half.text.strip()) == 1 and not half.is_attached:  # "4 a person"
-        return None
+    if len(half.text.strip()) == 1 and (not half.is_attached or time.kinds["time"].hour >= 13):
+        return None  # "4 a person", "20p"
     return _in_part(time, half.kinds["half"], Certainty.CERTAIN)
 
 

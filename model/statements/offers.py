@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Literal, NamedTuple
 
 from timely_tips.model.statements import schedule as effects
-from timely_tips.model.statements.clocks import DAY_ENDS, DAY_STARTS
+from timely_tips.model.statements.clocks import DAY_ENDS, DAY_PARTS, DAY_STARTS, Certainty
 from timely_tips.model.statements.days import EVERY_DAY, Days
 from timely_tips.model.statements.grammar import Clause
 from timely_tips.model.statements.schedule import Effect, Schedule, StatedHours
@@ -56,6 +56,7 @@ def schedule_of(clauses: Sequence[Clause]) -> Schedule | None:
     if "all_day" in kinds and all(stated.days == EVERY_DAY for stated in hours):
         return _at_any_time(tip)
     # Where two overlap, the one that does more for the tip decides.
+    hours = [stated for stated in hours if stated.start < stated.end]
     hours.sort(key=lambda stated: (-stated.effect.added, -stated.effect.highest))
     quote = " ".join(filter(None, map(str.strip, quotes[:_MOST_QUOTED])))
     return Schedule(quote, tuple(hours), _otherwise(main, tip))
@@ -76,9 +77,11 @@ def _remark(clause: Clause, tip: Clause) -> _Remark | None:
         is_lesson = "passing" not in kinds and not kinds.isdisjoint(("advice", "habit", "occasion"))
         return _Remark("advice", named, clause) if is_lesson else None
     is_point = "days" not in tip.kinds and all(some.is_point for some in named)
-    has_stretch = "period" in kinds and not any(some.is_point for some in named)
-    relations = {s.kinds["period"].relation for s in clause.symbols if "period" in s.kinds}
-    is_denial = "not" in kinds and "until" not in relations  # "not until 5" is an offer from 5
+    periods = [symbol.kinds["period"] for symbol in clause.symbols if "period" in symbol.kinds]
+    is_sure = any(period.end or period.certainty > Certainty.POSSIBLE for period in periods)
+    has_stretch = is_sure and not any(some.is_point for some in named)
+    # But "not until 5" is an offer from 5.
+    is_denial = "not" in kinds and all(period.relation != "until" for period in periods)
     # "Friday drinks with friends" may be a custom or just a Friday: too little to hide it for.
     is_regular = has_stretch or not _REGULAR.isdisjoint(kinds)
     is_offer = is_regular and not ("advice" in kinds or is_denial or is_point)
@@ -142,10 +145,15 @@ def _announced(slot: DayHours) -> Iterator[StatedHours]:
     if not spans:
         yield _whole_days(days, news)
     for span in spans:
-        if 24 <= span.end == span.peak_end < DAY_ENDS and span.start < _LATE:
+        start = span.start
+        if 24 <= span.end == span.peak_end and start < _LATE:
             yield StatedHours(days, _LATE, span.end, effects.SURELY_TIMELY)
-        yield StatedHours(days, span.peak_start, span.peak_end, news)
-        yield StatedHours(days, span.start, span.end, effects.NEVER_UNTIMELY)
+            if start == DAY_STARTS:  # a tip for the night, which says nothing of the morning
+                start = DAY_PARTS["evening"].start
+                yield StatedHours(days, DAY_STARTS, start, effects.LEFT_TO_WORDS)
+        at_peak = news._replace(yields=span.is_guess)
+        yield StatedHours(days, span.peak_start, span.peak_end, at_peak)
+        yield StatedHours(days, start, span.end, effects.NEVER_UNTIMELY)
 
 
 _HOURS_BY_PURPOSE: dict[_Purpose, Callable[[DayHours], Iterator[StatedHours]]] = {

@@ -105,6 +105,8 @@ def _is_time(clause: Clause, at: int, tip: Clause) -> bool:
         "to" in after.kinds and "amount" in later.kinds and relation != "range"
     ):
         return has_context and relation in ("range", "until")
+    if relation in ("at", "until") and (after is SKIPPED or "comma" in after.kinds):
+        return has_context or period.clock.hour < 13  # "coffee till 10"
     if relation == "at":
         return has_context or "advice" in clause.kinds
     is_introduced = "from" in before.kinds if relation == "range" else "advice" in clause.kinds
@@ -139,8 +141,8 @@ def _hint(clause: Clause, at: int, tip: Clause, period: Period) -> int | None:
 
 def _joined(spans: list[Span]) -> list[Span]:
     """ "Starts at 4 and ends at 7" is one span."""
-    if len(spans) == 2:
-        first, last = spans
+    if len(likely := [span for span in spans if span.peak_end]) == 2:
+        first, last = likely
         if first.end == DAY_ENDS and last.start == DAY_STARTS < first.start < last.end:
             return [Span.between(first.start, last.end)]
     return spans

@@ -190,6 +190,16 @@ def test_the_words_choose_between_morning_and_evening():
     assert verdict(text, "Wed 20", words="untimely") == "untimely"
 
 
+def test_a_bare_small_hour_may_be_at_night():
+    text = "The dance floor is free until 2"
+    assert verdict(text, "Sat 13") == verdict(text, "Sat 1", words="timely") == "timely"
+    assert verdict(text, "Sat 13", words="untimely") == "untimely"
+
+
+def test_one_named_day_is_no_reason_to_hide_a_tip():
+    assert verdict("Quick service on Saturday night", "Wed 19") == "neutral"
+
+
 def test_a_day_alone_leaves_the_hour_to_the_words():
     assert verdict("Lovely Sunday brunch", "Sun 11") == "timely"
     assert verdict("Lovely Sunday brunch", "Sun 22", words="untimely") == "untimely"
@@ -219,6 +229,7 @@ def test_a_closure_matters_most_on_its_day():
 
 def test_late_hours_are_a_tip_for_the_night():
     assert verdict("Open until 2am", "Sat 1", words="untimely") == "timely"
+    assert verdict("Open until 5am", "Sat 8", words="untimely") == "untimely"
     assert verdict("Open until 2am", "Sat 8") == verdict("Opens at 6:30am", "Sat 1") == "neutral"
 
 
