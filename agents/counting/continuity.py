@@ -3,18 +3,21 @@
 Beside its segments, a partition's table holds notes on each topic that is counted into it:
 
     topic NAME       the topic's id. Written last, so it also says that counting has begun
-    unnamed NAME     the id that a broker upgrade gave the topic, whose source keeps the empty id
     partitions NAME  how many the topic had; only in partition 0
+
+A topic that was counted before brokers gave ids keeps the empty id in its sources' names. Which
+id it has since been given is noted as an empty segment, so that backups know it too.
 """
 
 import logging
 from collections.abc import Sequence
 from typing import NamedTuple, cast
 
+from timely_tips.model.counting.chain import SegmentId
 from timely_tips.model.counting.summary import Summary
 from timely_tips.model.errors import HaltError
 from timely_tips.state.formats import Record
-from timely_tips.state.segments.records import retraction_source, topic_source
+from timely_tips.state.segments.records import retraction_source, segment_records, topic_source
 from timely_tips.state.segments.store import SegmentStore
 from timely_tips.streams.kafka.batches import Piece
 
@@ -64,10 +67,8 @@ class Continuity:
         topic_id = self._topic_id or known or ""  # a broker that is not yet upgraded gives none
         if known and known != topic_id:
             self._gap(f"{self.topic} was deleted and created again, with any uncounted records.")
-        notes = {}
-        is_unnamed = known == "" or self._note(store, "unnamed") == topic_id
-        if is_unnamed and topic_id:
-            notes["unnamed"] = topic_id
+        alias = SegmentId("alias:" + topic_source(self.topic, topic_id, partition), 0, 1, "upgrade")
+        is_unnamed = known == "" or store.is_whole(alias)
         source = topic_source(self.topic, "" if is_unnamed else topic_id, partition)
         source = retraction_source(source) if retracts else source
         counted, first = store.end(source), firsts[partition]
@@ -79,13 +80,15 @@ class Continuity:
             )
         if known is not None or retracts or store.summary(store.chain(source)) != Summary():
             self._check_retention(partition, counted, first)
+        notes = {}
         if partition == 0:
             # To its own counter, a partition that was added later looks like a first start.
             for added in range(int(self._note(store, "partitions") or len(firsts)), len(firsts)):
                 self._check_retention(added, 0, firsts[added])
             notes["partitions"] = str(len(firsts))
         notes["topic"] = topic_id
-        changed: list[Record] = [
+        changed = list(segment_records(alias, [], Summary())) if known == "" != topic_id else []
+        changed += [
             (self._key(name), value.encode())
             for name, value in notes.items()
             if value != self._note(store, name)

@@ -12,6 +12,8 @@ from timely_tips.state.formats import Versioned, check_version
 from timely_tips.streams.kafka.admin import find_topic
 from timely_tips.streams.kafka.connect import open_admin
 
+_COPIES = ("count", "refresh")
+
 
 class Owner(Versioned, frozen=True):
     changelog: str
@@ -34,20 +36,22 @@ def remember_changelog(settings: WorkerSettings) -> None:
         check_version(stored, str(folder))
         known = msgspec.json.decode(stored, type=Owner)
     except (FileNotFoundError, ValueError):
-        for copy in ("count", "refresh"):  # of no known changelog, so not to be trusted
+        for copy in _COPIES:  # of no known changelog, so not to be trusted
             shutil.rmtree(folder / copy, ignore_errors=True)
         _store(folder, owner)
         return
     if known.changelog != name:
         raise HaltError(f"{folder} belongs to {known.changelog}. Give {name} its own --data.")
-    if known.topic_id == "" and owner.topic_id:  # a broker upgrade has given topics ids
-        _store(folder, owner)
-    elif owner.topic_id not in (known.topic_id, ""):
+    if owner.topic_id in (known.topic_id, ""):
+        return
+    has_gained_id = known.topic_id == "" and owner.topic_id  # in an upgrade of the brokers
+    if not has_gained_id and any((folder / copy).exists() for copy in _COPIES):
         raise HaltError(
             f"{name} was deleted, or this is another cluster, so {folder} may hold the only "
             f"copy of its counts. To keep them: timely-tips backup FILE --data {folder}, then "
             "timely-tips restore FILE --broker ... Then start with an empty --data folder."
         )
+    _store(folder, owner)
 
 
 def _store(folder: Path, owner: Owner) -> None:

@@ -1,13 +1,15 @@
 """One worker, among misleading variables, on what producers really send."""
 
 import json
+import shutil
 
 import pytest
 
 from support.kafka import eventually, flags_of, fresh_cluster, produce, records_in
 from support.records import CONTEXT, LocalRegistry, avro_record, avro_serializer
 from support.recount import change_of, recount, simple_shouts
-from support.workers import Worker, run_json
+from support.topics import recreate
+from support.workers import Worker, run, run_json
 from timely_tips.streams.kafka.admin import ensure_optional_topics
 
 # Faust would take each of these for a setting of its own.
@@ -85,3 +87,24 @@ def test_a_compressed_backlog_is_counted_in_bounded_memory(cluster, worker):
     produce(cluster, cluster.topics.shouts, [json.dumps(shout).encode()] * 10_000, 0, **options)
     assert settled(cluster)["shouts"] == before + 10_000
     assert worker.peak_megabytes("count") < 900
+
+
+def test_an_erased_word_leaves_the_changelog_by_the_manuals_steps(cluster, worker, tmp_path):
+    def is_in_changelog():
+        return any(b"zbigniew" in (r.value or b"") for r in records_in(cluster, changelog))
+
+    shout = b'{"text": "zbigniew", "created_at": "2025-03-06T12:10", "user_id": "z"}'
+    changelog, before = cluster.topics.changelog, settled(cluster)["shouts"]
+    (tmp_path / "user.jsonl").write_bytes(shout)
+    produce(cluster, cluster.topics.shouts, [shout])
+    run("retract", tmp_path / "user.jsonl", *flags_of(cluster))
+    assert settled(cluster)["shouts"] == before and is_in_changelog()
+
+    worker.stop()
+    run("backup", tmp_path / "clean.zip", *flags_of(cluster))
+    recreate(cluster, changelog, {"cleanup.policy": "compact"})
+    shutil.rmtree(worker.folder)
+    run("restore", tmp_path / "clean.zip", *flags_of(cluster))
+    worker.start()
+    produce(cluster, cluster.topics.shouts, simple_shouts(1))
+    assert settled(cluster)["shouts"] == before + 1 and not is_in_changelog()

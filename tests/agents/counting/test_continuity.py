@@ -63,6 +63,8 @@ def test_the_edges_of_a_partition_are_no_gap_and_a_truncated_one_always_halts(st
 def test_a_topic_that_gains_an_id_is_the_same_until_it_is_recreated(store):
     count_20(store, resume(store, [0], topic_id="").source)
     assert [resume(store, [0], topic_id=each).start for each in ("a", "", "a")] == [20] * 3
+    store.apply([(b"topic shouts", None)])  # a backup holds segments, and no notes
+    assert resume(store, [0], topic_id="a").start == 20
     with pytest.raises(HaltError, match="created again"):
         resume(store, [0], topic_id="b")
     assert resume(store, [0], topic_id="b", accept_gaps=True)[:3] == ("shouts@b/0", 0, 0)
