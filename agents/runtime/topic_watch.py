@@ -70,7 +70,7 @@ class TopicWatch:
             found = self.look_up(name)
             # In the midst of the upgrade that gives topics ids, some brokers still give none.
             if not found or found.partitions != topic.partitions or found.id not in (topic.id, ""):
-                raise TopicChangedError(f"{name} was deleted, recreated or given more partitions")
+                raise TopicChangedError(f"{name} was deleted, or given a new id or more partitions")
         for name, asked_at in list(self._absent.items()):
             if monotonic() - asked_at > _ABSENT_SECONDS:
                 if self.look_up(name, optional=True):

@@ -1,4 +1,4 @@
-"""A live deployment of format 1, upgraded one worker at a time in the order that the manual gives."""
+"""A live deployment of format 1, upgraded one worker at a time, in the manual's order."""
 
 import gzip
 import shutil
