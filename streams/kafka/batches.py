@@ -134,7 +134,9 @@ def _parts(batch: bytes) -> Iterable[tuple[list[KafkaRecord], int]]:
     return [(list(DefaultRecordBatch(batch)), len(batch))]
 
 
-def _decompressed(header: bytes, blocks: Iterator[bytes]) -> Iterator[tuple[list[KafkaRecord], int]]:
+def _decompressed(
+    header: bytes, blocks: Iterator[bytes]
+) -> Iterator[tuple[list[KafkaRecord], int]]:
     left: int = _HEADER.unpack(header)[-1]
     held = bytearray()
     while left:
