@@ -20,10 +20,8 @@ MINUTE, HOUR, DAY = 60 * SECOND, 3600 * SECOND, 86_400 * SECOND
 EPOCH = datetime(1970, 1, 1)
 
 _WIDTH = len("2026-03-06T08:12:00.123456789+05:30") + 1
-_SECONDS_END = len("2026-03-06T08:12:00")
-_FORM = re.compile(rb"0000-00-00(?:[T ]00:00:00(?:\.(0+))?(?:(Z)| ?(\+)00(:?00)?)?)?")
+_FORM = re.compile(rb"0000-00-00(?:[T ]00:00:00(?:\.(0+))?(?:(Z)| ?([+-])00(:?00)?)?)?")
 _UNIX_LENGTHS = range(9, 19)  # more digits may not fit 64 bits
-_DIGITS_AS_ZERO = bytes.maketrans(b"123456789", b"000000000")
 _MOST_FORMS = 12  # in one column; each costs a pass over it
 # The day on which each month starts, counted from 1970.
 _MONTH_STARTS = (
@@ -91,30 +89,31 @@ def _read_texts(texts: Sequence[Any], stamps: Stamps) -> Bools:
     if not joined.isascii() or "\0" in joined:  # which numpy would refuse, or take for padding
         texts = [text if text.isascii() and "\0" not in text else "" for text in texts]
     padded = np.array(texts, f"S{_WIDTH}")
-    characters = padded.view(np.uint8).reshape(-1, _WIDTH)
-    forms = np.frombuffer(padded.tobytes().translate(_DIGITS_AS_ZERO), padded.dtype)
-    left = np.arange(len(texts))
+    # A row for each place in the text, so that numpy works along the stamps.
+    characters = np.ascontiguousarray(padded.view(np.uint8).reshape(-1, _WIDTH).T)
+    digits = characters - np.uint8(ord("0"))
+    forms = characters - digits * (digits < 10)
+    is_left = np.ones(len(texts), np.bool_)
     for _ in range(_MOST_FORMS):
-        if not len(left):
+        if not is_left.any():
             break
-        form, is_alike = forms[left[0]], forms[left] == forms[left[0]]
-        rows, left = left[is_alike], left[~is_alike]
-        parts = _FORM.fullmatch(form[:_SECONDS_END] + form[_SECONDS_END:].replace(b"-", b"+"))
-        if parts and len(form) < _WIDTH:  # else its end may have been cut off
-            is_read[rows] = _read_iso(characters[rows], parts, stamps, rows)
+        example = forms[:, [is_left.argmax()]]
+        is_alike = (forms == example).all(axis=0)
+        is_left &= ~is_alike
+        form, rows = example.tobytes().rstrip(b"\0"), np.flatnonzero(is_alike)
+        if len(form) < _WIDTH and (parts := _FORM.fullmatch(form)):  # else it may be cut off
+            is_read[rows] = _read_iso(digits.take(rows, axis=1), parts, stamps, rows)
         elif form.isdigit() and len(form) in _UNIX_LENGTHS:
             is_read[rows] = _read_unix(padded[rows].astype(np.int64), stamps, rows)
     return is_read
 
 
-def _read_iso(characters: Bytes, form: re.Match[bytes], stamps: Stamps, rows: Ints) -> Bools:
-    digits = np.ascontiguousarray(characters[:, : form.end()].T).astype(np.int32) - ord("0")
-
+def _read_iso(digits: Bytes, form: re.Match[bytes], stamps: Stamps, rows: Ints) -> Bools:
     def number(start: int, length: int = 2) -> Ints:
-        total = digits[start]
+        total = digits[start].astype(np.int64)
         for place in range(start + 1, start + length):
             total = total * 10 + digits[place]
-        return np.asarray(total, np.int64)
+        return total
 
     year, month, day = number(0, 4), number(5), number(8)
     is_valid = (year >= FIRST_YEAR) & (year <= LAST_YEAR) & (month >= 1) & (month <= 12)
@@ -131,8 +130,8 @@ def _read_iso(characters: Bytes, form: re.Match[bytes], stamps: Stamps, rows: In
     if form[3]:
         hours, minutes = number(form.end(3)), number(form.end() - 2) if form[4] else 0
         is_valid &= (hours < 24) & (minutes < 60)
-        signs = np.where(characters[:, form.start(3)] == ord("-"), -1, 1)
-        stamps.offsets[rows] = offsets = signs * (hours * HOUR + minutes * MINUTE)
+        sign = -1 if form[3] == b"-" else 1
+        stamps.offsets[rows] = offsets = sign * (hours * HOUR + minutes * MINUTE)
         stamps.tells_local_time[rows] = offsets != 0
     stamps.walls[rows], stamps.is_instant[rows] = walls, bool(form[2] or form[3])
     return is_valid

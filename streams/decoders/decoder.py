@@ -38,7 +38,7 @@ from timely_tips.streams.decoders.rules import ShoutRules
 from timely_tips.streams.decoders.times import DateOrder, date_orders_shown, standard_time
 
 # Chosen: parsed rows are many times the size of their bytes, and should stay in the CPU's cache.
-_RECORDS_AT_ONCE = 4096
+_RECORDS_AT_ONCE = 2048
 _BYTES_AT_ONCE = 4 << 20
 
 

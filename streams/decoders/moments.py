@@ -122,12 +122,15 @@ def _joined(rules: ShoutRules, stamp: Any, time_of_day: str | None) -> Any:
 
 def _places(found: Found) -> tuple[list[Whereabouts], Ints, Faults]:
     """Each distinct place, which of them each row has, and the faults of those with a bad zone."""
-    fields = [field for field in _PLACE_FIELDS if field in found.values] or ["country"]
-    if len(fields) == 1:  # this saves a tuple for each row
-        distinct, which = factorised(found[fields[0]])
-        clues = [tuple(clue if f in fields else None for f in _PLACE_FIELDS) for clue in distinct]
-    else:
-        clues, which = factorised(zip(*map(found.__getitem__, _PLACE_FIELDS), strict=True))
+    columns = [found[field] for field in _PLACE_FIELDS]
+    which = np.zeros(found.size, np.int64)  # five columns of a part's size cannot overflow it
+    for field in found.values.keys() & _PLACE_FIELDS:  # cheaper than a tuple for each row
+        distinct, numbers = factorised(found[field])
+        which = which * len(distinct) + numbers
+    _, firsts, which = np.unique(which, return_index=True, return_inverse=True)
+    clues = list(
+        zip(*(map(column.__getitem__, firsts.tolist()) for column in columns), strict=True)
+    )
     places, faults = gathered(starmap(_place, clues), (InvalidInputError,), _place(*[None] * 5))
     for number in faults:
         country, _, *others = clues[number]

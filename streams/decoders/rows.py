@@ -42,7 +42,7 @@ def changes_in(table: Table) -> Changes:
 
 class RowReader:
     def __init__(self, kind: Kind, rules: ShoutRules) -> None:
-        self.kind = kind
+        self.kind, self._waives_conditions = kind, rules.where_waived_for_plain
         self.conditions = [(path, set(map(comparable, passing))) for path, passing in rules.where]
         paths = [path for path, _ in rules.where]
         self.map = FieldMap(kind, dict(rules.fields), paths)
@@ -64,7 +64,7 @@ class RowReader:
             self._incomplete(table, found)
             | found.faults
             | self._silent(table, found)
-            | self._unwanted(found, set(plain))
+            | self._unwanted(found, set(plain if self._waives_conditions else ()))
         )
         if flags := found.values.get("private"):
             found.faults |= {at: SkipError("private") for at, flag in enumerate(flags) if flag}

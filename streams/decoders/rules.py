@@ -16,3 +16,6 @@ class ShoutRules(NamedTuple):
     date_order: DateOrder | None = None
     utc: bool = False  # times with no offset are UTC
     registry: Registry | None = None
+    # A worker takes what `publish` sent, which has lost the paths of `where`. A command that
+    # picks rows, as `retract` does, must not.
+    where_waived_for_plain: bool = True

@@ -153,18 +153,18 @@ def any_offset(value: Any) -> int | None:
     return minutes(number / 60 if abs(number) > MAX_OFFSET_MINUTES else number)
 
 
-def count(value: Any) -> Any:
-    """A word is left as it is, for the reply to say what is wrong with it.
+def count(value: Any) -> float | None:
+    """What is no number is no value: a tip is worth more than its likes.
 
     >>> count("1,200"), count("1.2K"), count("4 likes"), count("NA"), count("-")
     (1200.0, 1200.0, 4.0, None, None)
     """
     value = scalar(value)
     if not isinstance(value, str):
-        return value
+        return value if type(value) in (int, float) else None
     number = _COUNT.fullmatch(value)
     if number is None:
-        return value if any(map(str.isalnum, value)) else None
+        return None
     digits = re.sub(r"\D", "", number["grouped"]) if number["grouped"] else number["plain"]
     return _number(digits) * {"k": 1e3, "m": 1e6}.get(number["scale"].lower(), 1)
 

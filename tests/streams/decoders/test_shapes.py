@@ -227,6 +227,11 @@ def test_a_published_shout_counts_alike_under_any_rules():
         assert (getattr(again.columns, column) == getattr(checked.columns, column)).all()
 
 
+def test_where_can_be_held_against_published_shouts():
+    rules = {"where": (("app", ("loadtest",)),), "where_waived_for_plain": False}
+    assert fate(PIE | {"plain": True}, **rules) == "filtered"
+
+
 ODD_ONES = [None, b"", b"{", b"[1]", {}, {"createdAt": UNIX}, PIE | {"lat": True, "lon": 1}]
 ODD_ONES += [PIE | {"lat": 1, "lon": 1}, PIE | {"private": "yes"}, PIE | {"text": None}]
 ANY_RECORD = st.sampled_from(
@@ -257,7 +262,7 @@ def test_a_large_batch_is_the_sum_of_its_records():
         ({"likes": {"count": 4, "groups": []}}, 4),
         ({"agreeCount": 4}, 4),
         *(({"Likes": text}, 1200) for text in ("1,200", "1.200", "1 200", "1.2K", "1200.0")),
-        *(({"likes": nothing}, None) for nothing in ("NA", "", "-", {}, float("nan"))),
+        *(({"likes": nothing}, None) for nothing in ("NA", "", "many", {}, float("nan"))),
     ],
 )
 def test_likes_cost_no_tip(fields, likes):
