@@ -116,7 +116,11 @@ def spans_of(period: Period, hint: int | None) -> list[Span]:
     """
     clock, relation = period.clock, period.relation
     if period.end:
-        return [_range(clock, period.end, hint)]
+        span = _range(clock, period.end, hint)
+        if hint is None and clock.is_ambiguous and period.end.is_ambiguous and span.end <= 12:
+            later = Span.between(span.start + 12, span.end + 12)  # "9-10" may well be either
+            return [span._replace(is_guess=True), later._replace(is_guess=True)]
+        return [span]
     if not clock.is_ambiguous:
         return [_open_span(relation, clock.hour)]
     if hint is not None:
@@ -147,8 +151,9 @@ def _range(first: Clock, last: Clock, hint: int | None) -> Span:
     def oddness(reading: tuple[float, float]) -> tuple[bool, bool, float]:
         start, length = reading
         usual = _LONG_RANGE_FROM if length > _LONG_RANGE else _USUAL_RANGE_FROM
+        earliest = usual if hint is None else min(hint, DAY_PARTS["evening"].earliest)
         is_overnight = start + length >= DAY_ENDS or start < DAY_STARTS - 1 < start + length
-        return length > 12, is_overnight, (start - (usual if hint is None else hint)) % 24
+        return length > 12, is_overnight, (start - earliest) % 24
 
     pairs = product(first.readings, last.readings)
     start, length = min(((start, (end - start) % 24 or 24) for start, end in pairs), key=oddness)

@@ -176,6 +176,12 @@ def _as_days(position: int, **also: str) -> Meaning:
     return lambda *symbols: {"days": _days_of(symbols[position]), **also}
 
 
+def _on_one_date(day: Symbol, _: Symbol, date: Symbol) -> Kinds | None:
+    """The day in "Sunday, May 15" is no schedule. But "Sunday 1/2 off" has no date."""
+    is_date = date.kinds["date"].day and "in_digits" not in date.kinds
+    return {"date_filler": ""} if is_date and "habit" not in day.kinds else None
+
+
 def _some_day(_: Symbol, quality: Symbol, day: Symbol, part: Symbol, noun: Symbol) -> Kinds | None:
     """ "A Saturday brunch" is an offer, "a Friday night spot" advice, "a wet Friday" neither."""
     if " " in quality.text.strip():
@@ -227,6 +233,7 @@ _RULES = [
     Rule("short_day >period|part|occasion|price|colon|all_day", _as_days(0, habit="")),
     Rule("day_letter colon? >period", _as_days(0)),
     # Which days: "last Friday of the month", "last Friday", "a wet Friday", "except on Sundays".
+    Rule("days comma? >date", _on_one_date),
     Rule("last days monthly", _as_days(1, habit="")),
     Rule("last days", lambda *_: {"past": ""}),
     Rule("coming days", lambda which, _: {"passing": which.kinds["coming"]}),

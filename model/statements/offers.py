@@ -15,10 +15,12 @@ _Purpose = Literal["offer", "advice", "notice"]
 
 _NAMING = frozenset({"days", "period", "left_out"})
 _SELLING = frozenset({"price", "occasion", "news"})
-_REGULAR = _SELLING | {"habit", "short_day", "left_out"}
+_REGULAR = frozenset({"habit", "short_day", "left_out"})
 _SUBJECTS = frozenset({"word", "advice", "hint", "price"})
 _MOST_NAMED = 16  # days and periods in a tip; the rest is not read
 _MOST_QUOTED = 6
+# Chosen: the share of a tip under which a remark is an aside, and from which it may hide the tip.
+_ASIDE_SHARE, _MAIN_SHARE = 1 / 3, 2 / 3
 _LATE = 22  # chosen: the hour from which "open until 2am" is news
 
 
@@ -70,8 +72,8 @@ def _remark(clause: Clause, tip: Clause) -> _Remark | None:
     has_days = "left_out" in kinds or any(n.days not in ("", EVERY_DAY.named) for n in named)
     if not has_days and ("period" not in kinds or not any(some.spans for some in named)):
         return None
-    if "opening" in kinds or ("opening" in tip.kinds and _SELLING.isdisjoint(kinds)):
-        return _Remark("notice", named, clause)
+    if "opening" in kinds:
+        return _Remark("advice" if "past" in kinds else "notice", named, clause)
     if "past" in kinds or "passing" in kinds:
         # A story of one visit states nothing, unless it tells of crowds or of a custom.
         is_lesson = "passing" not in kinds and not kinds.isdisjoint(("advice", "habit", "occasion"))
@@ -83,7 +85,10 @@ def _remark(clause: Clause, tip: Clause) -> _Remark | None:
     # But "not until 5" is an offer from 5.
     is_denial = "not" in kinds and all(period.relation != "until" for period in periods)
     # "Friday drinks with friends" may be a custom or just a Friday: too little to hide it for.
-    is_regular = has_stretch or not _REGULAR.isdisjoint(kinds)
+    names_a_day = any(some.days.isdecimal() for some in named) or "left_out" in kinds
+    is_regular = has_stretch or (names_a_day and not _REGULAR.isdisjoint(kinds))
+    # After "Open late!", some days and hours are more of the same, and no offer.
+    is_regular = (is_regular and "opening" not in tip.kinds) or not _SELLING.isdisjoint(kinds)
     is_offer = is_regular and not ("advice" in kinds or is_denial or is_point)
     return _Remark("offer" if is_offer else "advice", named, clause)
 
@@ -98,15 +103,16 @@ def _otherwise(main: list[_Remark], tip: Clause) -> Effect:
     # A tip that is mostly about something else is worth showing at other times too.
     # But the first clause sets the scene, and one with no subject of its own limits the others.
     first = main[0].clause
-    is_brief = sum(remark.clause.length for remark in main) < tip.length / 3
-    has_subject = not _SUBJECTS.isdisjoint(first.kinds)
-    is_aside = is_brief and has_subject and first.symbols[0] is not tip.symbols[0]
+    share = sum(remark.clause.length for remark in main) / tip.length
+    is_separate = not _SUBJECTS.isdisjoint(first.kinds) and first.symbols[0] is not tip.symbols[0]
+    is_aside = is_separate and share < _ASIDE_SHARE
     if main[0].purpose == "notice":
         return effects.NEVER_UNTIMELY if is_aside else effects.SURELY_NEUTRAL
     if is_aside:
         # The aside's own "brunch" or "happy hour" must not make the tip timely on another day.
         return effects.NEVER_TIMELY if "hint" in first.kinds else effects.LEFT_TO_WORDS
-    return effects.SURELY_UNTIMELY if main[0].purpose == "offer" else effects.NEVER_TIMELY
+    hides = main[0].purpose == "offer" and not (is_separate and share < _MAIN_SHARE)
+    return effects.SURELY_UNTIMELY if hides else effects.NEVER_TIMELY
 
 
 def _whole_days(days: Days, effect: Effect) -> StatedHours:

@@ -74,7 +74,10 @@ def paired(named: Sequence[Named], left_out: str) -> Iterator[DayHours]:
         if runs and not runs[0][0].stands_apart:
             pair += runs.pop(0)
         # Hours that are left over belong to the days before them, unless they stand apart.
-        days = "".join(some.days for some in pair) or ("we" if pair[0].stands_apart else days)
+        days = EVERY_DAY.named if pair[0].stands_apart else days
+        stated = [some.days for some in pair if some.days]
+        # "A daily special, Mon-Wed" is for those days alone.
+        days = "".join([some for some in stated if some != EVERY_DAY.named] or stated) or days
         spans = _joined([span for some in pair for span in some.spans])
         if days == "e" and spans and all(span.start >= _EVENING_STARTS for span in spans):
             days += "v"  # weekend nights start on its eve
@@ -100,6 +103,8 @@ def _is_time(clause: Clause, at: int, tip: Clause) -> bool:
         return certainty > Certainty.POSSIBLE
     before, _, after, later = [SKIPPED, *clause.symbols, SKIPPED, SKIPPED][at : at + 4]
     has_context = not _CONTEXT.isdisjoint(clause.kinds)
+    if relation == "range" and ("advice" in after.kinds or after.text == "-"):
+        return False  # "a 15-20 wait", "2-4-1"
     # It may count something: "after 2 bites", "9-10 stamps", "after 10-15 minutes".
     if "word" in after.kinds or (
         "to" in after.kinds and "amount" in later.kinds and relation != "range"
@@ -116,7 +121,9 @@ def _is_time(clause: Clause, at: int, tip: Clause) -> bool:
 def _as_meant(period: Period, symbols: Sequence[Symbol], at: int) -> Period:
     """ "Closes at 9" is until 9, and "not served until 5" is from 5."""
     before = symbols[max(at - _REACH, 0) : at]
-    if period.relation == "until" and not kinds_among(before).isdisjoint(("not", "shut")):
+    kinds_before = kinds_among(before)
+    is_denied = "shut" in kinds_before or ("not" in kinds_before and "advice" not in kinds_before)
+    if period.relation == "until" and is_denied:
         return period._replace(relation="from")
     if period.relation in ("at", "alone"):
         for kinds, _ in (*reversed(before), *symbols[at + 1 : at + 3]):
