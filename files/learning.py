@@ -89,6 +89,11 @@ class FolderDestination:
         for block in first_release_blocks(store):
             ledger.first_release.add(fingerprints_in(block))
 
+    def rows_forgotten(self) -> int:
+        """Shouts of files with no fingerprint, which a cluster's backup does not hold."""
+        sources = [name for name in self._store.sources() if name.startswith(("file-", "rows-"))]
+        return max(self._store.counted(sources).shouts - self.ledger.rows_known(), 0)
+
     def begin(self, first_fingerprint: int) -> None:
         """The folder has one writer, so the ledger is never behind."""
 

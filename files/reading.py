@@ -51,7 +51,7 @@ class Reading:
                 self._bad_rows.report(f"Passed over: {message}")
         elif rowless or len(self.failures) == failed_before:
             self.failures += rowless[:5] or [f"{name_of(path)} holds no file"]
-        if fields:
+        if fields and self.files_read > read_before:
             taken = (
                 f"{field} from {_listed(paths)}"
                 for field, paths in sorted(fields.items(), key=_text_first)

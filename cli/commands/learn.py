@@ -66,6 +66,11 @@ def learn(
         stored = store_items(item_files, reading, partial(_store, data))
         sketch = load_sketch(data, warn=note)
         with closing(FolderDestination(store, sketch, Ledger())) as folder:
+            if files and (forgotten := folder.rows_forgotten()):
+                note(
+                    f"{data} has no record of which rows {forgotten:,} of its shouts were. "
+                    "If those are in these files, they count twice: `retract` undoes that."
+                )
             intake = Intake(folder, retracts=False, again=again)
             take_shouts(files, reading, intake)
         added = msgspec.structs.replace(intake.summary, languages=folder.languages)

@@ -64,6 +64,10 @@ class Ledger:
         self._added, self._retracted = Multiset(), Multiset()
         self._with_clocks = Multiset() if checks_clocks else None
 
+    def rows_known(self) -> int:
+        """No fewer than the rows that have been added."""
+        return len(self._added) + len(self.first_release)
+
     def load(self, key: str, value: bytes) -> None:
         """Take in one of `ledger_records`."""
         kind: Kind = key.split("/")[1]  # type: ignore[assignment]

@@ -27,8 +27,8 @@ class Multiset:
     def __init__(self) -> None:
         self._arrays: list[Hashes] = []
 
-    def __bool__(self) -> bool:
-        return bool(self._arrays)
+    def __len__(self) -> int:
+        return sum(map(len, self._arrays))
 
     def add(self, hashes: Hashes) -> None:
         if not len(hashes):

@@ -32,7 +32,7 @@ WINDOW = 1 << 20  # characters; as long as the longest request
 _PREAMBLE = r"(?:\s*(?://|#|```)[^\n]*\n){0,50}(?:[\w.$ \n]{1,200}=)?"
 _OPENING = re.compile(rf"{_PREAMBLE}\s*(?:\{{\s*[\"}}]|\[\s*[\[\]{{])".encode())
 _GAP = re.compile(r"[\s,;`]*")
-_MOST_KEPT = 1_000_000  # items of a list with no row, such as a column; this bounds memory
+_MOST_OBJECTS_KEPT = 10_000  # of a list in which no row has been found so far
 _TOO_LARGE = object()  # stands for a value that was not parsed whole
 _TAKEN = object()  # stands for a value whose rows have been given
 
@@ -98,16 +98,14 @@ class _Document:
         return _TAKEN
 
     def _array(self) -> Generator[object, None, object]:
-        others: list[object] = []  # bad rows, if this turns out to be a list of rows
+        others: list[object] = []  # bad rows, if this proves a list of rows; or a column's cells
         has_rows = False
         while self._next() != "]":
             item = yield from self._value(may_be_row=True)
             if item is _TAKEN:
                 has_rows = True
-            elif len(others) < _MOST_KEPT:
+            elif not isinstance(item, dict) or len(others) < _MOST_OBJECTS_KEPT:
                 others.append(item)
-            else:
-                raise ValueError(f"none of {_MOST_KEPT:,} items in a list is a row")
             if has_rows:
                 yield from others
                 others.clear()

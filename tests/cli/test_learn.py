@@ -3,19 +3,23 @@ import gzip
 import json
 import resource
 import subprocess
+from contextlib import closing
 from datetime import datetime
 from unittest.mock import DEFAULT, patch
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
+from click.testing import CliRunner
 
 from support.damage import cut_manifests
 from support.kafka import eventually
 from support.recount import recount, simple_shouts
 from support.workers import COMMAND, failure_of, run, run_json
+from timely_tips.cli.main import main
 from timely_tips.model.counting.chain import BLOCK
-from timely_tips.state.rocks import read_rocks
+from timely_tips.state.folder.fingerprints import FINGERPRINT_PREFIX
+from timely_tips.state.rocks import open_rocks, read_rocks, records_under
 from timely_tips.state.segments.store import SegmentStore
 from timely_tips.state.tips.folder import stored_in
 
@@ -100,6 +104,15 @@ def test_tips_and_venues_are_stored_beside_a_model(tmp_path):
     with stored_in(data) as store:
         assert [tip.text for tip in store.tips("v1")] == ["Pie"] and store.venue("v1")
     assert run_json("status", "--data", data)["shouts"] == 0
+
+
+def test_counts_that_came_without_their_fingerprints_are_told_of(learn, tmp_path):
+    learn(SHOUTS[:10])
+    with closing(open_rocks(tmp_path / "data" / "segments")) as db:
+        for key, _ in list(records_under(db, FINGERPRINT_PREFIX)):
+            del db[key]
+    arguments = ["learn", str(tmp_path / "shouts.jsonl"), "--data", str(tmp_path / "data")]
+    assert "no record of which rows 10 of" in CliRunner().invoke(main, arguments).stderr
 
 
 def test_windows_of_one_file_count_each_shout_once(learn):

@@ -209,6 +209,12 @@ def test_check_ins_are_found_in_pages_and_their_comments_are_not(read, document,
     assert (found.texts, found.hours) == (["ramen"], [10])
 
 
+def test_rows_are_found_after_a_long_list_of_other_things(read):
+    people = [{"name": "someone" * 10, "number": number} for number in range(12_000)]
+    found = read(json.dumps({"people": people, "posts": SHOUTS}))
+    assert (found.shouts, "item" in found.notes) == (SHOUTS, False)
+
+
 def test_a_wrapper_with_a_time_is_no_row_under_a_field_map(read):
     rows = [{"note": "pie", "time": "2025-03-04T08:12"}]
     page = json.dumps({"time": "2025-04-01T10:00", "notes": rows})
