@@ -19,7 +19,8 @@ class Reading:
     ) -> None:
         self.failures: list[str] = []
         self.files_read = 0  # to their ends
-        self._rules, self._encoding, self._note = rules, encoding, note
+        self._rules = rules._replace(where_waived_for_plain=False)
+        self._encoding, self._note = encoding, note
         self._bad_rows = BadRows(note)
 
     def read(

@@ -38,7 +38,7 @@ class SpanRetraction:
         self.unread = 0  # records that were passed on, although they could not be read here
         self.is_cut_short = False  # the span's first records may have expired
         self._cluster, self._destination, self._again = cluster, destination, again
-        self._decoder = Decoder(rules)
+        self._decoder = Decoder(rules._replace(where_waived_for_plain=False))
 
     def retract(self, span: Span) -> None:
         self._destination.transactions.begin(f"span-{span.since.timestamp():.0f}")

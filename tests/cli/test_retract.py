@@ -116,3 +116,7 @@ def test_overlapping_spans_and_files_take_each_record_back_once(cluster, file_of
     assert run_json("retract", file_of([shout(1), shout(2)]), *flags_of(cluster))["shouts"] == 1
     assert (retract(1, 8), retract(1, 8), retract(30, 40)) == (3, 0, 0)
     assert retracted(cluster) == Counter(map(shout, range(1, 8)))
+
+    # What `publish` made of a table has no `app`, so it is not the load test's.
+    run_json("publish", file_of([b"text,date", b"tea,2026-03-06"]), *flags_of(cluster))
+    assert (retract(50, 90, "--where", "app=test"), retract(50, 90)) == (0, 1)
