@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from timely_tips.model.arrays import Bytes, Floats, Ints
-from timely_tips.model.ranking.ordering import Arrangement, rounded
+from timely_tips.model.ranking.order.arrangement import Arrangement, rounded
 from timely_tips.model.ranking.reasons import DUPLICATE, REASONS
 from timely_tips.model.ranking.reply import Parts, Phrase, ScoredTip
 from timely_tips.model.ranking.request import BadTip, Request

@@ -16,8 +16,8 @@ from timely_tips.model.quality.model import QualityModel
 from timely_tips.model.ranking.candidates import Candidates, candidates_among
 from timely_tips.model.ranking.drops import reasons_to_drop
 from timely_tips.model.ranking.listing import Ranking, Weighed, ranking_of, with_bad_tips
-from timely_tips.model.ranking.ordering import arrange
-from timely_tips.model.ranking.personal import Personaliser
+from timely_tips.model.ranking.order.arrangement import arrange
+from timely_tips.model.ranking.personal.personaliser import Personaliser
 from timely_tips.model.ranking.reading import Audience, Reader, Reading, Readings, languages_named
 from timely_tips.model.ranking.reasons import KEPT, STALE, WRONG_HOUR
 from timely_tips.model.ranking.request import (
@@ -75,7 +75,7 @@ class Ranker:
         """Each venue is ranked as it would be alone, but those that can be are weighed together."""
         brief = self._brief(request, model)
         read = self._read(brief, venues)
-        alike = defaultdict[Hashable, list[int]](list)
+        alike: dict[Hashable, list[int]] = defaultdict(list)
         for position, venue in enumerate(read):
             if venue.readings:
                 alike[_conditions(venue.occasion.visit)].append(position)
@@ -122,12 +122,12 @@ class Ranker:
 
     def _read(self, brief: _Brief, venues: Sequence[VenueToRank]) -> list[_ReadVenue]:
         """All the tips of a country are read in one batch."""
-        read, by_country = [], defaultdict[str | None, list[_ReadVenue]](list)
+        read = []
+        by_country: dict[str | None, list[_ReadVenue]] = defaultdict(list)
         for venue in venues:
             visit = venue.occasion.visit
-            read.append(
-                _ReadVenue(venue.occasion, candidates_among(venue.tips, visit.moment.tzinfo), [])
-            )
+            candidates = candidates_among(venue.tips, visit.moment.tzinfo)
+            read.append(_ReadVenue(venue.occasion, candidates, []))
             by_country[visit.country].append(read[-1])
         for country, there in by_country.items():
             tips = list(chain.from_iterable(own.candidates.tips for own in there))

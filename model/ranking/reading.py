@@ -14,9 +14,9 @@ from timely_tips.model.arrays import Bools, Floats, Ints
 from timely_tips.model.language.identify import tip_languages
 from timely_tips.model.lookup.matching import Matcher, TipTerms
 from timely_tips.model.quality.model import QualityModel
-from timely_tips.model.ranking.cache import Cache
+from timely_tips.model.ranking.caching.cache import Cache
+from timely_tips.model.ranking.caching.rows import bounds_of, join_rows, split_rows
 from timely_tips.model.ranking.reasons import LOW_QUALITY, SPAM
-from timely_tips.model.ranking.rows import bounds_of, join_rows, split_rows
 from timely_tips.model.ranking.words import Gists, gists_of, marked_words, reads_as_english
 from timely_tips.model.stance.model import StanceModel
 from timely_tips.model.statements.statement import Statement, statements_in

@@ -78,6 +78,6 @@ SIGNALS = (
     Signal("personal", 2.0, lambda known: known.personal),
     Signal("likes", 1.0, _likes),
     Signal("age", 0.5, _age),
-    Signal("variety", 2.0, None),  # added as the tips are picked, in variety.py
+    Signal("variety", 2.0, None),  # added as the tips are picked, in order/variety.py
 )
 SIGNAL_NAMES = tuple(signal.name for signal in SIGNALS)

@@ -7,7 +7,7 @@ import numpy as np
 
 from timely_tips.model.arrays import Bools, Bytes, Ints
 from timely_tips.model.compiling import kernel
-from timely_tips.model.ranking.rows import bounds_of
+from timely_tips.model.ranking.caching.rows import bounds_of
 from timely_tips.model.text.language_codes import ENGLISH, UNKNOWN
 from timely_tips.model.text.phrases import is_glue
 from timely_tips.model.text.tokens import Tokens, tokenise

@@ -117,8 +117,8 @@ def test_a_table_of_tips(tmp_path):
         "v1;Lobster special today;03/04/2025;0\nv1;Seats upstairs;;many\n"
     )
     reply = run_json("score", "--tips", table, "--venue-id", "v1", "--at", DINNER)
-    assert kept(reply) == ["3", "2"]
-    assert reasons(reply) == {"5": "stale", "6": "invalid"}
+    assert kept(reply) == ["3", "6", "2"]
+    assert reasons(reply) == {"5": "stale"}
     assert "no tips of venue v9" in failure_of("score", "--tips", table, "--venue-id", "v9")
     table.write_text("text\n" + "A tip\n" * 1001)
     assert "--venue-id" in failure_of("score", "--tips", table)

@@ -1,4 +1,4 @@
-from timely_tips.model.ranking.cache import Cache
+from timely_tips.model.ranking.caching.cache import Cache
 
 
 def squares(cache, keys):

@@ -1,6 +1,6 @@
 import pytest
 
-from timely_tips.model.ranking.mentions import recommendations
+from timely_tips.model.ranking.personal.mentions import recommendations
 from timely_tips.model.text.language_codes import ENGLISH
 
 

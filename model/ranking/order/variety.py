@@ -103,8 +103,8 @@ def _pick(
     originals: Ints,
 ) -> int:
     """Fills in the last three, and returns how much of `order` is filled."""
-    tips, words = np.zeros(len(scores), _TIP), np.zeros(len(keys), _WORD)
-    uses = np.empty(len(keys), _USE)
+    tips: _Records = np.zeros(len(scores), _TIP)
+    words, uses = np.zeros(len(keys), _WORD), np.empty(len(keys), _USE)
     for at, tip in enumerate(tips):
         tip.score, tip.tiebreak, tip.is_negative = scores[at], tiebreaks[at], are_negative[at]
         tip.start, tip.end = bounds[at] - bounds[0], bounds[at + 1] - bounds[0]

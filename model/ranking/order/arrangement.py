@@ -5,9 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from timely_tips.model.arrays import Floats, Ints
+from timely_tips.model.ranking.order.variety import NOBODY, pick
 from timely_tips.model.ranking.reasons import DUPLICATE, KEPT, LIMIT
 from timely_tips.model.ranking.reply import DECIMALS
-from timely_tips.model.ranking.variety import NOBODY, pick
 from timely_tips.model.ranking.words import Gists
 
 _SCALE = 10.0**DECIMALS
@@ -52,4 +52,5 @@ def arrange(
 
 def rounded(values: Floats) -> Floats:
     """As a reply shows them. Adding zero turns -0.0 into 0.0."""
-    return np.rint(values * _SCALE) / _SCALE + 0.0
+    shown: Floats = np.rint(values * _SCALE) / _SCALE + 0.0
+    return shown

@@ -8,11 +8,11 @@ from sys import getsizeof
 import numpy as np
 
 from timely_tips.model.arrays import Floats
-from timely_tips.model.ranking.cache import Cache
-from timely_tips.model.ranking.mentions import Mention, recommendations
+from timely_tips.model.ranking.caching.cache import Cache
+from timely_tips.model.ranking.caching.rows import split_rows
+from timely_tips.model.ranking.personal.mentions import Mention, recommendations
 from timely_tips.model.ranking.reading import Readings
 from timely_tips.model.ranking.request import Tip, User
-from timely_tips.model.ranking.rows import split_rows
 from timely_tips.model.ranking.words import marked_words, reads_as_english
 from timely_tips.model.text.tokens import tokenise
 

@@ -1,0 +1,1 @@
+"""Keep what has been read from tips, in bounded memory."""

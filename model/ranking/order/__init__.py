@@ -1,0 +1,1 @@
+"""Put weighed tips in order."""

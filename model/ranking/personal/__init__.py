@@ -1,0 +1,1 @@
+"""How well tips suit one user."""
