@@ -11,6 +11,7 @@ from tempfile import mkdtemp
 from threading import Event, Lock, Thread
 
 from timely_tips.agents.live.topic_copy import TopicCopy
+from timely_tips.model.errors import TimelyTipsError
 from timely_tips.model.ranking.request import Tip, Venue
 from timely_tips.state.tips.records import KINDS
 from timely_tips.state.tips.store import DEFAULT_MEMORY_BYTES, DamagedStoreError, TipStore
@@ -21,6 +22,7 @@ from timely_tips.streams.kafka.topics import Cluster
 log = logging.getLogger(__name__)
 
 _RETRY_SECONDS = 0.5
+_copying_processes: set[int] = set()
 
 
 class _ClosedError(Exception):
@@ -127,6 +129,12 @@ class TemporaryCopy:
         self._discard()
 
     def _new_copy(self) -> ClusterCopy:
+        _copying_processes.add(os.getpid())
+        if len(_copying_processes) > 1:  # RocksDB would wait for threads that the fork left behind
+            raise TimelyTipsError(
+                "this process was forked after its parent had copied the stored tips. Name a "
+                "venue's id only after forking, or use Client."
+            )
         with ExitStack() as stack:
             folder = Path(mkdtemp(prefix="timely-tips-", dir=self._parent))
             stack.callback(shutil.rmtree, folder)

@@ -10,7 +10,7 @@ The keys, and what they hold:
 """
 
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from threading import Lock
 from typing import NamedTuple, Self, cast
@@ -23,6 +23,8 @@ from timely_tips.model.errors import InvalidInputError, TimelyTipsError
 from timely_tips.model.ranking.request import StoredTip, Tip, Venue
 from timely_tips.state import rocks
 from timely_tips.state.formats import Record
+from timely_tips.state.tips.forks import keep_safe_across_forks
+from timely_tips.state.tips.recent import RecentTips
 from timely_tips.state.tips.records import TIPS, VENUES, StoredKind, decode_stored
 
 DEFAULT_MEMORY_BYTES = 64 << 20
@@ -67,12 +69,14 @@ class TipStore:
         self.damage: DamagedStoreError | None = None  # once any thread has met some
         self._path = path
         self._writing = Lock()
+        self._recent = RecentTips(memory_bytes // 2)
         access = rocksdict.AccessType.read_only if read_only else rocksdict.AccessType.read_write
         try:
-            self._db = Rdict(str(path), _options(memory_bytes), access_type=access())
+            self._db = Rdict(str(path), _options(memory_bytes // 2), access_type=access())
             rocks.check(self._db, _NUMBER)
         except Exception as error:
             raise self._failure(error) from None
+        keep_safe_across_forks(self)
 
     def __enter__(self) -> Self:
         return self
@@ -84,11 +88,20 @@ class TipStore:
         (stored,) = self._get([_VENUE + venue_id.encode()])
         return _decode_venue(stored) if stored else None
 
-    def tips(self, venue_id: str) -> Iterator[Tip]:
+    def tips(self, venue_id: str) -> Iterable[Tip]:
         """As they were at one moment, in order of id, with shorter ids first: t9 before t10."""
-        values = self._values_under(_TIP + _sized(venue_id.encode()))
-        while some := list(islice(values, _TIPS_AT_A_TIME)):
-            yield from _decode_tips(b"\n".join(some))
+        key = venue_id.encode()
+        if (recent := self._recent.get(key)) is not None:
+            return recent
+        writes = self._recent.writes
+        values = self._values_under(_TIP + _sized(key))
+        batches = iter(lambda: b"\n".join(islice(values, _TIPS_AT_A_TIME)), b"")
+        lines = next(batches, b"")
+        first = tuple(_decode_tips(lines))
+        if len(first) < _TIPS_AT_A_TIME:
+            self._recent.keep(key, first, len(lines), writes)
+            return first
+        return chain(first, chain.from_iterable(map(_decode_tips, batches)))
 
     def venue_ids(self, limit: int) -> list[str]:
         """The first venues that have tips."""
@@ -120,7 +133,7 @@ class TipStore:
 
     def put(self, kind: StoredKind, items: StoredItems, notes: Iterable[Record] = ()) -> None:
         """Store what `sort_out` has decoded, and in the same write some notes."""
-        number, changes = self.count(kind), list[Record]()
+        number, changes, venue_ids = self.count(kind), list[Record](), set()
         held = self._get([_PREFIXES[kind][-1] + key for key in items])
         for (key, item), before in zip(items.items(), held, strict=True):
             number += (item is not None) - (before is not None)
@@ -129,12 +142,15 @@ class TipStore:
                 continue
             if before is not None:
                 changes += [(_TIP + _sized(before) + _sized(key), None), (_VENUE_OF + key, None)]
+                venue_ids.add(before)
             if isinstance(item, StoredTip):
                 venue_id = str(item.venue_id).encode()
                 changes.append((_TIP + _sized(venue_id) + _sized(key), _encode(item)))
                 changes.append((_VENUE_OF + key, venue_id))
+                venue_ids.add(venue_id)
         changes.append((_NUMBER + kind.encode(), b"%d" % number))
         self._write([*changes, *((_note_key(kind, name), value) for name, value in notes)])
+        self._recent.forget(venue_ids)
 
     def clear(self, kind: StoredKind) -> None:
         """Forget everything of a kind, with its notes."""
@@ -143,6 +159,7 @@ class TipStore:
             batch.delete_range(prefix, _after(prefix))
         self.flush()  # a logged write must not overtake the unlogged ones before it
         self._db.write(batch)
+        self._recent.forget_all()
 
     def notes(self, kind: StoredKind, prefix: bytes) -> Iterator[bytes]:
         """The notes whose names start so, in order of name."""
@@ -225,10 +242,10 @@ def _after(prefix: bytes) -> bytes:
 
 
 def _options(memory_bytes: int) -> rocksdict.Options:
-    """Half of the memory is for writes, and half caches blocks, indexes and filters."""
+    """`memory_bytes` is split between writes and a cache of blocks, indexes and filters."""
     options = rocksdict.Options(raw_mode=True)
     options.create_if_missing(True)
-    options.set_write_buffer_size(memory_bytes // 4)
+    options.set_write_buffer_size(memory_bytes // 2)
     options.set_max_write_buffer_number(2)
     options.set_max_open_files(-1)  # a reader holds on to files that a writer compacts away
     options.set_keep_log_file_num(2)

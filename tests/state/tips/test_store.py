@@ -1,5 +1,7 @@
 import json
 import random
+import subprocess
+import sys
 
 import pytest
 
@@ -11,6 +13,25 @@ from timely_tips.state.tips.store import DamagedStoreError, TipStore
 
 # Each starts with the one before, or ends where a careless key would.
 VENUE_IDS = ["v", "v1", "v1\0", "v10", "ÿ" * 200, "7"]
+
+FORKS = """
+import os, signal, sys
+from pathlib import Path
+from timely_tips.state.tips.folder import FolderTips, storing_in
+from timely_tips.state.tips.store import TipStore
+
+folder, record = Path(sys.argv[1]), (b"1", b'{"venue_id": "v", "text": "Try the pie"}')
+with storing_in(folder) as store:
+    store.apply("tips", [record])
+reader, store = FolderTips(folder), TipStore(folder / "other")
+store.apply("tips", [record])
+if os.fork() == 0:
+    signal.alarm(30)
+    assert list(reader.tips("v")) == list(FolderTips(folder).tips("v")) != []
+    sys.exit()  # with all the clean-up that a real exit does
+assert os.wait()[1] == 0
+store.flush()
+"""
 
 
 def test_it_holds_the_last_sound_record_of_each_id(tmp_path):
@@ -90,3 +111,7 @@ def test_damage_is_an_error_and_never_fewer_tips(tmp_path):
     table.write_bytes(content)
     with pytest.raises(DamagedStoreError):
         list(FolderTips(tmp_path).tips("v"))
+
+
+def test_a_forked_child_reads_on_and_exits_cleanly(tmp_path):
+    subprocess.run([sys.executable, "-c", FORKS, tmp_path], check=True, timeout=60)
