@@ -13,6 +13,7 @@ from tempfile import TemporaryDirectory
 
 import click
 
+from timely_tips.cli.demo.street import search_lines, search_page, store_street
 from timely_tips.cli.demo.synthetic import ZONE, synthetic_shouts
 from timely_tips.cli.options.cluster import cluster_options, cluster_variables
 from timely_tips.cli.options.common import json_option
@@ -22,7 +23,7 @@ from timely_tips.model.ranking.reply import Reply, ScoredTip
 from timely_tips.streams.broker.child import Child
 from timely_tips.streams.broker.embedded import embedded_cluster
 from timely_tips.streams.client import Client, TimedOutError
-from timely_tips.streams.kafka.admin import delete_deployment, ensure_topics
+from timely_tips.streams.kafka.admin import delete_deployment, ensure_optional_topics, ensure_topics
 from timely_tips.streams.kafka.topics import Cluster, Topics
 
 _SHOUTS, _YEARS = 40_000, 3
@@ -44,13 +45,14 @@ _VISITS = {
     "July": (7, 15, 15, 30),
     "October": (10, 17, 15, 30),
 }
+_SEARCHES = ("Breakfast", "Dinner")
 
 
 @click.command()
 @cluster_options
 @json_option
 def demo(cluster: Cluster | None, as_json: bool) -> None:
-    """Stream synthetic shouts through a real worker, and rank one diner's tips at five times.
+    """Stream synthetic shouts through a real worker, then show a venue page and a search page.
 
     It runs on a throwaway embedded broker. With --broker it uses topics of its own there, and
     deletes them at the end.
@@ -68,16 +70,24 @@ def demo(cluster: Cluster | None, as_json: bool) -> None:
         client = stack.enter_context(Client(stage.connection, stage.topics.prefix, timeout=60))
         note(f"Streaming {_SHOUTS:,} synthetic shouts, dated {years[0]} to {years[-1]}.")
         client.publish(synthetic_shouts(_SHOUTS, years))
+        store_street(stage)
         _await_model(client, worker)
         replies = {
             name: client.score(_TIPS, at=at, venue={"timezone": ZONE}, min_tips=1, explain=True)
             for name, at in visits.items()
         }
+        searches = {name: search_page(client, visits[name]) for name in _SEARCHES}
     if as_json:
-        print_json({"tips": _TIPS, "replies": replies})
-    else:
-        for name, reply in replies.items():
-            _show(f"{name}: {visits[name]:%A %d %B, %H:%M}", reply)
+        print_json({"tips": _TIPS, "replies": replies, "searches": searches})
+        return
+    click.secho("\nA venue page: one diner's best tips, at five times.", bold=True)
+    for name, reply in replies.items():
+        _show(f"{name}: {visits[name]:%A %d %B, %H:%M}", reply)
+    click.secho("\nA search page: one request, with only the ids of five stored venues.", bold=True)
+    for name, reply in searches.items():
+        click.secho(f"\n{name}: {visits[name]:%A %d %B, %H:%M}", bold=True, fg="cyan")
+        for line in search_lines(reply):
+            click.echo(line)
 
 
 @contextmanager
@@ -87,6 +97,7 @@ def _borrowed(cluster: Cluster) -> Iterator[Cluster]:
     stage = Cluster(cluster.connection, topics)
     try:
         ensure_topics(stage, partitions=2)
+        ensure_optional_topics(stage, [topics.tips, topics.venues])
         yield stage
     finally:
         with suppress(TimelyTipsError):  # if Kafka is out of reach, that is already being told

@@ -27,6 +27,11 @@ def test_each_time_gets_its_own_best_tip(tmp_path):
     expected = ["pancakes", "short ribs", "disco fries", "lemonade", "pumpkin pie"]
     assert all(dish in tip for dish, tip in zip(expected, best.values(), strict=True)), best
     assert shown["replies"]["July"]["model"]["shouts"] == 40_000
+    morning, evening = (
+        {venue["id"]: venue for venue in reply["venues"]} for reply in shown["searches"].values()
+    )
+    assert (morning["steakhouse"]["open"], evening["steakhouse"]["open"]) == (False, True)
+    assert morning["diner"]["tips"][0]["id"] != evening["diner"]["tips"][0]["id"]
     assert not processes_under(tmp_path) and not list(tmp_path.glob("timely-tips-*"))
 
 
