@@ -8,6 +8,7 @@ import time
 import uuid
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
+from functools import partial
 from http.client import HTTPConnection
 from itertools import cycle, islice
 from pathlib import Path
@@ -82,10 +83,15 @@ def round_trips(stage: Stage) -> None:
 
         with _beside(_ask_large, cluster):
             _report("50 tips, beside 1,000-tip requests", _timed(caller.ask, pages))
-        with _beside(_shout, cluster):
+        with _beside(partial(_shout, LOAD), cluster):
             trips = _timed(caller.ask, pages, 3000, pause=0.005)
             _report(f"50 tips, while {LOAD:,} shouts a second arrive", trips, p99_target=25)
-            _freshness(caller, cluster, f"at {LOAD:,} a second", worker)
+        freshness_under_load(cluster, worker, LOAD)
+
+
+def freshness_under_load(cluster: Cluster, worker: Worker, shouts_a_second: int) -> None:
+    with Caller(cluster) as caller, _beside(partial(_shout, shouts_a_second), cluster):
+        _freshness(caller, cluster, f"at {shouts_a_second:,} a second", worker)
 
 
 def freshness(stage: Stage) -> None:
@@ -174,13 +180,13 @@ def _ask_large(cluster: Cluster, started: Event) -> None:
             time.sleep(0.1)
 
 
-def _shout(cluster: Cluster, started: Event) -> None:
+def _shout(shouts_a_second: int, cluster: Cluster, started: Event) -> None:
     producer = Stage(cluster.connection.brokers, Path(), 0).producer()
     shouts = cycle(random.Random(0).sample(lines_of(SHOUTS), 600_000))
     started.set()
     due = time.monotonic()
     while True:
-        for shout in islice(shouts, LOAD // 50):
+        for shout in islice(shouts, shouts_a_second // 50):
             producer.produce(cluster.topics.shouts, shout)
         producer.poll(0)
         due += 1 / 50
