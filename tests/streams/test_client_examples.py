@@ -1,4 +1,4 @@
-"""The examples of docs/clients.md, run as they are written."""
+"""The examples of the manual that need a cluster, run as they are written."""
 
 import json
 import re
@@ -12,14 +12,17 @@ import pytest
 from support.kafka import eventually, flags_of, produce, records_in, skip_unless_installed
 from support.workers import run_json
 
-PAGE = (Path(__file__).parents[2] / "docs" / "clients.md").read_text()
-EXAMPLES = re.findall(r"```(python|sh)\n(.*?)```", PAGE, re.DOTALL)
+DOCS = Path(__file__).parents[2] / "docs"
+PAGES = (DOCS / "clients.md").read_text() + (DOCS / "library.md").read_text()
+EXAMPLES = re.findall(r"```(python|sh)\n(?!curl)(.*?)```", PAGES, re.DOTALL)
+NAMES = ["client", "kafka-python", "kcat", "library"]
 
 
-@pytest.mark.parametrize(("language", "code"), EXAMPLES, ids=["client", "kafka-python", "kcat"])
-def test_an_example_gets_its_reply(served, language, code):
+@pytest.mark.parametrize("name", NAMES)
+def test_an_example_gets_its_reply(served, name):
+    language, code = dict(zip(NAMES, EXAMPLES, strict=True))[name]
     if language == "sh":
-        skip_unless_installed(not shutil.which("kcat") and "this example needs kcat")
+        skip_unless_installed(not shutil.which(name) and f"this example needs {name}")
     code = code.replace("localhost:9092", served.connection.brokers)
     code = code.replace("timely-tips", served.topics.prefix)
     runner = ["sh", "-ec"] if language == "sh" else [sys.executable, "-c"]

@@ -1,8 +1,11 @@
 import asyncio
 import gzip
 import json
+import re
+import subprocess
 import time
 import urllib.request
+from pathlib import Path
 from threading import Thread
 
 import pytest
@@ -104,3 +107,10 @@ def test_a_body_is_measured_as_it_is_unpacked(url):
     packed = {"Content-Encoding": "gzip"}
     assert post(url, gzip.compress(SMALL), **packed)[0] == 200
     assert post(url, gzip.compress(bytes(50 << 20)), **packed)[1]["error"]["code"] == "too_large"
+
+
+def test_the_manuals_example(url):
+    page = (Path(__file__).parents[2] / "docs" / "clients.md").read_text()
+    (command,) = re.findall(r"```sh\n(curl.*?)```", page, re.DOTALL)
+    reply = subprocess.check_output(["sh", "-c", command.replace("localhost:8080/", url)])
+    assert json.loads(reply)["tips"][0]["verdict"] == "timely"
