@@ -1,7 +1,12 @@
+import json
+import re
+import zipfile
+
 from support.asking import ask, request_of
 from support.kafka import flags_of, fresh_cluster, produce
 from support.recount import recount, simple_shouts
 from support.workers import Worker, await_shouts, failure_of, run, run_json
+from timely_tips.state.segments.records import decode_chunk
 
 SHOUTS = simple_shouts(900)
 
@@ -17,8 +22,8 @@ def test_history_seeds_a_live_cluster_once_and_outlives_it(cluster, tmp_path):
     history = learned_backup(tmp_path, SHOUTS[:500])
     with Worker(cluster, tmp_path / "worker", "--roles", "count,refresh") as worker:
         produce(worker.ready().cluster, cluster.topics.shouts, SHOUTS[500:700])
-        for _ in range(2):
-            run("restore", history, *flags_of(cluster))
+        added = [run_json("restore", history, *flags_of(cluster))["shouts"] for _ in range(2)]
+        assert added == [500, 0]
         await_shouts(cluster, 700)
         assert run_json("backup", tmp_path / "all.zip", *flags_of(cluster))["shouts"] == 700
         run("restore", tmp_path / "all.zip", *flags_of(cluster))
@@ -26,8 +31,9 @@ def test_history_seeds_a_live_cluster_once_and_outlives_it(cluster, tmp_path):
         await_shouts(cluster, 900)
         run("backup", tmp_path / "later.zip", *flags_of(cluster))
 
-    for backup in ("later.zip", "all.zip"):
-        run("restore", tmp_path / backup, "--data", tmp_path / "copy")
+    for backup, added in (("all.zip", 700), ("later.zip", 200), ("all.zip", 0)):
+        restored = run_json("restore", tmp_path / backup, "--data", tmp_path / "copy")
+        assert restored["shouts"] == added
     found = run_json("phrase", "karan", "--data", tmp_path / "copy")
     assert found["by_hour"] == [recount(SHOUTS)["karan"]["hour", hour] for hour in range(168)]
 
@@ -76,3 +82,29 @@ def test_two_windows_of_one_file_learned_apart_add_up(tmp_path):
         run("backup", tmp_path / "window.zip", "--data", folder)
         run("restore", tmp_path / "window.zip", "--data", tmp_path / "both")
     assert run_json("status", "--data", tmp_path / "both")["shouts"] == 900
+
+
+def test_retractions_are_restored_and_their_words_are_in_no_later_backup(tmp_path):
+    def spellings_in(backup):
+        with zipfile.ZipFile(backup) as archive:
+            chunks = [name for name in archive.namelist() if re.fullmatch(r"segment.*%20\d+", name)]
+            return {
+                word for name in chunks for word in decode_chunk(archive.read(name)).spellings()
+            }
+
+    regretted = [json.dumps(json.loads(shout) | {"text": "zebulon"}) for shout in SHOUTS[:20]]
+    (tmp_path / "regretted.jsonl").write_text("\n".join(regretted))
+    run("learn", tmp_path / "regretted.jsonl", "--data", tmp_path / "learned")
+    before = learned_backup(tmp_path, SHOUTS).rename(tmp_path / "before.zip")
+    run("retract", tmp_path / "regretted.jsonl", "--data", tmp_path / "learned")
+    assert (
+        run_json("backup", tmp_path / "after.zip", "--data", tmp_path / "learned")["shouts"] == 900
+    )
+    assert spellings_in(before) - spellings_in(tmp_path / "after.zip") == {"zebulon"}
+
+    copy = "--data", tmp_path / "copy"
+    restored = [
+        run_json("restore", each, *copy) for each in (before, tmp_path / "after.zip", before)
+    ]
+    assert [(each["shouts"], each["retracted"]) for each in restored] == [(920, 0), (0, 20), (0, 0)]
+    assert run_json("status", *copy)["shouts"] == 900

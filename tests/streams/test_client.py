@@ -4,10 +4,12 @@ import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime
+from zoneinfo import ZoneInfo
 
 import pytest
 
-from support.kafka import records_in
+from support.kafka import eventually, flags_of, records_in
+from support.workers import run_json
 from timely_tips.model.errors import InvalidInputError, TimelyTipsError
 from timely_tips.streams.broker.local import free_port
 from timely_tips.streams.client import Client
@@ -110,3 +112,13 @@ def test_what_cannot_be_sent_is_refused_before_connecting():
 def test_importing_the_client_loads_nothing_heavy():
     check = "import sys, timely_tips.streams.client; assert not {'numpy', 'faust'} & {*sys.modules}"
     subprocess.run([sys.executable, "-c", check], check=True)
+
+
+def test_a_datetime_keeps_its_zone_when_its_offset_is_zero(served):
+    london = datetime(2026, 1, 5, 8, 30, tzinfo=ZoneInfo("Europe/London"))  # a Monday
+    shouts = [{"text": "marmitey", "created_at": london, "lang": "en"} for _ in range(10)]
+    with client_of(served) as client:
+        assert client.score(["Get the pancakes"], at=london).tips[0].verdict == "timely"
+        client.publish(shouts)
+    eventually(lambda: run_json("phrase", "marmitey", *flags_of(served))["mentions"] == 10)
+    assert run_json("phrase", "marmitey", *flags_of(served))["by_hour"][8] == 10

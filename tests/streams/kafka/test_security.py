@@ -1,5 +1,9 @@
+import base64
 import logging
+import os
 import shutil
+import ssl
+import time
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -10,9 +14,11 @@ from support.kafka import eventually, fresh_cluster, require_kafka, skip_unless_
 from support.secure import (
     KEY_PASSWORD,
     PASSWORD,
+    TokenServer,
     add_scram_user,
     connection_to,
     grant,
+    oauth_connection,
     secure_broker,
 )
 from support.topics import create
@@ -20,6 +26,7 @@ from support.workers import Worker, await_shouts, failure_of, run, run_json
 from timely_tips.cli.options.cluster import cluster_variables
 from timely_tips.model.errors import TimelyTipsError
 from timely_tips.streams.client import Client
+from timely_tips.streams.connection import Connection
 from timely_tips.streams.kafka.admin import describe_topic
 from timely_tips.streams.kafka.connect import open_admin
 
@@ -38,8 +45,12 @@ def broker(tmp_path_factory):
 
 
 def secured(broker, kind, monkeypatch):
-    """A cluster behind that listener, whose settings commands find in the environment."""
-    cluster = replace(fresh_cluster(broker.address), connection=connection_to(broker, kind))
+    return in_environment(connection_to(broker, kind), monkeypatch)
+
+
+def in_environment(connection, monkeypatch):
+    """A new deployment, whose options commands find in the environment."""
+    cluster = replace(fresh_cluster(connection.brokers), connection=connection)
     for name, value in cluster_variables(cluster).items():
         monkeypatch.setenv(name, value)
     return cluster
@@ -151,3 +162,116 @@ def test_the_certificate_must_name_the_host(broker):
     by_name = connection.brokers.replace("127.0.0.1", "localhost")
     with pytest.raises(TimelyTipsError, match="names this host"):
         open_admin(replace(connection, brokers=by_name))
+
+
+def test_a_plain_private_authority_is_trusted_under_strict_defaults(broker, monkeypatch):
+    def as_in_python_3_13(**options):
+        context = create_default_context(**options)
+        context.verify_flags |= ssl.VERIFY_X509_STRICT
+        return context
+
+    create_default_context = ssl.create_default_context
+    monkeypatch.setattr(ssl, "create_default_context", as_in_python_3_13)
+    open_admin(connection_to(broker, "TLS")).close()
+
+
+def test_a_worker_and_a_client_outlive_their_tokens(broker, monkeypatch, tmp_path, caplog):
+    caplog.set_level(logging.DEBUG)
+    with TokenServer(life_seconds=4) as tokens:
+        cluster = in_environment(oauth_connection(broker, tokens), monkeypatch)
+        with (
+            Worker(cluster, tmp_path / "worker") as worker,
+            Client(cluster.connection, cluster.topics.prefix, timeout=60) as client,
+        ):
+            worker.ready()
+            sent, end = 0, time.monotonic() + 2.5 * tokens.life_seconds
+            while time.monotonic() < end:
+                sent += client.publish(SHOUT)
+                assert client.score(["Get the pancakes"], at=SHOUT["created_at"]).tips
+                time.sleep(0.1)
+            await_shouts(cluster, sent)
+            assert run_json("status")["shouts"] == sent
+            assert worker.metric("role_restarts_total") == 0
+    logs = worker.log() + caplog.text
+    assert_no_secret(f"{logs} {cluster}")
+    for token, form in tokens.granted:
+        assert token not in logs
+        assert form == {"grant_type": ["client_credentials"], "scope": ["kafka"]}
+
+
+def test_a_token_is_reused_and_outlasts_a_short_outage_of_its_server(broker, monkeypatch):
+    with TokenServer(life_seconds=100) as tokens:
+        provider, start = oauth_connection(broker, tokens).token_provider(), time.time()
+
+        def token_after(seconds):
+            monkeypatch.setattr("timely_tips.streams.tokens.time", lambda: start + seconds)
+            return provider.token()
+
+        first = token_after(0)
+        assert token_after(70) == first and len(tokens.granted) == 1
+        tokens.is_down = True
+        assert token_after(90) == first
+        with pytest.raises(TimelyTipsError, match=r"cannot get a token .* HTTP 503"):
+            token_after(101)
+        tokens.is_down = False
+        assert token_after(102) != first
+
+
+def test_a_refused_secret_says_what_to_check(broker):
+    with TokenServer(life_seconds=60) as tokens:
+        wrong = replace(oauth_connection(broker, tokens), oauth_client_secret=PASSWORD + "!")
+        with pytest.raises(TimelyTipsError, match=r"invalid_client.*--oauth-client-s") as refusal:
+            open_admin(wrong)
+    assert_no_secret(str(refusal.value))
+
+
+@pytest.fixture
+def made_up_aws(monkeypatch):
+    for name in [name for name in os.environ if name.startswith("AWS_")]:
+        monkeypatch.delenv(name)
+    for name in ("AWS_CONFIG_FILE", "AWS_SHARED_CREDENTIALS_FILE", "BOTO_CONFIG"):
+        monkeypatch.setenv(name, os.devnull)
+    monkeypatch.setenv("AWS_EC2_METADATA_DISABLED", "true")
+    monkeypatch.setenv("AWS_ACCESS_KEY_ID", "AKIAMADEUP")
+    monkeypatch.setenv("AWS_SECRET_ACCESS_KEY", PASSWORD)
+
+
+def test_an_iam_token_is_signed_for_the_brokers_region(made_up_aws):
+    """Signing needs no network, and nothing connects to this name."""
+    brokers = "b-1.tips.abc123.c2.kafka.eu-west-3.amazonaws.com:9098"
+    options = Connection(brokers, sasl_mechanism="AWS_MSK_IAM").kafka_python_options()
+    url = base64.urlsafe_b64decode(options["sasl_oauth_token_provider"].token() + "==").decode()
+    assert options["security_protocol"] == "SASL_SSL"
+    assert "Credential=AKIAMADEUP" in url and "%2Feu-west-3%2Fkafka-cluster%2F" in url
+
+
+def test_an_iam_token_reaches_the_broker(broker, made_up_aws, monkeypatch):
+    """Apache Kafka cannot check AWS's signature, so it refuses."""
+    iam = Connection(
+        broker.addresses["OAUTH"], tls_ca=broker.folder / "ca.pem", sasl_mechanism="AWS_MSK_IAM"
+    )
+    with pytest.raises(TimelyTipsError, match="set AWS_REGION"):
+        open_admin(iam)
+    monkeypatch.setenv("AWS_REGION", "eu-west-3")
+    with pytest.raises(TimelyTipsError, match="IAM policy"):
+        open_admin(iam)
+
+
+def test_the_released_acls_do_until_a_new_topic_is_used(broker, log_in, monkeypatch, tmp_path):
+    cluster = secured(broker, "PLAIN", monkeypatch)
+    run("topics", "--create")
+    acls = [acl for acl in run_json("topics")["acls"] if acl["who"] == "worker"]
+    grant(broker, [acl | {"who": "old"} for acl in acls if not acl["optional"]])
+    log_in("old")
+    (tmp_path / "names.txt").write_text("Zebulon")
+    flags = "--no-create-topics", "--blocklist", tmp_path / "names.txt", "--weights", "likes=3"
+    with Worker(cluster, tmp_path / "worker", *flags) as worker:
+        worker.ready()
+        with Client(cluster.connection, cluster.topics.prefix, timeout=60) as client:
+            client.publish([SHOUT | {"text": "Zebulon pancakes", "user_id": n} for n in range(30)])
+            await_shouts(cluster, 30)
+            assert client.score(venue={"id": "v1"}, at=SHOUT["created_at"]).tips == []
+        assert [run_json("phrase", word)["mentions"] for word in ("zebulon", "pancakes")] == [0, 30]
+        assert "lists the ACLs" in failure_of("config", "unset", "blocklist")
+    assert "would publish those phrases" in worker.log()
+    assert " ERROR " not in worker.log()
