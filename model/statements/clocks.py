@@ -107,6 +107,7 @@ def clock_of(number: str, has_24_hour_clock: bool) -> Clock | None:
     return Clock(hour + minutes / 60, certainty, is_ambiguous)
 
 
+@lru_cache(maxsize=1024)
 def spans_of(period: Period, hint: int | None) -> list[Span]:
     """What a period means. A `hint`, such as 5 for breakfast, is the earliest likely hour.
 

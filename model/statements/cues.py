@@ -7,7 +7,7 @@ import numpy as np
 
 from timely_tips.model.arrays import Bools, Ints
 from timely_tips.model.statements.days import EVERY_DAY
-from timely_tips.model.statements.time_words import UNSPACED, TimeWords, folded
+from timely_tips.model.statements.time_words import UNSPACED, TimeWords
 from timely_tips.model.text.tokens import Tokens, tokenise
 from timely_tips.model.text.word_table import values_of, word_table
 
@@ -47,11 +47,15 @@ def may_state(tokens: Tokens, language: int, words: TimeWords) -> Bools:
 @cache
 def cue_pattern(words: TimeWords) -> re.Pattern[str] | None:
     """For a language without spaces, whose tokens depend on their neighbours. Else None."""
-    cues = [phrase for phrase, kinds in words.phrases.items() if _ENOUGH_ALONE & kinds.keys()]
-    if not any(map(_IN_UNSPACED_SCRIPT.match, cues)):
+
+    def any_of(wanted: frozenset[str]) -> str:
+        listed = (phrase for phrase, kinds in words.phrases.items() if wanted & kinds.keys())
+        return "|".join(map(re.escape, listed))
+
+    if not _IN_UNSPACED_SCRIPT.search(cues := any_of(_ENOUGH_ALONE)):
         return None
-    marks = [p for p, kinds in words.phrases.items() if {"hour_mark", "day_letter"} & kinds.keys()]
-    return re.compile("|".join([r"\d", *(re.escape(folded(cue)) for cue in cues + marks)]))
+    after = any_of(_AFTER_NUMBERS | {"and", "colon"})
+    return re.compile(rf"{cues}|\d\.\d|(?:\d|{any_of(_LIKE_NUMBERS)})(?: ?(?:{after}|,)| \d)")
 
 
 @cache

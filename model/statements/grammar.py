@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
+from msgspec import Struct
+
 from timely_tips.model.statements.clocks import DAY_PARTS, Certainty, Clock, Period
 from timely_tips.model.statements.lexer import Symbol, symbols_in
 from timely_tips.model.statements.rules import SKIPPED, Meaning, Rule, kinds_among, rewritten
@@ -13,7 +15,7 @@ _YEARS = range(2001, 2100)  # "1900" and "2000" are more often times
 _DAY = "days|short_day|day_letter"
 
 
-class Clause(NamedTuple):
+class Clause(Struct):
     symbols: list[Symbol]
     kinds: set[str]
     length: int  # in characters
@@ -44,8 +46,11 @@ def clauses_in(text: str, words: TimeWords) -> list[Clause]:
 def _split(symbols: list[Symbol]) -> Iterator[list[Symbol]]:
     """At the ends of sentences, and before a remark such as "(kitchen closes at 9)"."""
     start = 0
-    for at, (kinds, _) in enumerate(symbols):
-        if "stop" in kinds or ("bracket" in kinds and "opening" in kinds_among(symbols[at:][:4])):
+    for at, symbol in enumerate(symbols):
+        kinds = symbol.kinds
+        if "stop" in kinds or (
+            "bracket" in kinds and "opening" in kinds_among(symbols[at : at + 4])
+        ):
             yield symbols[start:at]
             start = at + 1
     yield symbols[start:]

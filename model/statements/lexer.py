@@ -4,7 +4,8 @@ The tokeniser will not do here, since it drops the dashes and signs that "4-6" a
 """
 
 import re
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from timely_tips.model.statements.clocks import clock_of
 from timely_tips.model.statements.time_words import Kinds, TimeWords, folded, pieces_of
@@ -14,7 +15,7 @@ _MARKS: dict[str, Kinds] = {",": {"comma": ""}, "(": {"bracket": ""}, "\n": {"st
 _LONGEST_NUMBER = 10  # characters, as in 12/31/2011
 
 
-class Symbol(NamedTuple):
+class Symbol(Struct, frozen=True, gc=False):
     kinds: Kinds
     text: str  # with the space before it, if there is one
 
@@ -35,7 +36,7 @@ def symbols_in(text: str, words: TimeWords) -> list[Symbol]:
     starts, count = words.tree.following, len(pieces)
     symbols, read = [], 0
     for at, piece in enumerate(bare):
-        if at < read or not (piece in starts or piece in _MARKS or piece[0].isdecimal()):
+        if not (piece in starts or piece in _MARKS or piece[0].isdecimal()) or at < read:
             continue
         kinds, end = None, at + 1
         branch, reach = starts.get(piece), end

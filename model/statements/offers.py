@@ -1,6 +1,8 @@
 """What a tip means by the days and hours that it names. docs/stated-times.md has the table."""
 
 from collections.abc import Callable, Iterator, Sequence
+from functools import lru_cache
+from itertools import islice
 from typing import Literal, NamedTuple
 
 from timely_tips.model.statements import schedule as effects
@@ -8,7 +10,7 @@ from timely_tips.model.statements.clocks import DAY_ENDS, DAY_PARTS, DAY_STARTS,
 from timely_tips.model.statements.days import EVERY_DAY, Days
 from timely_tips.model.statements.grammar import Clause
 from timely_tips.model.statements.schedule import Effect, Schedule, StatedHours
-from timely_tips.model.statements.slots import DayHours, Named, named_in, paired
+from timely_tips.model.statements.slots import MOST_NAMED, DayHours, Named, named_in, paired
 
 # "Half price on Mondays", "packed on Sundays" and "closed on Tuesdays".
 _Purpose = Literal["offer", "advice", "notice"]
@@ -17,7 +19,6 @@ _NAMING = frozenset({"days", "period", "left_out"})
 _SELLING = frozenset({"price", "occasion", "news"})
 _REGULAR = frozenset({"habit", "short_day", "left_out"})
 _SUBJECTS = frozenset({"word", "advice", "hint", "price"})
-_MOST_NAMED = 16  # days and periods in a tip; the rest is not read
 _MOST_QUOTED = 6
 # Chosen: the share of a tip under which a remark is an aside, and from which it may hide the tip.
 _ASIDE_SHARE, _MAIN_SHARE = 1 / 3, 2 / 3
@@ -35,9 +36,11 @@ class _Remark(NamedTuple):
 def schedule_of(clauses: Sequence[Clause]) -> Schedule | None:
     """The first remark sets the purpose. One with another purpose adds only the days it names."""
     kinds = set().union(*[clause.kinds for clause in clauses])
+    if _NAMING.isdisjoint(kinds) and "all_day" not in kinds:
+        return None
     symbols = [symbol for clause in clauses for symbol in clause.symbols]
     tip = Clause(symbols, kinds, sum([clause.length for clause in clauses]))
-    remarks = [remark for clause in clauses if (remark := _remark(clause, tip))]
+    remarks = list(islice(filter(None, (_remark(clause, tip) for clause in clauses)), MOST_NAMED))
     if not remarks:
         return _at_any_time(tip) if "all_day" in kinds else None
     purpose = remarks[0].purpose
@@ -49,16 +52,15 @@ def schedule_of(clauses: Sequence[Clause]) -> Schedule | None:
     quotes: list[str] = []
     # One sentence often has the days and the next the hours, so those of a purpose are pooled.
     for group in [main, *([other] for other in others[:_MOST_QUOTED])]:
-        named = [some for remark in group for some in remark.named][:_MOST_NAMED]
+        named = [some for remark in group for some in remark.named][:MOST_NAMED]
         exceptions = [s for remark in group for s in remark.clause.symbols if "left_out" in s.kinds]
         left_out = "".join(sorted({day for s in exceptions for day in s.kinds["left_out"]}))
         for slot in paired(named or [Named("", EVERY_DAY.named)], left_out):
-            hours += _HOURS_BY_PURPOSE[group[0].purpose](slot)
+            hours += _stated_hours(group[0].purpose, slot)
         quotes += [some.quote for some in named] + [symbol.text for symbol in exceptions]
     if "all_day" in kinds and all(stated.days == EVERY_DAY for stated in hours):
         return _at_any_time(tip)
     # Where two overlap, the one that does more for the tip decides.
-    hours = [stated for stated in hours if stated.start < stated.end]
     hours.sort(key=lambda stated: (-stated.effect.added, -stated.effect.highest))
     quote = " ".join(filter(None, map(str.strip, quotes[:_MOST_QUOTED])))
     return Schedule(quote, tuple(hours), _otherwise(main, tip))
@@ -113,6 +115,11 @@ def _otherwise(main: list[_Remark], tip: Clause) -> Effect:
         return effects.NEVER_TIMELY if "hint" in first.kinds else effects.LEFT_TO_WORDS
     hides = main[0].purpose == "offer" and not (is_separate and share < _MAIN_SHARE)
     return effects.SURELY_UNTIMELY if hides else effects.NEVER_TIMELY
+
+
+@lru_cache(maxsize=1024)  # most tips name the same few times
+def _stated_hours(purpose: _Purpose, slot: DayHours) -> tuple[StatedHours, ...]:
+    return tuple(hours for hours in _HOURS_BY_PURPOSE[purpose](slot) if hours.start < hours.end)
 
 
 def _whole_days(days: Days, effect: Effect) -> StatedHours:

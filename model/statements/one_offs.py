@@ -57,9 +57,9 @@ def one_off_in(clauses: Sequence[Clause]) -> OneOff | None:
 def _passing(clause: Clause, tip_length: int) -> OneOff | None:
     is_remark = tip_length <= _SHORT_REMARK or "news" in clause.kinds
     is_news = is_remark and (not _is_review(clause) or "bargain" in clause.kinds)
-    for kinds, text in clause.symbols:
-        if lasts := (is_news and kinds.get("passing")) or kinds.get("temporary"):
-            return OneOff(text.strip(), float(lasts))
+    for symbol in clause.symbols:
+        if lasts := (is_news and symbol.kinds.get("passing")) or symbol.kinds.get("temporary"):
+            return OneOff(symbol.text.strip(), float(lasts))
     return None
 
 

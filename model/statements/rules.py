@@ -38,15 +38,16 @@ class Rule:
 
         A symbol that has just grown is tried again, so one rule for two days reads a whole list.
         """
-        opening, at = self._steps[0].kinds, 0
-        while at < len(symbols):
-            if not opening.isdisjoint(symbols[at].kinds) and (found := self._match(symbols, at)):
+        lacks = self._steps[0].kinds.isdisjoint
+        # The list shrinks as it is read, and only ever after the position reached.
+        for at, symbol in enumerate(symbols):
+            while not lacks(symbol.kinds) and (found := self._match(symbols, at)):
                 kinds, end = found
-                symbols[at:end] = [Symbol(kinds, "".join([s.text for s in symbols[at:end]]))]
+                symbol = Symbol(kinds, "".join([part.text for part in symbols[at:end]]))
+                symbols[at:end] = [symbol]
                 present.update(kinds)
-                if end - at > 1:
-                    continue
-            at += 1
+                if end == at + 1:
+                    break
         return symbols
 
     def _match(self, symbols: list[Symbol], at: int) -> tuple[Kinds, int] | None:

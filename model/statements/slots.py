@@ -4,6 +4,8 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
+from msgspec import Struct
+
 from timely_tips.model.statements.clocks import (
     DAY_ENDS,
     DAY_PARTS,
@@ -18,6 +20,8 @@ from timely_tips.model.statements.grammar import Clause
 from timely_tips.model.statements.lexer import Symbol
 from timely_tips.model.statements.rules import SKIPPED, kinds_among
 
+MOST_NAMED = 16  # chosen: days and periods in a tip; the rest is not read
+
 _WHOLE_DAY = Span.between(DAY_STARTS, DAY_ENDS)
 _CONTEXT = frozenset({"days", "occasion", "opening"})  # beside which a bare number is a time
 _REACH = 4  # symbols: how far "closes" or "don't" bears on a period
@@ -26,7 +30,7 @@ _EVENING_STARTS = DAY_PARTS["evening"].start
 _OPENS_FROM, _CLOSES_FROM = 5, 13
 
 
-class Named(NamedTuple):
+class Named(Struct):
     """Some days or some hours."""
 
     quote: str
@@ -38,7 +42,7 @@ class Named(NamedTuple):
 
 class DayHours(NamedTuple):
     days: Days
-    spans: Sequence[Span]  # none if only the days are named
+    spans: tuple[Span, ...]  # none if only the days are named
 
 
 def named_in(clause: Clause, tip: Clause) -> list[Named]:
@@ -46,7 +50,10 @@ def named_in(clause: Clause, tip: Clause) -> list[Named]:
     symbols, has_days = clause.symbols, "days" in clause.kinds
     named: list[Named] = []
     last = 0
-    for at, (kinds, text) in enumerate(symbols):
+    for at, symbol in enumerate(symbols):
+        kinds, text = symbol.kinds, symbol.text
+        if len(named) == MOST_NAMED:
+            break
         if "days" in kinds:
             found = Named(text, days=kinds["days"])
         elif "all_day" in kinds and has_days:
@@ -59,7 +66,8 @@ def named_in(clause: Clause, tip: Clause) -> list[Named]:
             continue
         gap, last = symbols[last:at], at + 1
         is_and = bool(named and gap) and "and" in gap[0].kinds and "slash" not in gap[0].kinds
-        named.append(found._replace(stands_apart=is_and and all("on" in s.kinds for s in gap[1:])))
+        found.stands_apart = is_and and all("on" in between.kinds for between in gap[1:])
+        named.append(found)
     if has_days and "part" in clause.kinds and not any(some.spans for some in named):
         return list(_with_parts(symbols))
     return named
@@ -81,12 +89,13 @@ def paired(named: Sequence[Named], left_out: str) -> Iterator[DayHours]:
         spans = _joined([span for some in pair for span in some.spans])
         if days == "e" and spans and all(span.start >= _EVENING_STARTS for span in spans):
             days += "v"  # weekend nights start on its eve
-        yield DayHours(Days(days, left_out), spans)
+        yield DayHours(Days(days, left_out), tuple(spans))
 
 
 def _with_parts(symbols: Sequence[Symbol]) -> Iterator[Named]:
     """With no clock time, a part of the day gives the hours: "Friday night"."""
-    for kinds, text in symbols:
+    for symbol in symbols:
+        kinds, text = symbol.kinds, symbol.text
         if "days" in kinds:
             yield Named(text, days=kinds["days"])
         if "part" in kinds:
@@ -126,24 +135,24 @@ def _as_meant(period: Period, symbols: Sequence[Symbol], at: int) -> Period:
     if period.relation == "until" and is_denied:
         return period._replace(relation="from")
     if period.relation in ("at", "alone"):
-        for kinds, _ in (*reversed(before), *symbols[at + 1 : at + 3]):
-            if "starts" in kinds or "stops" in kinds:
-                return period._replace(relation="from" if "starts" in kinds else "until")
+        for near in (*reversed(before), *symbols[at + 1 : at + 3]):
+            if "starts" in near.kinds or "stops" in near.kinds:
+                return period._replace(relation="from" if "starts" in near.kinds else "until")
     return period
 
 
 def _hint(clause: Clause, at: int, tip: Clause, period: Period) -> int | None:
     """The earliest likely hour, by the nearest word such as "breakfast" or "night"."""
     hints = [
-        (abs(position - at), int(kinds.get("hint") or DAY_PARTS[kinds["part"]].earliest))
-        for position, (kinds, _) in enumerate(clause.symbols)
-        if "hint" in kinds or "part" in kinds
+        (abs(position - at), int(s.kinds.get("hint") or DAY_PARTS[s.kinds["part"]].earliest))
+        for position, s in enumerate(clause.symbols)
+        if "hint" in s.kinds or "part" in s.kinds
     ]
     if hints:
         return min(hints)[1]
     if "opening" in clause.kinds:
         return _CLOSES_FROM if period.relation == "until" else _OPENS_FROM
-    return next((int(kinds["hint"]) for kinds, _ in tip.symbols if "hint" in kinds), None)
+    return next((int(s.kinds["hint"]) for s in tip.symbols if "hint" in s.kinds), None)
 
 
 def _joined(spans: list[Span]) -> list[Span]:

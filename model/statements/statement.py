@@ -46,7 +46,7 @@ def statements_in(
 def statement_of(text: str, words: TimeWords) -> Statement | None:
     clauses = clauses_in(without_markup(text[:_MOST_CHARACTERS]), words)
     symbols = (symbol for c in clauses if "all_year" in c.kinds for symbol in c.symbols)
-    all_year = next((text.strip() for kinds, text in symbols if "all_year" in kinds), None)
+    all_year = next((s.text.strip() for s in symbols if "all_year" in s.kinds), None)
     statement = Statement(schedule_of(clauses), one_off_in(clauses), all_year)
     return statement if any(statement) else None
 

@@ -1,4 +1,6 @@
 import json
+import subprocess
+import sys
 
 import numpy as np
 import pytest
@@ -140,3 +142,15 @@ def test_cross_validation_finds_nothing_in_random_labels():
 
     assert auc(rows, assess(fit(rows), rows).quality) > 0.99
     assert auc(rows, cross_validate(rows, fit).quality) < 0.6
+
+
+def test_judging_tips_does_not_import_scipy():
+    program = (
+        "import sys\n"
+        "from timely_tips.model.quality import training\n"
+        "from timely_tips.model.stance import model\n"
+        "tip = training.QualityExample('Best tacos!', 1, (1, 0, 0))\n"
+        "training.assess(training.QualityModel.shipped(), [tip])\n"
+        "sys.exit('scipy.sparse' in sys.modules or 'scipy.optimize' in sys.modules)"
+    )
+    assert subprocess.run([sys.executable, "-c", program], check=False).returncode == 0
