@@ -14,6 +14,7 @@ import scoring
 import serving
 import shapes
 import soak
+import stored_tips
 from stage import SHOUTS, Stage, print_heading
 from support.data import FOLDER
 from timely_tips.streams.broker.local import LocalBroker
@@ -29,6 +30,7 @@ BENCH = {
     "freshness": serving.freshness,
     "rolling-restart": serving.rolling_restart,
     "scoring": scoring.scoring,
+    "stored-tips": stored_tips.stored_tips,
     "refreshing": scoring.refreshing,
     "commands": scoring.commands,
     "first-run": first_run.first_score,
