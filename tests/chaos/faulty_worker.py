@@ -94,8 +94,8 @@ def resume_at_the_group_offset(count):
     resume, commit, counted = count.resume, count.commit, {}
 
     async def naive_resume(self, partitions):
-        counted.update(await resume(self, partitions))
-        return {tp: await self.app.consumer.committed(tp) or 0 for tp in partitions}
+        counted.update(positions := await resume(self, partitions))
+        return positions | {tp: await self.app.consumer.committed(tp) or 0 for tp in partitions}
 
     def naive_commit(self, offsets):
         """A stock consumer does not know where its counts end, only what it has since stored."""

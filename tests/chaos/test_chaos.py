@@ -43,12 +43,8 @@ def test_the_harness_catches_a_worker_that_resumes_at_the_group_offset(tmp_path)
         havoc.await_progress()
         havoc.inject("die after seal")
         # What is read twice is stored only with a partition's next shout.
+        shout = havoc.witness.traffic.novel[-1]
         for partition in range(havoc.partitions):
-            produce(
-                havoc.cluster,
-                havoc.cluster.topics.shouts,
-                havoc.witness.traffic.novel[-1:],
-                partition,
-            )
+            produce(havoc.cluster, havoc.cluster.topics.shouts, [shout], partition)
         with pytest.raises(AssertionError, match="lost or doubled"):
             havoc.witness.verdict()
