@@ -7,10 +7,16 @@ from contextlib import ExitStack, closing
 from math import inf
 from time import monotonic
 
+from timely_tips.agents.live.estimation import LiveEstimation
 from timely_tips.agents.model_topic.publisher import ModelPublisher, OtherPublisherError
 from timely_tips.agents.runtime import metrics
 from timely_tips.agents.runtime.settings import WorkerSettings
-from timely_tips.model.estimation.estimator import Estimator
+from timely_tips.model.counting.summary import Summary
+from timely_tips.model.estimation.estimator import FEW_VOICES, Estimator
+from timely_tips.model.estimation.published.learned import LearnedModel
+from timely_tips.model.estimation.published.stored import DELTA, SNAPSHOT
+from timely_tips.model.evaluation.progress import ProgressiveValidation, VerdictChanges
+from timely_tips.state.models.log import Commit
 from timely_tips.state.models.snapshot_policy import LastSnapshot, refresh_pause
 from timely_tips.state.rocks import discard_if_damaged
 from timely_tips.state.totals.replica import ChangelogReplica
@@ -31,6 +37,8 @@ class Refresher:
         self._estimator = Estimator(settings.estimation)
         self._last: LastSnapshot | None = None
         self._started_at, self._seconds_taken = -inf, 0.0  # of the last refresh
+        self._validation, self._verdicts = ProgressiveValidation(), VerdictChanges()
+        self._reported: Summary | None = None  # of the last version
 
     def run(self) -> None:
         if complaint := discard_if_damaged(self._folder):
@@ -46,7 +54,6 @@ class Refresher:
 
     def _follow_changelog(self) -> None:
         cluster, interval = self._settings.cluster, self._settings.refresh_seconds
-        self._last, self._started_at = None, -inf
         with ExitStack() as stack:
             replica = stack.enter_context(
                 closing(ChangelogReplica(self._folder, self._settings.buffer_bytes))
@@ -66,42 +73,70 @@ class Refresher:
             replica.start_following()
 
             publisher = stack.enter_context(closing(ModelPublisher(cluster)))
+            live = stack.enter_context(closing(LiveEstimation(self._settings)))
+            for gauge in (metrics.LEARNING_GAIN, metrics.VERDICTS_FLIPPED, metrics.FEW_VOICES):
+                stack.callback(gauge.set, 0)  # only the elected refresher speaks
+            self._start_afresh(live)
             wait = 0.0
             while self._carry_on():
+                if live.changed():
+                    self._start_afresh(live)
                 fetched = reader.poll(min(wait, interval, _LONGEST_POLL_SECONDS))
                 for partition, entries in fetched.items():
                     replica.read(partition, entries)
                 is_behind = bool(fetched) and reader.is_behind()
                 wait = self._seconds_until_due(is_behind or replica.counters_are_catching_up())
                 if not wait:
-                    self._refresh(replica.totals, publisher)
+                    self._refresh(replica.totals, publisher, live.digest)
+
+    def _start_afresh(self, live: LiveEstimation) -> None:
+        """Make the next refresh a snapshot with these settings, and due at once."""
+        self._estimator = Estimator(live.estimation)
+        self._last, self._started_at = None, -inf
 
     def _seconds_until_due(self, has_backlog: bool) -> float:
         pause = refresh_pause(self._settings.refresh_seconds, self._seconds_taken, has_backlog)
         return max(self._started_at + pause - monotonic(), 0)
 
-    def _refresh(self, totals: Totals, publisher: ModelPublisher) -> None:
+    def _refresh(self, totals: Totals, publisher: ModelPublisher, lists: str) -> None:
         started = self._started_at = monotonic()
-        touched, progress = totals.take_touched(), totals.progress()
-        shouts = summary_of(progress).shouts
-        if (
-            touched is None
-            or not self._last
-            or self._last.is_outgrown(started, shouts, len(touched) > 0)
-        ):
-            kind, snapshot = "snapshot", self._estimator.snapshot(totals)
-            publisher.add_snapshot(snapshot)
-            self._last = LastSnapshot(started, monotonic() - started, shouts, len(snapshot))
-        elif len(touched):
-            kind, delta = "delta", self._estimator.delta(totals, touched)
-            publisher.add_delta(delta)
+        changes, progress = totals.take_changes(), totals.progress()
+        summary = summary_of(progress)
+        has_changed = changes is None or bool(changes.added or len(changes.reduced))
+        self._validation.score(changes.added if changes else ())
+        if not changes or not self._last or self._last.is_outgrown(started, summary, has_changed):
+            kind, piece = "snapshot", self._estimator.snapshot(totals)
+            publisher.add_snapshot(piece)
+            self._last = LastSnapshot(started, monotonic() - started, summary, len(piece))
+        elif has_changed:
+            kind, piece = "delta", self._estimator.delta(totals, changes)
+            publisher.add_delta(piece)
             self._last.deltas += 1
-            self._last.delta_size += len(delta)
+            self._last.delta_size += len(piece)
         else:
-            kind = "unchanged"
-        commit = publisher.commit(progress)
+            kind, piece = "unchanged", b""
+        commit = publisher.commit(progress, lists)
+        if piece:
+            self._report(commit, kind, piece)
         self._seconds_taken = monotonic() - started
         metrics.REFRESH_SECONDS.labels(kind).observe(self._seconds_taken)
         metrics.MODEL_BYTES.set(self._last.size + self._last.delta_size)
-        if kind == "snapshot":
-            log.info("Published model %d, of %s shouts", commit.number, f"{shouts:,}")
+
+    def _report(self, commit: Commit, kind: str, piece: bytes) -> None:
+        """Say what a version grew by and what it changed, so that an incident can be dated."""
+        is_whole = kind == "snapshot"
+        flipped = self._verdicts.flipped_by(SNAPSHOT if is_whole else DELTA, piece)
+        before, self._reported = self._reported, commit.summary
+        message = f"Published model {commit.number}, of {commit.summary.shouts:,} shouts"
+        if before:  # the first version of a term has none to be compared with
+            retracted = commit.summary.retracted - before.retracted
+            new = commit.summary.shouts - before.shouts + retracted
+            message += f": {new:,} new, {retracted:,} retracted, {flipped:,} verdicts flipped"
+        log.info(message)
+        metrics.VERDICTS_FLIPPED.set(flipped if before else 0)
+        metrics.LEARNING_GAIN.set(self._validation.gain)
+        if is_whole:
+            self._validation.model = LearnedModel.from_snapshot(piece)
+            metrics.FEW_VOICES.set(self._estimator.has_few_voices)
+            if self._estimator.has_few_voices:
+                log.warning(FEW_VOICES)

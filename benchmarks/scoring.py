@@ -12,6 +12,7 @@ import numpy as np
 from stage import SHOUTS, Stage, lines_of, median, report, rows_of, time_command
 from timely_tips.model.counting.admission import AdmissionSketch
 from timely_tips.model.counting.count import count
+from timely_tips.model.counting.counts import Changes
 from timely_tips.model.estimation.estimator import Estimator
 from timely_tips.model.estimation.settings import EstimationSettings
 from timely_tips.model.lookup.model import Model
@@ -83,8 +84,8 @@ def refreshing(stage: Stage) -> None:
         report(f"Full refresh, {phrases:,} phrases", f"{seconds:.2f} s", "2 s", seconds <= 2)
         for shouts in (10, 1000):
             batch = decode_shouts(lines_of(SHOUTS)[-shouts:], ShoutRules()).shouts
-            touched = np.array(count(batch, AdmissionSketch()).ids)
-            seconds = _median_seconds(stage, lambda ids=touched: estimator.delta(totals, ids))
+            changes = Changes([count(batch, AdmissionSketch())], np.empty(0, np.int64))
+            seconds = _median_seconds(stage, lambda new=changes: estimator.delta(totals, new))
             report(f"Refresh after {shouts:,} shouts", f"{seconds * 1000:.0f} ms")
 
 

@@ -26,3 +26,11 @@ def distinct(id_lists: Sequence[Ints]) -> Ints:
 def among(sorted_ids: Ints, wanted: Ints) -> Bools:
     """Like `np.isin`, in time that hardly grows with the sorted ids."""
     return np.asarray(positions(sorted_ids, wanted) != ABSENT)
+
+
+def values_at(sorted_ids: Ints, values: Ints, wanted: Ints) -> Ints:
+    """The value of each wanted id, or 0."""
+    at = positions(sorted_ids, wanted)
+    found = np.zeros(wanted.shape, np.int64)
+    found[at != ABSENT] = values[at[at != ABSENT]]
+    return found

@@ -3,7 +3,7 @@
 import json
 
 from timely_tips.model.counting.admission import AdmissionSketch
-from timely_tips.model.counting.slots import AUTHOR_FOLDS
+from timely_tips.model.counting.slots import FOLDS
 from timely_tips.state.segments.builder import SegmentBuilder
 from timely_tips.streams.decoders.shouts import ShoutRules, decode_shouts
 
@@ -23,7 +23,7 @@ def stored(**fields):
 
 
 def test_stored_counts_tell_only_an_authors_fold():
-    assert len({stored(user_id=f"user-{n}") for n in range(200)}) == AUTHOR_FOLDS
+    assert len({stored(user_id=f"user-{n}") for n in range(600)}) == FOLDS
 
 
 def test_stored_counts_do_not_depend_on_a_shouts_id_or_exact_place():

@@ -42,6 +42,11 @@ ROCKSDB_BYTES = _gauge("rocksdb_size_bytes", "Size of RocksDB on disk.", "role")
 REFRESHER_ACTIVE = _gauge("refresher_active", "1 if this worker is the elected refresher.")
 REFRESH_SECONDS = _histogram("refresh_duration_seconds", "Time to refresh.", _SLOW, "kind")
 MODEL_BYTES = _gauge("model_size_bytes", "Size of the published snapshot and its deltas.")
+LEARNING_GAIN = _gauge(
+    "learning_gain", "How well the model foretold new shouts' hours; 0 is chance."
+)
+VERDICTS_FLIPPED = _gauge("verdicts_flipped", "Phrases' verdicts that the last version changed.")
+FEW_VOICES = _gauge("few_voices", "1 if all shouts come from under five voices.")
 
 MODEL_AGE = _gauge("model_age_seconds", "Time since the loaded model was last refreshed.")
 MODEL_VERSION = _gauge("model_version", "Number of the loaded model.")

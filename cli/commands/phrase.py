@@ -13,7 +13,7 @@ from timely_tips.cli.output.labels import DAYS
 from timely_tips.cli.output.terminal import note, number_of, print_json
 from timely_tips.model.clock.place import place_of
 from timely_tips.model.errors import InvalidInputError
-from timely_tips.model.estimation.hours.poster import smoothed
+from timely_tips.model.estimation.poster import smoothed
 from timely_tips.model.estimation.settings import EstimationSettings
 from timely_tips.model.lookup.description import Description
 from timely_tips.model.lookup.model import Model

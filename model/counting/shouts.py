@@ -1,5 +1,6 @@
 """A batch of shouts, with the slots in which each counts."""
 
+import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -8,10 +9,10 @@ from xxhash import xxh3_64_intdigest
 
 from timely_tips.model.arrays import Bools, Ints, small_numbers
 from timely_tips.model.clock.buckets import calendar_of
-from timely_tips.model.counting.slots import AUTHOR_FOLDS, NO_SLOT, hour_slot, season_slot
+from timely_tips.model.counting.slots import FOLDS, NO_SLOT, hour_slots, week_slots
 from timely_tips.model.text.utf8 import Texts
 
-_LAST_FOLD = AUTHOR_FOLDS - 1
+_NUMBER = re.compile(r"\d[\d.,:]*")
 
 
 class Shouts(NamedTuple):
@@ -40,17 +41,17 @@ class Shouts(NamedTuple):
         return cls(
             Texts.of(texts),
             languages,
-            np.where(hours_known, hour_slot(weekdays * 24 + hours, folds), NO_SLOT),
-            season_slot(years, regions, weeks, folds),
+            np.where(
+                hours_known, hour_slots(years, regions, weekdays * 24 + hours, folds), NO_SLOT
+            ),
+            week_slots(years, regions, weeks, folds),
         )
 
 
 def _folds(texts: Sequence[str], authors: Sequence[str | int | None]) -> Ints:
-    return small_numbers(
-        [
-            xxh3_64_intdigest(f"{author}".encode()) & _LAST_FOLD
-            if author or author == 0
-            else xxh3_64_intdigest(text.encode()) & _LAST_FOLD | AUTHOR_FOLDS
-            for text, author in zip(texts, authors, strict=True)
-        ]
-    )
+    """A voice is an author or, failing that, a text without its numbers."""
+    voices = [
+        f"{author}" if author or author == 0 else _NUMBER.sub("", text)
+        for text, author in zip(texts, authors, strict=True)
+    ]
+    return small_numbers([xxh3_64_intdigest(voice.encode()) % FOLDS for voice in voices])

@@ -1,46 +1,126 @@
-"""Where a shout is counted: one slot for its hour, and one for its year, region and week.
+"""Where a shout is counted: one slot for its hour of the week, and one for its week of the year.
 
-A slot is a 31-bit number, and a cell is `slot << 32 | count`. From the high bits down:
+Only this module knows the layout. A cell is `slot << 29 | count`. From a slot's high bits down:
 
-    hour slot      0 (7)    0 (12)   hour (8)   fold (4)
-    season slot    year (7) region (14) week (6) fold (4)
+    hour slot        001  country (10)  year (7)  hour (8)  fold (6)
+    week slot        1    region (14)   year (7)  week (6)  fold (6)
 
-so a phrase's hour cells sort before its season cells, and those by year, region and week.
+Rows counted in format 1 keep their cells, which sort before these and had 16 folds:
+
+    hour slot                                     hour (8)  fold (4)
+    week slot             year (7)  region (14)   week (6)  fold (4)
+
+A fold is a hash of who wrote a shout, so counts are split by voice without storing any.
 """
 
-from typing import TypeVar
+from functools import cache
+from typing import NamedTuple
 
-from timely_tips.model.arrays import Ints
+import numpy as np
+
+from timely_tips.model.arrays import Bools, Ints
 from timely_tips.model.clock.local_time import FIRST_YEAR
 from timely_tips.model.compiling import inlined
+from timely_tips.model.places.regions import CLIMATE_BITS, places, region_of
 
-# Folds split counts by who wrote them without storing who. Folds 0-7 go by a hash of the author.
-# A shout with no author goes to folds 8-15, by a hash of its text.
-AUTHOR_FOLDS = 8
-FOLDS = 16
-
-SLOT_SHIFT = 32
-COUNT_MASK = (1 << SLOT_SHIFT) - 1
-BUCKET_SHIFT, REGION_SHIFT, YEAR_SHIFT = 4, 10, 24
-FOLD_MASK, WEEK_MASK, REGION_MASK = FOLDS - 1, (1 << 6) - 1, (1 << 14) - 1
-FIRST_SEASON_SLOT = 1 << YEAR_SHIFT
-NO_SLOT = -1
-
-# A time zone can carry the first plausible instant back over New Year, and 0 marks hour slots.
+FOLDS = 64  # chosen: ten accounts then hold under a sixth of them
+FORMAT_1_AUTHOR_FOLDS = 8  # as many again held anonymous texts
+REGIONS = 1 << 14
+YEARS = 1 << 7
+# A time zone can carry the first plausible instant back over New Year, and 0 means no year.
 YEAR_ZERO = FIRST_YEAR - 2
 
-Number = TypeVar("Number", int, Ints)
+SLOT_SHIFT = 29
+COUNT_MASK = (1 << SLOT_SHIFT) - 1
+NO_SLOT = -1
+
+_FORMAT_1_WEEK, _HOUR, _WEEK = 1 << 24, 1 << 31, 1 << 33  # the first slot of each kind
 
 
-def hour_slot(hour: Number, fold: Number) -> Number:
-    return hour << BUCKET_SHIFT | fold
+class SlotParts(NamedTuple):
+    """What slots of one kind say, as columns."""
+
+    region: Ints  # of an hour slot only the country is kept, and in format 1 nothing
+    year: Ints  # since `YEAR_ZERO`; 0 for an hour slot of format 1
+    bucket: Ints  # the hour of the week, or the week of the year
+    fold: Ints
+    is_format_1: Bools
 
 
-def season_slot(year: Number, region: Number, week: Number, fold: Number) -> Number:
-    return (year - YEAR_ZERO) << YEAR_SHIFT | region << REGION_SHIFT | week << BUCKET_SHIFT | fold
+def hour_slots(years: Ints, regions: Ints, hours: Ints, folds: Ints) -> Ints:
+    countries: Ints = _country_regions()[regions >> CLIMATE_BITS] >> CLIMATE_BITS
+    return _HOUR | countries << 21 | (years - YEAR_ZERO) << 14 | hours << 6 | folds
+
+
+def week_slots(years: Ints, regions: Ints, weeks: Ints, folds: Ints) -> Ints:
+    return _WEEK | regions << 19 | (years - YEAR_ZERO) << 12 | weeks << 6 | folds
+
+
+def are_weeks(slots: Ints) -> Bools:
+    return (slots >= _WEEK) | (slots >= _FORMAT_1_WEEK) & (slots < _HOUR)
+
+
+def hour_parts(slots: Ints) -> SlotParts:
+    """
+    >>> one = np.array([1])
+    >>> parts = hour_parts(hour_slots(2026 * one, 0 * one, 60 * one, 5 * one))
+    >>> (parts.year + YEAR_ZERO).item(), parts.bucket.item(), parts.fold.item()
+    (2026, 60, 5)
+    """
+    regions = _country_regions()[slots >> 21 & 0x3FF]
+    parts = SlotParts(regions, slots >> 14 & 0x7F, slots >> 6 & 0xFF, slots & 0x3F, slots < _HOUR)
+    old = np.flatnonzero(parts.is_format_1)
+    parts.bucket[old], parts.fold[old] = slots[old] >> 4, slots[old] & 0xF
+    return parts
+
+
+def week_parts(slots: Ints) -> SlotParts:
+    regions = slots >> 19 & 0x3FFF
+    parts = SlotParts(regions, slots >> 12 & 0x7F, slots >> 6 & 0x3F, slots & 0x3F, slots < _HOUR)
+    old = np.flatnonzero(parts.is_format_1)
+    parts.year[old], parts.region[old] = slots[old] >> 24, slots[old] >> 10 & 0x3FFF
+    parts.bucket[old], parts.fold[old] = slots[old] >> 4 & 0x3F, slots[old] & 0xF
+    return parts
+
+
+def format_1_slots(slots: Ints, anonymous: bool = False) -> Ints:
+    """Where format 1 counted the shouts of these slots, had they an author or had they none.
+
+    An anonymous text that holds a number was in another fold, which cannot be told from here.
+    """
+    hours, weeks = hour_parts(slots), week_parts(slots)
+    folds = hours.fold % FORMAT_1_AUTHOR_FOLDS + FORMAT_1_AUTHOR_FOLDS * anonymous
+    old_weeks = weeks.year << 24 | weeks.region << 10 | weeks.bucket << 4
+    old = np.where(slots >= _WEEK, old_weeks, hours.bucket << 4) | folds
+    return np.where(slots < _HOUR, slots, old)
 
 
 @inlined
 def is_week_slot(slot: int) -> bool:
     """Every shout has one such slot, so their counts add up to a phrase's mentions."""
-    return slot >= FIRST_SEASON_SLOT
+    return (slot >= _WEEK) | (slot >= _FORMAT_1_WEEK) & (slot < _HOUR)
+
+
+@inlined
+def is_format_1_slot(slot: int) -> bool:
+    return slot < _HOUR
+
+
+@inlined
+def bucket_in(slot: int) -> int:
+    """A slot's hour or week, for compiled loops."""
+    bucket = slot >> 4 if slot < _HOUR else slot >> 6
+    return bucket & (0x3F if is_week_slot(slot) else 0xFF)
+
+
+@inlined
+def fold_in(slot: int) -> int:
+    return slot & (0xF if slot < _HOUR else 0x3F)
+
+
+@cache
+def _country_regions() -> Ints:
+    """By the number of a place: the region of its country alone."""
+    regions = np.zeros(REGIONS >> CLIMATE_BITS, np.int64)
+    regions[: len(places())] = [region_of(place.country, None, None, None) for place in places()]
+    return regions

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from timely_tips.model.arrays import Bools, Ints
 from timely_tips.model.counting.tally import Tally
 from timely_tips.model.errors import TimelyTipsError
 from timely_tips.model.text.language_codes import ENGLISH, TURKISH, UNKNOWN
@@ -36,13 +37,17 @@ class Blocklist:
                     " punctuation between them (links and @mentions are never phrases)"
                 )
 
+    def __bool__(self) -> bool:
+        return bool(len(self._ids))
+
     def without_blocked(self, rows: Tally) -> Tally:
-        if not len(self._ids):
-            return rows
-        languages = [UNKNOWN] * len(rows)
-        tokens = tokenise(rows.spellings(), languages)
+        return rows.take(np.flatnonzero(~self.blocks(rows.ids, rows.spellings()))) if self else rows
+
+    def blocks(self, ids: Ints, spellings: Sequence[str]) -> Bools:
+        languages = [UNKNOWN] * len(ids)
+        tokens = tokenise(spellings, languages)
         held = phrases_in(tokens, languages)
         starts_blocked = (np.isin(held, self._ids) & (held != NO_PHRASE)).any(axis=1)
-        blocked = np.isin(rows.ids & ~LANGUAGE_MASK, self._ids)
-        blocked[np.arange(len(rows)).repeat(np.diff(tokens.bounds))[starts_blocked]] = True
-        return rows.select(rows.ids[~blocked])
+        blocked = np.isin(ids & ~LANGUAGE_MASK, self._ids)
+        blocked[np.arange(len(ids)).repeat(np.diff(tokens.bounds))[starts_blocked]] = True
+        return blocked

@@ -19,9 +19,11 @@ from timely_tips.model.text.tokens import tokenise
 
 MentionsOf = Callable[[Ints], Ints]
 
-LEAST_TO_LEARN = 20  # mentions; with fewer, a compound would hide its words' patterns for nothing
+# All chosen. With fewer occasions, a compound would hide its words' patterns for nothing.
+_LEAST_OCCASIONS = 16  # which twenty people nearly always give
 _LEAST_COSINE = 0.1  # its mentions, over the geometric mean of its words'
 _LEAST_LIFT, _LEAST_SHARE = 20, 0.05  # or: times more than chance, and of its rarer word
+# A word stands alone if this share of its mentions, within these limits, is in no compound.
 _LEAST_REST, _AMPLE_REST, _LEAST_REST_SHARE = 10, 50, 0.05
 
 # The parts of a compound. One of two words has only a first and a last.
@@ -31,23 +33,25 @@ _FIRST, _MIDDLE, _LAST, _LEFT, _RIGHT = range(5)
 class Compounds:
     """Show it longer phrases first: a phrase is separated from the compounds seen so far."""
 
-    def __init__(self, listed: Ints) -> None:
-        self._listed = listed  # a menu's compounds need no evidence
+    def __init__(self) -> None:
         self._ids = np.empty(0, np.int64)
         self._parts = np.empty((0, 5), np.int64)
 
     def holds(self, ids: Ints) -> Bools:
-        return among(self._ids, ids) | among(self._listed, ids)
+        return among(self._ids, ids)
 
-    def learn(self, rows: Tally, mentions_of: MentionsOf) -> Tally:
-        """Look for compounds among these phrases, and return the rows of the new ones."""
+    def forget(self, ids: Ints) -> None:
+        kept = ~among(ids, self._ids)
+        self._ids, self._parts = self._ids[kept], self._parts[kept]
+
+    def learn(self, rows: Tally, listed: Bools, occasions: Ints, mentions_of: MentionsOf) -> None:
+        """Look for compounds among these phrases. Those that a lexicon lists need no evidence."""
         mentions = rows.mentions()
-        listed = among(self._listed, rows.ids)
-        likely = (lengths_of(rows.ids) > 1) & (mentions >= np.where(listed, 1, LEAST_TO_LEARN))
+        likely = (lengths_of(rows.ids) > 1) & (listed | (occasions >= _LEAST_OCCASIONS))
         likely &= ~among(self._ids, rows.ids)
         candidates = rows.take(np.flatnonzero(likely))
         if not len(candidates):
-            return candidates
+            return
         parts = _parts_of(candidates)
         counted = mentions_of(np.column_stack((parts, languages_of(candidates.ids))))
         first, middle, last, left, right, shouts = counted.T.astype(float)
@@ -60,7 +64,6 @@ class Compounds:
         ids = np.append(self._ids, candidates.ids[new])
         order = ids.argsort(kind="stable")
         self._ids, self._parts = ids[order], np.vstack((self._parts, parts[new]))[order]
-        return candidates.take(np.flatnonzero(new))
 
     def separate(self, rows: Tally, counts: Counts) -> Tally:
         """Make "burrito" only the burritos that are in no compound."""
@@ -107,7 +110,7 @@ def _bound(together: Ints, one: Ints, other: Ints, shouts: Ints) -> Bools:
     rarer = np.minimum(one, other)
     close = together >= _LEAST_COSINE * np.sqrt(one * other)
     unlikely = (together * shouts >= _LEAST_LIFT * one * other) & (together >= _LEAST_SHARE * rarer)
-    return np.asarray((together >= LEAST_TO_LEARN) & (rarer > 0) & (close | unlikely))
+    return np.asarray((together > 0) & (rarer > 0) & (close | unlikely))
 
 
 def _signs(halves: Bools, part: Ints) -> Ints:

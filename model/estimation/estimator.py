@@ -1,144 +1,181 @@
 """Turn counts into snapshots and deltas of the model."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 
 import numpy as np
 
-from timely_tips.model.arrays import Ints
-from timely_tips.model.counting.counts import Counts, CountsAtHand
-from timely_tips.model.counting.tally import Tally
+from timely_tips.model.arrays import Bools, Ints
+from timely_tips.model.clock.buckets import HOURS, WEEKS
+from timely_tips.model.counting.counts import Changes, Counts, CountsAtHand, Mentioned
+from timely_tips.model.counting.tally import HEADER, Tally, total
 from timely_tips.model.estimation.blocklist import Blocklist
 from timely_tips.model.estimation.compounds import Compounds, MentionsOf
-from timely_tips.model.estimation.languages import Languages
+from timely_tips.model.estimation.method import Method, TermCurves, TermPriors
 from timely_tips.model.estimation.phrase_limit import PhraseLimit
-from timely_tips.model.estimation.priors.lexicon import Lexicon, Priors
-from timely_tips.model.estimation.priors.menu import shipped_menu
+from timely_tips.model.estimation.poster import PosterMethod
+from timely_tips.model.estimation.priors.knowledge import Priors
+from timely_tips.model.estimation.privacy import LEAST_VOICES, usage_of
 from timely_tips.model.estimation.published import stored
-from timely_tips.model.estimation.published.records import pack_records
-from timely_tips.model.estimation.published.season_rows import SeasonRows
-from timely_tips.model.estimation.published.table import (
-    COMPOUND,
-    FROM_SHOUTS,
-    HAS_CURVE,
-    HAS_SEASON,
-    ON_MENU,
-    PhraseTable,
-    in_steps,
-)
-from timely_tips.model.estimation.seasons.estimator import SeasonEstimator
-from timely_tips.model.estimation.settings import LEAST_MENTIONS, EstimationSettings
-from timely_tips.model.sorted_ids import ABSENT, among, distinct, positions
-from timely_tips.model.text.phrases import MAX_WORDS, lengths_of
+from timely_tips.model.estimation.published.curves import CurveRows
+from timely_tips.model.estimation.published.table import PhraseTable
+from timely_tips.model.estimation.settings import EstimationSettings
+from timely_tips.model.estimation.shapes.method import SharedShapes
+from timely_tips.model.sorted_ids import among, distinct, values_at
+from timely_tips.model.text.language_codes import ENGLISH, LANGUAGES
+from timely_tips.model.text.phrases import MAX_WORDS, languages_of, lengths_of
 
-_COMMON = 200  # mentions
-# Phrases are read in batches of about equal weight. A phrase weighs its mentions, within limits.
+# Chosen, to bound memory. Phrases are read in batches of about equal weight, and a phrase weighs
+# its mentions, within limits. Curves are fitted to fewer at a time, which fit the CPU's cache.
 _BATCH_WEIGHT = 2_000_000
-_WEIGHTS = (100, 10_000)
+_WEIGHTS = (100, 200_000)
+_FITTED_AT_ONCE = 1024
+_ENOUGH_FOR_VOICES = 100  # chosen: so many shouts from under five voices are worth a warning
+
+FEW_VOICES = (
+    f"All the shouts come from fewer than {LEAST_VOICES} voices, so nothing can be learned from"
+    " them. Is `user_id` the same in every shout? Give each author's own, or leave it out."
+)
 
 
 class Estimator:
-    """A delta continues this estimator's last snapshot, whose compounds and meal times it keeps."""
+    """A delta continues this estimator's last snapshot, whose shapes and compounds it keeps."""
 
     def __init__(self, settings: EstimationSettings) -> None:
         self._settings = settings
-        self._lexicon = Lexicon((*shipped_menu(), *settings.menus))
+        self._priors = Priors(settings.menus)
         self._blocklist = Blocklist(settings.blocklist)
+        self.has_few_voices = False  # as of the last snapshot: see `FEW_VOICES`
         self._start_afresh()
 
     def snapshot(self, counts: Counts) -> bytes:
         """A whole model."""
         self._start_afresh()
-        ids, mentions = counts.frequent(LEAST_MENTIONS)
-        self._common = ids[mentions >= _COMMON], mentions[mentions >= _COMMON]
-        self._languages.refit(counts, ids, mentions)
-        listed = self._lexicon.ids
-        chosen = distinct([self._limit.choose(ids, mentions), listed])
+        frequent = counts.frequent(LEAST_VOICES)
+        self._shouts = frequent.between(0, len(LANGUAGES) - 1)
+        self._words = Mentioned._make(column[lengths_of(frequent.ids) == 1] for column in frequent)
+        chosen = self._limit.choose(frequent)
+        contents = self._estimate(counts, chosen, partial(values_at, *frequent), is_delta=False)
+        self.has_few_voices = self._has_few_voices(counts)
+        return stored.encode(stored.SNAPSHOT, contents._replace(menus=self._settings.menus))
 
-        def rows(batch: Ints) -> Tally:
-            counted = counts.select(batch[among(ids, batch)])
-            return counted + self._lexicon.blanks.select(batch)
+    def delta(self, counts: Counts, changes: Changes) -> bytes:
+        """New rows for the phrases that have changed much, and new counts for the others.
 
-        batches = map(rows, self._batches(chosen))
-        contents = self._estimate(counts, batches, partial(_look_up, ids, mentions))
-        return stored.encode(stored.SNAPSHOT, contents)
-
-    def delta(self, counts: Counts, touched: Ints) -> bytes:
-        """New rows for the `touched` phrases, whose ids are sorted."""
-
-        def rows(batch: Ints) -> Tally:
-            counted = counts.select(batch)
-            return counted.select(self._limit.admit(counted.ids, counted.mentions()))
-
-        def mentions_of(wanted: Ints) -> Ints:
-            # Common words have long rows, and their shares have hardly moved since the snapshot.
-            known = _look_up(*self._common, wanted)
-            counted = counts.select(distinct([wanted[(wanted >= 0) & (known == 0)]]))
-            return known + _look_up(counted.ids, counted.mentions(), wanted)
-
-        contents = self._estimate(counts, map(rows, self._batches(touched)), mentions_of)
-        return stored.encode(stored.DELTA, contents)
-
-    def _start_afresh(self) -> None:
-        self._common = np.empty(0, np.int64), np.empty(0, np.int64)
-        self._priors = Priors(self._lexicon)
-        self._compounds = Compounds(self._lexicon.vocabulary.compounds)
-        self._languages = Languages(self._lexicon.meal_names, self._settings.poster)
-        self._limit = PhraseLimit(self._settings.max_phrases, self._lexicon.ids)
-
-    def _estimate(
-        self, counts: Counts, batches: Iterable[Tally], mentions_of: MentionsOf
-    ) -> stored.Contents:
-        baselines = self._languages.update_baselines(counts)
-        poster, alphas = self._settings.poster, self._languages.season_alphas
-        seasons = SeasonEstimator(baselines, self._priors.seasons, poster, alphas)
-        compounds = CountsAtHand(counts)
-        tables, season_rows = [], []
-        for batch in batches:
-            rows = self._blocklist.without_blocked(batch)
-            self._priors.inherit(self._compounds.learn(rows, mentions_of))
-            is_compound = self._compounds.holds(rows.ids)
-            is_term = is_compound | (lengths_of(rows.ids) == 1)
-            # A listed compound that is too rare to publish comes as a blank, not as its counts.
-            compounds.keep(rows.take(np.flatnonzero(is_compound & (rows.mentions() > 0))))
-            terms = self._compounds.separate(rows.take(np.flatnonzero(is_term)), compounds)
-
-            weeks = self._languages.weeks(terms, self._priors.meal_scores(terms.ids))
-            curves = in_steps(weeks.curves)
-            has_curve = np.zeros(len(terms), np.bool_)
-            has_curve[weeks.rows] = is_shown = curves.any(axis=1)
-            season_rows.append(seasons.estimate(terms))
-            has_season = among(season_rows[-1].ids, terms.ids)
-            from_shouts = has_season & ~self._priors.has_season(terms.ids) & ~has_curve
-            from_shouts[weeks.rows] |= weeks.from_shouts
-
-            flags = (COMPOUND * is_compound).astype(np.uint8)
-            flags[is_term] |= (
-                HAS_CURVE * has_curve
-                + HAS_SEASON * has_season
-                + FROM_SHOUTS * from_shouts
-                + ON_MENU * self._priors.on_menu(terms.ids)
-            ).astype(np.uint8)
-            records, sizes = pack_records(rows)
-            tables.append(
-                PhraseTable(rows.ids, rows.mentions(), flags, sizes, records, curves[is_shown])
-            )
-        return stored.Contents(
-            PhraseTable.concatenate(tables),
-            SeasonRows.concatenate(season_rows),
-            self._languages.baselines,
+        It costs in proportion to the changes, however long the history is.
+        """
+        added = total(changes.added)
+        languages = Mentioned.of(added.between(0, len(LANGUAGES) - 1))
+        self._shouts = Mentioned.total([self._shouts, languages])
+        for language in self._methods.keys() & languages.ids.tolist():
+            self._methods[language].grow(added)
+        due = self._limit.due(Mentioned.of(added), changes.reduced, self._shouts.mentions.sum())
+        grown = added.take(
+            np.flatnonzero(among(self._limit.held.ids, added.ids) & ~among(due, added.ids))
         )
 
-    def _batches(self, ids: Ints) -> Iterator[Ints]:
-        """Longer phrases come first, since their words are separated from them."""
-        for length in range(MAX_WORDS, 0, -1):
-            alike = ids[lengths_of(ids) == length]
-            if weight := _look_up(*self._common, alike).clip(*_WEIGHTS).sum():
-                yield from np.array_split(alike, weight // _BATCH_WEIGHT + 1)
+        def mentions_of(wanted: Ints) -> Ints:
+            """As they were when last read, which spares reading the long rows of common words."""
+            known = values_at(*Mentioned.total([self._limit.held, self._shouts]), wanted)
+            stale = (wanted >= 0) & ((known == 0) | among(due, wanted))
+            fresh = values_at(*Mentioned.of(counts.select(distinct([wanted[stale]]))), wanted)
+            return np.where(stale, fresh, known)
+
+        held = due[among(self._limit.held.ids, due)]
+        contents = self._estimate(counts, due, mentions_of, is_delta=True)
+        gone = held[~among(self._limit.held.ids, held)]
+        self._compounds.forget(gone)
+        tables = contents.table, PhraseTable.of(grown, False, False), PhraseTable.removing(gone)
+        return stored.encode(stored.DELTA, contents._replace(table=PhraseTable.joined(tables)))
+
+    def _start_afresh(self) -> None:
+        self._shouts = Mentioned.joined([])  # by language
+        self._words = Mentioned.joined([])
+        self._methods: dict[int, Method] = {}
+        self._compounds = Compounds()
+        self._limit = PhraseLimit(self._settings.max_phrases, self._is_listed)
+
+    def _estimate(
+        self, counts: Counts, ids: Ints, mentions_of: MentionsOf, is_delta: bool
+    ) -> stored.Contents:
+        compounds = CountsAtHand(counts)
+        tables, curves = [], [] if is_delta else [self._silenced()]
+        weights = values_at(*self._limit.held, ids) if is_delta else mentions_of(ids)
+        for batch in _batches(ids, weights):
+            rows = counts.select(batch)
+            usage = usage_of(rows)
+            # A phrase that was retracted and then said again may have no spelling.
+            is_spelled = rows.cell_ranges[0] > rows.bounds[:-1] + HEADER
+            wanted = np.flatnonzero((usage.voices >= LEAST_VOICES) & is_spelled)
+            if is_delta:
+                wanted = wanted[self._limit.admit(rows.ids[wanted], rows.mentions()[wanted])]
+            read, rows = rows.ids, self._blocklist.without_blocked(rows.take(wanted))
+            occasions = values_at(read, usage.occasions, rows.ids)
+
+            self._compounds.learn(rows, self._is_listed(rows.ids), occasions, mentions_of)
+            is_compound = self._compounds.holds(rows.ids)
+            compounds.keep(rows.take(np.flatnonzero(is_compound)))
+            terms = rows.take(np.flatnonzero(is_compound | (lengths_of(rows.ids) == 1)))
+            curves += self._curves(self._compounds.separate(terms, compounds), counts)
+            tables.append(PhraseTable.of(rows, is_compound, replaces=True))
+        table = PhraseTable.joined(tables)
+        self._limit.note(ids, Mentioned(table.ids, table.mentions))
+        shares = np.array([method.baseline for method in self._methods.values()], np.float32)
+        says = np.array([method.unheard_say for method in self._methods.values()], np.float32)
+        return stored.Contents(
+            table,
+            CurveRows.joined((each.hours for each in curves), HOURS),
+            CurveRows.joined((each.weeks for each in curves), WEEKS),
+            stored.Baselines(np.array([*self._methods], np.int64), shares.reshape(-1, HOURS), says),
+        )
+
+    def _silenced(self) -> TermCurves:
+        """Flat curves, in place of the priors of blocked phrases that a lexicon lists."""
+        spellings: dict[int, str] = {}
+        for language in {ENGLISH, *self._shouts.ids.tolist()} if self._blocklist else ():
+            spellings |= self._priors.lexicon(language).spellings
+        ids = np.array([*spellings], np.int64)
+        ids = ids[self._blocklist.blocks(ids, [*spellings.values()])] if spellings else ids
+        flat = (np.zeros((len(ids), buckets)) for buckets in (HOURS, WEEKS))
+        return TermCurves._make(CurveRows.of(ids, each, patterned=False) for each in flat)
+
+    def _curves(self, terms: Tally, counts: Counts) -> Iterator[TermCurves]:
+        languages = languages_of(terms.ids)
+        for language in np.unique(languages).tolist():
+            if language not in self._methods:
+                self._methods[language] = self._fitted_method(counts, language)
+            rows = np.flatnonzero(languages == language)
+            for some in map(terms.take, np.array_split(rows, len(rows) // _FITTED_AT_ONCE + 1)):
+                priors = TermPriors(self._priors, some.spellings(), language)
+                yield self._methods[language].curves(some, priors)
+
+    def _fitted_method(self, counts: Counts, language: int) -> Method:
+        words = Mentioned._make(
+            each[languages_of(self._words.ids) == language] for each in self._words
+        )
+        methods: dict[str, Callable[[Counts, int, Mentioned], Method]] = {
+            "default": partial(
+                SharedShapes, priors=self._priors, parameters=self._settings.parameters
+            ),
+            "poster": PosterMethod,
+        }
+        return methods[self._settings.estimator](counts, language, words)
+
+    def _is_listed(self, ids: Ints) -> Bools:
+        languages = np.flatnonzero(np.bincount(languages_of(ids))).tolist()
+        return among(distinct([self._priors.ids(language) for language in languages]), ids)
+
+    def _has_few_voices(self, counts: Counts) -> bool:
+        if len(self._limit.held.ids) or self._shouts.mentions.sum() < _ENOUGH_FOR_VOICES:
+            return False
+        shouts = counts.select(np.arange(len(LANGUAGES)))
+        return bool(usage_of(shouts).voices.max() < LEAST_VOICES)
 
 
-def _look_up(ids: Ints, mentions: Ints, wanted: Ints) -> Ints:
-    at = positions(ids, wanted)
-    found = np.zeros(wanted.shape, np.int64)
-    found[at != ABSENT] = mentions[at[at != ABSENT]]
-    return found
+def _batches(ids: Ints, mentions: Ints) -> Iterator[Ints]:
+    """Longer phrases come first, since their words are separated from them."""
+    for length in range(MAX_WORDS, 0, -1):
+        alike = lengths_of(ids) == length
+        if alike.any():
+            batches = mentions[alike].clip(*_WEIGHTS).cumsum() // _BATCH_WEIGHT
+            yield from np.split(ids[alike], np.flatnonzero(np.diff(batches)) + 1)

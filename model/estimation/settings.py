@@ -1,14 +1,12 @@
 """What a user may choose about estimation."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from timely_tips.model.errors import TimelyTipsError
 from timely_tips.model.estimation.priors.menu import MenuEntry
+from timely_tips.model.estimation.shapes.parameters import Parameters
 
 ESTIMATORS = ("default", "poster")
-
-# Nothing is published from fewer shouts than this: a rarer phrase could single out a person.
-LEAST_MENTIONS = 5
 
 
 @dataclass(frozen=True)
@@ -17,6 +15,7 @@ class EstimationSettings:
     menus: tuple[MenuEntry, ...] = ()  # these replace shipped entries for the same phrases
     blocklist: tuple[str, ...] = ()
     max_phrases: int = 150_000
+    parameters: Parameters = field(default_factory=Parameters)  # of the default estimator
 
     def __post_init__(self) -> None:
         if self.estimator not in ESTIMATORS:
@@ -24,7 +23,3 @@ class EstimationSettings:
             raise TimelyTipsError(f"the estimator must be {choices}, not {self.estimator!r}")
         if self.max_phrases < 1:
             raise TimelyTipsError(f"max_phrases must be at least 1, not {self.max_phrases}")
-
-    @property
-    def poster(self) -> bool:
-        return self.estimator == "poster"

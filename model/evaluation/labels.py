@@ -106,8 +106,8 @@ class _Trial:
             timing = timing_of(readings, self._model, visit, profile)
             verdicts[rows] = list(map(VERDICTS.index, timing.verdicts))
             judged = timing.judgement
-            reach[0, rows] = np.minimum(judged.timeliness, judged.highest / LEADING_SHARE)
-            reach[1, rows] = -np.maximum(judged.timeliness, judged.lowest / LEADING_SHARE)
+            reach[0, rows] = np.minimum(judged.firm, judged.highest / LEADING_SHARE)
+            reach[1, rows] = -np.maximum(judged.firm, judged.lowest / LEADING_SHARE)
             # No threshold moves a verdict that a statement has changed.
             stated = rows[verdicts[rows] != judged.verdicts]
             reach[:, stated] = np.where(verdicts[stated] == [[TIMELY], [UNTIMELY]], np.inf, 0)

@@ -62,7 +62,7 @@ def curves_of(
         kept = (1 - lessons.say[hosts, None]) * prior
         sums.append((kept + lessons.learned).sum(axis=0, dtype=float))
         beyond_chance = curves.patterned(ids, conditions.region) & lessons.learned.any(axis=1)
-        patterned.append(bool(kept.any() or beyond_chance.any()))
+        patterned.append(bool(prior[lessons.refuted[hosts] < 1].any() or beyond_chance.any()))
         if lessons.from_shouts.any():
             source = SHOUTS
         elif sums[-1].any():

@@ -1,8 +1,5 @@
 """Score tips' terms for one visit, and give each tip its verdict."""
 
-from types import SimpleNamespace
-from typing import Any
-
 import numpy as np
 from msgspec import Struct
 
@@ -50,19 +47,12 @@ class Judgement(Struct):
 
     timeliness: Floats
     seasonality: Floats
-    highest: Floats  # the timeliness of its most timely term, or 0
+    firm: Floats  # the timeliness that is beyond doubt, which thresholds meet: see `Lessons`
+    highest: Floats  # that of its most timely term, or 0
     lowest: Floats
     verdicts: Bytes  # index VERDICTS
     out_of_season: Bools
     all_terms: AllTerms
-
-    # SHIM-BEGIN
-    @property
-    def found(self) -> Any:
-        terms = self.terms
-        return SimpleNamespace(terms=terms.positions, timeliness=terms.timeliness)
-
-    # SHIM-END
 
     @property
     def terms(self) -> TermScores:
@@ -87,27 +77,35 @@ def judge(
     np.add.at(scores.seasonality, hosts, prior.seasonality)
     scores.has_prior[hosts[np.logical_or(prior.timeliness, prior.seasonality)]] = True
 
+    firm_hours, firm_weeks = scores.timeliness.copy(), scores.seasonality.copy()
     if learned is not None:
         ids = taught_ids(learned, terms)
-        for curves, bucket, column in (
-            (learned.hours, hour, scores.timeliness),
-            (learned.weeks, visit.week, scores.seasonality),
+        for curves, bucket, column, firm_column in (
+            (learned.hours, hour, scores.timeliness, firm_hours),
+            (learned.weeks, visit.week, scores.seasonality, firm_weeks),
         ):
             if bucket is not None:
                 lessons = curves.at(ids, bucket, visit.region, terms.bounds)
                 column += lessons.learned - lessons.say * column
+                firm_column += lessons.firm - lessons.refuted * firm_column
                 scores.from_shouts |= lessons.from_shouts
 
-    timeliness, seasonality, highest, lowest, least_seasonal = np.zeros((5, tips))
-    _sum_up(terms.bounds, scores.timeliness, timeliness, highest, lowest)
-    _sum_up(terms.bounds, scores.seasonality, seasonality, np.zeros(tips), least_seasonal)
+    timeliness, seasonality, firm, firm_season, highest, lowest, least_seasonal, spare = np.zeros(
+        (8, tips)
+    )
+    _sum_up(terms.bounds, scores.timeliness, timeliness, spare, spare)
+    _sum_up(terms.bounds, scores.seasonality, seasonality, spare, spare)
+    _sum_up(terms.bounds, firm_hours, firm, highest, lowest)
+    _sum_up(terms.bounds, firm_weeks, firm_season, spare, least_seasonal)
     timely, untimely = profile.thresholds(hour or 0, visit.country)
     verdicts = np.zeros(tips, np.uint8)
-    verdicts[(timeliness >= timely) & (highest >= LEADING_SHARE * timely)] = TIMELY
-    verdicts[(timeliness <= untimely) & (lowest <= LEADING_SHARE * untimely)] = UNTIMELY
-    out_of_season = seasonality <= profile.out_of_season
+    verdicts[(firm >= timely) & (highest >= LEADING_SHARE * timely)] = TIMELY
+    verdicts[(firm <= untimely) & (lowest <= LEADING_SHARE * untimely)] = UNTIMELY
+    out_of_season = firm_season <= profile.out_of_season
     out_of_season &= least_seasonal <= max(OUT_OF_SEASON_TERM, profile.out_of_season)
-    return Judgement(timeliness, seasonality, highest, lowest, verdicts, out_of_season, scores)
+    return Judgement(
+        timeliness, seasonality, firm, highest, lowest, verdicts, out_of_season, scores
+    )
 
 
 def taught_ids(learned: LearnedModel, terms: TipTerms) -> Ints:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import date, datetime, timedelta
+from datetime import date
 from functools import cached_property, lru_cache
 
 import numpy as np
@@ -21,9 +21,8 @@ from timely_tips.model.lookup.profile import Profile
 from timely_tips.model.lookup.visit import Visit
 from timely_tips.model.places.regions import UNKNOWN_REGION
 from timely_tips.model.text.language_codes import ENGLISH
-from timely_tips.model.text.phrases import lengths_of, phrase_ids
-from timely_tips.model.text.terms import Terms, Vocabulary
-from timely_tips.model.text.tokens import Tokens, tokenise
+from timely_tips.model.text.phrases import phrase_ids
+from timely_tips.model.text.tokens import tokenise
 
 # Snapshots with the same menu share their priors, and what these have worked out.
 _priors_with = lru_cache(maxsize=2)(Priors)
@@ -72,25 +71,6 @@ class Model:
         learned = self.learned if self._has_lessons and not visit.menu_only else None
         return judge(self.priors, learned, terms, visit, profile)
 
-    # SHIM-BEGIN: until ranking and evaluation use `matcher` and `judge_tips`.
-    @cached_property
-    def vocabulary(self) -> Vocabulary:
-        listed = self.priors.ids(ENGLISH)
-        return Vocabulary(np.union1d(listed[lengths_of(listed) > 1], self.learned.compounds))
-
-    def match(self, tokens: Tokens, languages: Sequence[int] | Ints) -> Terms:
-        return self.vocabulary.match(tokens, languages)
-
-    def judge(
-        self, terms: Terms, hour: int | None, week: int, region: int, profile: Profile
-    ) -> Judgement:
-        day = datetime(2025, week // 4 + 1, week % 4 * 7 + 1, (hour or 0) % 24)
-        day += timedelta(((hour or 0) // 24 - day.weekday()) % 7)
-        lemmas = np.where(terms.ids & 0xFF, terms.ids, terms.ids + ENGLISH)
-        plain = TipTerms(terms.bounds, terms.ids, lemmas, terms.words)
-        return self.judge_tips(plain, Visit(day, hour is not None, region), profile)
-
-    # SHIM-END
     def describe(
         self,
         text: str,

@@ -48,7 +48,7 @@ def test_thai_noodles_are_like_lunch(tmp_path):
 def test_real_japanese_mornings_and_fireworks(tmp_path):
     with gzip.open(shared_file("shouts-tweets-ja.jsonl.gz")) as lines:
         sample = map(json.loads, islice(lines, 0, None, 4))
-        model = learn(({**shout, "lang": None} for shout in sample), tmp_path)
+        model = learn(({**shout, "lang": None, "user_id": None} for shout in sample), tmp_path)
     assert scored(model, "おはよう", "2025-04-09T07:00:00")["verdict"] == "timely"
     assert scored(model, "おはよう", "2025-04-09T21:00:00")["timeliness"] < 0
     assert scored(model, "花火", "2025-08-05T19:00:00")["seasonality"] > 1

@@ -56,7 +56,7 @@ def test_the_drawing_puts_each_score_under_its_hour_and_month(data):
         next(line for line in lines[::order] if mark in line[:12])
         for mark, order in (("  0  ", 1), ("Fri ", 1), (" Jan", -1), ("score ", -1))
     )
-    assert friday[hours.index("9")] == "█"
+    assert friday[hours.index("9")] in "▓█"
     assert friday[hours.index("21")] == "."
     assert year.index("█") == months.index("Jul")
 

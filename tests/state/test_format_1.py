@@ -17,6 +17,7 @@ from support.counting import tally_of
 from support.kafka import flags_of, produce, require_kafka
 from support.recount import recount
 from support.workers import Worker, await_shouts, run, run_json
+from timely_tips.model.counting.slots import are_weeks, format_1_slots, hour_parts
 from timely_tips.model.counting.tally import total
 from timely_tips.state import formats
 from timely_tips.state.rocks import read_rocks
@@ -48,11 +49,19 @@ def assert_whole(source, shouts=SHOUTS):
     assert found["by_hour"] == [expected["hour", hour] for hour in range(168)]
     assert found["by_week"] == [expected["week", week] for week in range(48)]
     assert found["timeliness"][6] > 0 > found["timeliness"][18]
-    assert run_json("phrase", "night owl", *flags)["mentions"] == 40 * (len(shouts) // len(SHOUTS))
 
 
 def test_the_model_opens(folder):
     assert_whole(folder)
+
+
+def test_a_phrase_of_one_voice_keeps_its_counts_and_shows_once_others_use_it(folder, tmp_path):
+    run("learn", "--data", folder)
+    assert run_json("phrase", "night owl", "--data", folder)["mentions"] == 0
+    more = [json.loads(ONE_MORE) | {"text": "night owl", "user_id": user} for user in range(10)]
+    (tmp_path / "more.jsonl").write_text("\n".join(map(json.dumps, more)))
+    run("learn", tmp_path / "more.jsonl", "--data", folder)
+    assert run_json("phrase", "night owl", "--data", folder)["mentions"] == 50
 
 
 def test_a_kept_menu_holds(folder):
@@ -107,4 +116,13 @@ def test_the_same_shouts_still_give_the_same_ids_and_slots(folder):
         )
     counted = tally_of(map(json.loads, SHOUTS)).select(stored.ids)
     assert counted.ids.tolist() == stored.ids.tolist()
-    assert set(zip(*counted.cells()[:2], strict=True)) >= set(zip(*stored.cells()[:2], strict=True))
+    rows, slots, _ = counted.cells()
+    as_before = {
+        cell
+        for anonymous in (False, True)
+        for cell in zip(rows, format_1_slots(slots, anonymous), strict=True)
+    }
+    rows, slots, _ = stored.cells()
+    # A time of exactly 00:00:00 is now taken for a bare date.
+    kept = are_weeks(slots) | (hour_parts(slots).bucket % 24 > 0)
+    assert as_before >= set(zip(rows[kept], slots[kept], strict=True))

@@ -4,10 +4,11 @@ import msgspec
 
 from timely_tips.model.counting.admission import AdmissionSketch
 from timely_tips.model.counting.count import count
-from timely_tips.streams.decoders.shouts import ShoutRules, decode_shouts
+from timely_tips.streams.decoders.decoder import Decoder
+from timely_tips.streams.decoders.rules import ShoutRules
 
 
 def tally_of(shouts):
-    decoded = decode_shouts([msgspec.json.encode(shout) for shout in shouts], ShoutRules())
+    decoded = Decoder(ShoutRules()).decode([msgspec.json.encode(shout) for shout in shouts])
     assert not decoded.rejects, decoded.rejects[0]
     return count(decoded.shouts, AdmissionSketch(1 << 22))

@@ -55,8 +55,8 @@ def word_counts(tally):
     tally = tally.select(tally.ids[lengths_of(tally.ids) <= 1])
     counts, spellings = defaultdict(Counter), tally.spellings()
     rows, slot, count = tally.cells()
-    is_week = slot >= slots.FIRST_SEASON_SLOT
-    bucket = slot >> slots.BUCKET_SHIFT & np.where(is_week, slots.WEEK_MASK, 0xFF)
+    is_week = slots.are_weeks(slot)
+    bucket = np.where(is_week, slots.week_parts(slot).bucket, slots.hour_parts(slot).bucket)
     for row, week, where, n in zip(
         *(c.tolist() for c in (rows, is_week, bucket, count)), strict=True
     ):

@@ -1,16 +1,13 @@
 """Streams with planted seasons."""
 
+import re
 from datetime import date, timedelta
 
 import numpy as np
 
 from support.counting import tally_of
-from timely_tips.model.counting.tally import Tally
-from timely_tips.model.estimation.priors.seasons import SeasonPrior
-from timely_tips.model.estimation.seasons.estimator import SeasonEstimator
+from support.weeks import model_of, word
 from timely_tips.model.places.regions import region_of
-from timely_tips.model.text.language_codes import ENGLISH, LANGUAGES
-from timely_tips.model.text.phrases import phrase_ids
 
 NEW_YORK = {"lat": 40.73, "lon": -73.99}
 DALLAS = {"lat": 32.78, "lon": -96.8}
@@ -39,7 +36,7 @@ def stream(words, place=None, during=None, per_day=8, authors=200, seed=0):
     names, stamps = np.array(list(words), str), np.repeat(list(map(str, during)), volumes).tolist()
     return [
         {
-            "text": ". ".join([f"hello {number}", *names[held]]),
+            "text": ". ".join([f"hello. {word(number % 300)}", *names[held]]),
             "created_at": stamp,
             "lang": "en",
             **({"user_id": f"u{random.integers(authors)}"} if authors else {}),
@@ -71,35 +68,23 @@ def wave(peak_month, mean=0.05, swing=0.9):
     return lambda day: mean * (1 + swing * np.cos((day.timetuple().tm_yday - peak) / 58.1))
 
 
-def phrase(text, language=ENGLISH):
-    return int(phrase_ids([text], [language])[0])
-
-
 def region(country=None, timezone=None, lat=None, lon=None):
     return region_of(country, timezone, lat, lon)
 
 
-def priors_of(entries):
-    """From each phrase's entries, written as `dates=12-01..12-31 countries=US; weather=...`."""
-    return {
-        phrase(text): [
-            SeasonPrior.parse(dict(field.split("=") for field in entry.split()))
-            for entry in line.split(";")
-        ]
-        for text, line in entries.items()
-    }
+def seasons_of(shouts, **settings):
+    """A function from a phrase and a venue to the 48 scores, or to zeros if it is not seasonal.
 
+    Words are disguised, so that the lexicons have nothing to say.
+    """
 
-def blank_rows(ids):
-    return Tally(np.array([(phrase, 0) for phrase in sorted(ids)], np.int64).ravel())
+    def disguised(text):
+        return re.sub(r"\b(?=[a-z])", "zq", text)
 
+    model = model_of(tally_of([s | {"text": disguised(s["text"])} for s in shouts]), **settings)
 
-def estimator_for(tally, priors=None, **options):
-    return SeasonEstimator(tally.between(0, len(LANGUAGES)), priors or {}, **options)
+    def curve(text, **venue):
+        found = model.describe(disguised(text), region=region(**venue))
+        return np.array(found.seasonality) * found.seasonal
 
-
-def seasons_of(shouts, priors=None, **options):
-    """A function from a phrase and a venue to the 48 scores."""
-    tally = tally_of(shouts) + blank_rows(priors_of(priors or {}))
-    rows = estimator_for(tally, priors_of(priors or {}), **options).estimate(tally)
-    return lambda text, **venue: rows.curve(phrase(text), region(**venue))
+    return curve

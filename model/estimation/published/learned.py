@@ -1,26 +1,19 @@
 """All that a model has learned from shouts: the one reader of snapshots and deltas."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
 from timely_tips.model.arrays import Floats, Ints
 from timely_tips.model.clock.buckets import HOURS, WEEKS
+from timely_tips.model.counting.counts import Mentioned
 from timely_tips.model.estimation.priors.menu import MenuEntry
 from timely_tips.model.estimation.published import stored
 from timely_tips.model.estimation.published.curves import CurveRows, LearnedCurves
-from timely_tips.model.estimation.published.layer import ModelLayer
 from timely_tips.model.estimation.published.records import RawCounts, raw_counts_in, spelling_in
-from timely_tips.model.estimation.published.season_rows import SeasonRows
-from timely_tips.model.estimation.published.table import (
-    COMPOUND,
-    FROM_SHOUTS,
-    HAS_CURVE,
-    STEPS_PER_NAT,
-    PhraseTable,
-)
-from timely_tips.model.estimation.settings import LEAST_MENTIONS
-from timely_tips.model.sorted_ids import ABSENT, among, distinct
+from timely_tips.model.estimation.published.table import PhraseTable, RecordIndex
+from timely_tips.model.sorted_ids import among, distinct, values_at
+from timely_tips.model.text.phrases import LANGUAGE_MASK
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,15 +24,16 @@ class LearnedModel:
     weeks: LearnedCurves
     compounds: Ints  # sorted; the same array until a delta changes them
     menus: tuple[MenuEntry, ...]  # the user's own entries
-    _layers: tuple[ModelLayer, ModelLayer]
+    _mentioned: Mentioned
+    _records: tuple[RecordIndex, ...]  # of the snapshot, and then of each delta
     _baselines: stored.Baselines
 
     @classmethod
     def empty(cls, menus: tuple[MenuEntry, ...] = ()) -> "LearnedModel":
         """Before any shout."""
-        baselines = stored.Baselines(np.empty(0, np.int64), np.empty((0, HOURS), np.float32))
-        blank = stored.Contents(PhraseTable.concatenate([]), SeasonRows.empty(), baselines)
-        return replace(cls._of(blank), menus=menus)
+        curves = CurveRows.joined([], HOURS), CurveRows.joined([], WEEKS)
+        baselines = stored.Baselines(np.empty(0, np.int64), np.empty((0, HOURS)), np.empty(0))
+        return cls._of(stored.Contents(PhraseTable.joined([]), *curves, baselines, menus))
 
     @classmethod
     def from_snapshot(cls, snapshot: bytes) -> "LearnedModel":
@@ -47,30 +41,38 @@ class LearnedModel:
 
     @classmethod
     def _of(cls, contents: stored.Contents) -> "LearnedModel":
-        table, seasons, baselines = contents
-        hours, weeks = _curves_in(contents)
-        recent = ModelLayer(PhraseTable.concatenate([]), SeasonRows.empty(), overrides=True)
-        layers = ModelLayer(table, seasons, overrides=False), recent
-        compounds = np.sort(table.ids[table.flagged(COMPOUND)])
-        return cls(LearnedCurves(hours), LearnedCurves(weeks), compounds, (), layers, baselines)
+        table, says = contents.table, np.zeros(LANGUAGE_MASK + 1, np.float32)
+        says[contents.baselines.languages] = contents.baselines.unheard_says
+        return cls(
+            LearnedCurves(contents.hours, says),
+            LearnedCurves(contents.weeks, np.zeros_like(says)),
+            np.sort(table.ids[table.is_compound]),
+            contents.menus,
+            Mentioned.total([Mentioned(table.ids, table.mentions)]).at_least(1),
+            (RecordIndex(table),),
+            contents.baselines,
+        )
 
     def with_delta(self, delta: bytes) -> "LearnedModel":
-        table, seasons, baselines = contents = stored.decode(stored.DELTA, delta)
-        hours, weeks = _curves_in(contents)
-        ids, compounds = np.sort(table.ids), table.ids[table.flagged(COMPOUND)]
-        is_known = among(self.compounds, compounds).all()
+        contents = stored.decode(stored.DELTA, delta)
+        table, (ids, mentions) = contents.table, self._mentioned
+        replaced = np.sort(table.ids[table.replaces])
+        kept = Mentioned(ids, np.where(among(replaced, ids), 0, mentions))
+        others = self.compounds[~among(replaced, self.compounds)]
+        compounds = distinct([others, table.ids[table.is_compound]])
         return LearnedModel(
-            self.hours.updated(ids, hours),
-            self.weeks.updated(ids, weeks),
-            self.compounds if is_known else distinct([self.compounds, compounds]),
+            self.hours.updated(replaced, contents.hours),
+            self.weeks.updated(replaced, contents.weeks),
+            self.compounds if np.array_equal(compounds, self.compounds) else compounds,
             self.menus,
-            (self._layers[0], self._layers[1].updated(table, seasons)),
-            baselines,
+            Mentioned.total([kept, Mentioned(table.ids, table.mentions)]).at_least(1),
+            (*self._records, RecordIndex(table)),
+            contents.baselines,
         )
 
     def __len__(self) -> int:
         """The number of phrases."""
-        return len(distinct([layer.table.ids for layer in self._layers]))
+        return len(self._mentioned.ids)
 
     def baseline(self, language: int) -> Floats:
         """A language's share of shouts in each hour."""
@@ -78,36 +80,23 @@ class LearnedModel:
 
     def mentions(self, ids: Ints) -> Ints:
         """How many shouts hold each phrase; 0 for one that must not be listed or shown."""
-        mentions = np.zeros(len(ids), np.int64)
-        for layer in self._layers:
-            rows = layer.rows(ids)
-            mentions[rows != ABSENT] = layer.table.mentions[rows[rows != ABSENT]]
-        return np.where(mentions >= LEAST_MENTIONS, mentions, 0)
+        return values_at(*self._mentioned, ids)
 
     def spelling(self, phrase: int) -> str:
         """Readable; empty for a phrase that the model does not hold."""
-        return spelling_in(self._record(phrase))
+        records = self._records_of(phrase)
+        return spelling_in(records[-1]) if records else ""
 
     def raw_counts(self, phrase: int) -> RawCounts:
         """Zeros for a phrase that the model does not hold."""
-        return raw_counts_in(self._record(phrase))
+        return raw_counts_in(self._records_of(phrase))
 
-    def _record(self, phrase: int) -> bytes:
-        for layer in reversed(self._layers):
-            if (row := layer.rows(np.array([phrase]))[0]) != ABSENT:
-                return layer.record(row)
-        return b"\0"
-
-
-def _curves_in(contents: stored.Contents) -> tuple[CurveRows, CurveRows]:
-    """Format 1 has its priors inside its curves, so they replace any other prior."""
-    table, seasons, _ = contents
-    shouted = np.sort(table.ids[table.flagged(FROM_SHOUTS)])
-
-    def rows(ids: Ints, steps: Floats, step: float, **scope: Ints) -> CurveRows:
-        flat = CurveRows.of(ids, np.zeros((len(ids), 0)), from_shouts=among(shouted, ids), **scope)
-        return flat._replace(steps=steps.astype(np.int8), step=np.full(len(ids), step, np.float32))
-
-    hours = rows(table.ids[table.flagged(HAS_CURVE)], table.curves, 1 / STEPS_PER_NAT)  # type: ignore[arg-type]
-    weeks = rows(seasons.ids, seasons.steps, 1 / 32, masks=seasons.masks, values=seasons.values)  # type: ignore[arg-type]
-    return CurveRows.joined([hours], HOURS), CurveRows.joined([weeks], WEEKS)
+    def _records_of(self, phrase: int) -> list[bytes]:
+        """Newest first, back to the one that replaced all before it."""
+        records = []
+        for index in reversed(self._records):
+            record, replaces = index.find(phrase)
+            records += [record] if record else []
+            if replaces:
+                break
+        return records

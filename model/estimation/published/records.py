@@ -4,6 +4,7 @@ A record is the spelling's length, the spelling, and then for each bucket that h
 hours, then 48 weeks) its number and that count, seven bits a byte.
 """
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
@@ -11,14 +12,9 @@ import numpy as np
 from timely_tips.model.arrays import Bytes, Ints
 from timely_tips.model.clock.buckets import HOURS, WEEKS
 from timely_tips.model.compiling import kernel
-from timely_tips.model.counting.slots import (
-    BUCKET_SHIFT,
-    COUNT_MASK,
-    FIRST_SEASON_SLOT,
-    SLOT_SHIFT,
-    WEEK_MASK,
-)
-from timely_tips.model.counting.tally import HEADER, Tally
+from timely_tips.model.counting.rows import HEADER, SPELLING_MASK
+from timely_tips.model.counting.slots import COUNT_MASK, SLOT_SHIFT, bucket_in, is_week_slot
+from timely_tips.model.counting.tally import Tally
 from timely_tips.model.text.normalise import readable
 
 _LONGEST_SPELLING = 255
@@ -41,14 +37,16 @@ def spelling_in(record: bytes) -> str:
     return readable(record[1 : 1 + record[0]].decode(errors="ignore"))
 
 
-def raw_counts_in(record: bytes) -> RawCounts:
+def raw_counts_in(records: Iterable[bytes]) -> RawCounts:
+    """The sum of some records."""
     counts = [0] * (HOURS + WEEKS)
-    unread = iter(record[1 + record[0] :])
-    for bucket in unread:
-        for place, byte in enumerate(unread):
-            counts[bucket] |= byte % _MORE << 7 * place
-            if byte < _MORE:
-                break
+    for record in records:
+        unread = iter(record[1 + record[0] :])
+        for bucket in unread:
+            for place, byte in enumerate(unread):
+                counts[bucket] += byte % _MORE << 7 * place
+                if byte < _MORE:
+                    break
     return RawCounts(counts[:HOURS], counts[HOURS:])
 
 
@@ -61,14 +59,12 @@ def _pack(
     at = 0
     for row in range(len(sizes)):
         start = at
-        records[at] = length = min(data[bounds[row] + 1] & COUNT_MASK, _LONGEST_SPELLING)
+        records[at] = length = min(data[bounds[row] + 1] & SPELLING_MASK, _LONGEST_SPELLING)
         for step in range(length):
             records[at + 1 + step] = data_bytes[(bounds[row] + HEADER) * 8 + step]
         at += 1 + length
         for cell in data[first_cells[row] : bounds[row + 1]]:
-            bucket = cell >> SLOT_SHIFT + BUCKET_SHIFT
-            if cell >> SLOT_SHIFT >= FIRST_SEASON_SLOT:
-                bucket = HOURS + (bucket & WEEK_MASK)
+            bucket = bucket_in(cell >> SLOT_SHIFT) + HOURS * is_week_slot(cell >> SLOT_SHIFT)
             counts[np.uint8(bucket)] += cell & COUNT_MASK
         buckets = 0
         for bucket in range(HOURS + WEEKS):

@@ -9,10 +9,13 @@ A scope is a mask and a value, and holds the regions with `address & mask == val
 
 from collections.abc import Iterable
 from functools import cache
+from typing import TypeVar
 
-from timely_tips.model.counting.slots import Number
+from timely_tips.model.arrays import Ints
 from timely_tips.model.places.climate import Climate
 from timely_tips.model.places.regions import CLIMATE_BITS, climate_of, country_of, region_of
+
+Address = TypeVar("Address", int, Ints)
 
 _CLIMATE_SHIFT, _PLACE_SHIFT, _COUNTRY_SHIFT = 4, 8, 18
 BELTS = 0xF
@@ -28,11 +31,11 @@ def address_of(region: int) -> int:
     return country << _COUNTRY_SHIFT | region << _CLIMATE_SHIFT | belt
 
 
-def place_in(address: Number) -> Number:
+def place_in(address: Address) -> Address:
     return (address & PLACE) >> _PLACE_SHIFT
 
 
-def country_in(address: Number) -> Number:
+def country_in(address: Address) -> Address:
     """The number of the country's own place."""
     return address >> _COUNTRY_SHIFT
 

@@ -11,10 +11,12 @@ from numpy.typing import NDArray
 from timely_tips.model.arrays import Floats, Ints
 from timely_tips.model.clock.buckets import HOURS
 from timely_tips.model.errors import TimelyTipsError
-from timely_tips.model.estimation.published.season_rows import SeasonRows
+from timely_tips.model.estimation.priors.menu import MenuEntry
+from timely_tips.model.estimation.published import format_1
+from timely_tips.model.estimation.published.curves import CurveRows
 from timely_tips.model.estimation.published.table import PhraseTable
 
-MODEL_FORMAT = 1
+MODEL_FORMAT = 2
 SNAPSHOT, DELTA = b"TTSN", b"TTDE"
 
 _HEADER = struct.Struct("<4sI")
@@ -24,6 +26,7 @@ _NAMES = {SNAPSHOT: "snapshot", DELTA: "delta"}
 class Baselines(NamedTuple):
     languages: Ints
     shares: Floats  # [language, hour]
+    unheard_says: Floats  # see `Method`
 
     def of(self, language: int) -> Floats:
         """A language's share of shouts in each hour; even, if it has had none."""
@@ -33,8 +36,10 @@ class Baselines(NamedTuple):
 
 class Contents(NamedTuple):
     table: PhraseTable
-    seasons: SeasonRows
+    hours: CurveRows
+    weeks: CurveRows
     baselines: Baselines
+    menus: tuple[MenuEntry, ...] = ()  # the user's own entries, in a snapshot
 
 
 class _Array(msgspec.Struct, array_like=True):
@@ -46,16 +51,20 @@ class _Array(msgspec.Struct, array_like=True):
         return np.frombuffer(self.data, self.dtype).reshape(self.shape)
 
 
+_Groups = list[dict[str, _Array]]
+
+
 def encode(kind: bytes, contents: Contents) -> bytes:
     groups = [
         {
             name: (array.dtype.str, array.shape, array.ravel().data)
             for name, array in group._asdict().items()
         }
-        for group in contents
+        for group in (contents.table, contents.hours, contents.weeks, contents.baselines)
     ]
+    packed = msgspec.msgpack.encode((groups, contents.menus))
     compressor = zstandard.ZstdCompressor(level=1, write_checksum=True)
-    return _HEADER.pack(kind, MODEL_FORMAT) + compressor.compress(msgspec.msgpack.encode(groups))
+    return _HEADER.pack(kind, MODEL_FORMAT) + compressor.compress(packed)
 
 
 def decode(kind: bytes, stored: bytes) -> Contents:
@@ -68,10 +77,17 @@ def decode(kind: bytes, stored: bytes) -> Contents:
         )
     try:
         packed = zstandard.decompress(memoryview(stored)[_HEADER.size :])
-        table, seasons, baselines = (
-            {name: array.read() for name, array in group.items()}
-            for group in msgspec.msgpack.decode(packed, type=list[dict[str, _Array]])
-        )
-        return Contents(PhraseTable(**table), SeasonRows(**seasons), Baselines(**baselines))
-    except (zstandard.ZstdError, ValueError, TypeError) as error:
+        if found == 1:
+            table, seasons, baselines = _read(msgspec.msgpack.decode(packed, type=_Groups))
+            baselines["unheard_says"] = np.zeros(len(baselines["languages"]), np.float32)
+            return Contents(*format_1.converted(table, seasons), Baselines(**baselines))
+        groups, menus = msgspec.msgpack.decode(packed, type=tuple[_Groups, tuple[MenuEntry, ...]])
+        table, hours, weeks, baselines = _read(groups)
+        curves = CurveRows(**hours), CurveRows(**weeks)
+        return Contents(PhraseTable(**table), *curves, Baselines(**baselines), menus)
+    except (zstandard.ZstdError, ValueError, TypeError, KeyError) as error:
         raise TimelyTipsError(f"the model {_NAMES[kind]} is damaged: {error}") from None
+
+
+def _read(groups: _Groups) -> list[dict[str, NDArray[Any]]]:
+    return [{name: array.read() for name, array in group.items()} for group in groups]

@@ -1,49 +1,62 @@
-"""What a snapshot or a delta says about its phrases, as columns."""
+"""The phrases that a snapshot or a delta holds, as columns."""
 
 from collections.abc import Iterable
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from timely_tips.model.arrays import Bools, Bytes, Floats, Ints
-from timely_tips.model.clock.buckets import HOURS
-
-# A phrase's flags.
-HAS_CURVE, HAS_SEASON, FROM_SHOUTS, COMPOUND, ON_MENU = (1 << bit for bit in range(5))
-
-STEPS_PER_NAT = 25  # one byte then spans -5 to 5
+from timely_tips.model.arrays import Bools, Bytes, Ints
+from timely_tips.model.counting.tally import Tally
+from timely_tips.model.estimation.published.records import pack_records
+from timely_tips.model.sorted_ids import ABSENT, positions
 
 
 class PhraseTable(NamedTuple):
-    """Rows in no particular order. Most phrases have only a record."""
+    """Rows in no particular order."""
 
     ids: Ints
     mentions: Ints
-    flags: Bytes
+    is_compound: Bools
+    # In a delta, a row either replaces all that was said of its phrase, or adds to its counts.
+    # One that replaces it with no mentions takes it out of the model.
+    replaces: Bools
     record_sizes: Ints
     records: Bytes  # see `records`
-    curves: NDArray[np.int8]  # [each row that HAS_CURVE, hour]: timeliness, in steps
 
     @classmethod
-    def concatenate(cls, parts: Iterable["PhraseTable"]) -> "PhraseTable":
-        ints, octets = np.empty(0, np.int64), np.empty(0, np.uint8)
-        empty = cls(ints, ints, octets, ints, octets, np.empty((0, HOURS), np.int8))
-        return cls(*map(np.concatenate, zip(empty, *parts, strict=True)))
+    def of(cls, rows: Tally, is_compound: Bools | bool, replaces: bool) -> "PhraseTable":
+        records, sizes = pack_records(rows)
+        flags = np.full(len(rows), is_compound), np.full(len(rows), replaces)
+        return cls(rows.ids, rows.mentions(), *flags, sizes, records)
 
-    def flagged(self, flags: int) -> Bools:
-        return np.asarray(self.flags & flags != 0)
+    @classmethod
+    def removing(cls, ids: Ints) -> "PhraseTable":
+        none, yes = np.zeros_like(ids), np.ones(len(ids), np.bool_)
+        return cls(ids, none, ~yes, yes, none, np.empty(0, np.uint8))
 
-    def keeping(self, rows: Bools) -> "PhraseTable":
-        return PhraseTable(
-            self.ids[rows],
-            self.mentions[rows],
-            self.flags[rows],
-            self.record_sizes[rows],
-            self.records[rows.repeat(self.record_sizes)],
-            self.curves[rows[self.flagged(HAS_CURVE)]],
-        )
+    @classmethod
+    def joined(cls, parts: Iterable["PhraseTable"]) -> "PhraseTable":
+        empty = cls.removing(np.empty(0, np.int64))
+        return cls._make(map(np.concatenate, zip(empty, *parts, strict=True)))
 
 
-def in_steps(curves: Floats) -> NDArray[np.int8]:
-    return np.rint(curves * STEPS_PER_NAT).clip(-127, 127).astype(np.int8)
+class RecordIndex:
+    """Finds a phrase's record in a table. Scoring needs none, so it is built on first use."""
+
+    def __init__(self, table: PhraseTable) -> None:
+        self._table = table
+
+    def find(self, phrase: int) -> tuple[bytes, bool]:
+        """The record, empty if there is none, and whether it replaces older ones."""
+        ids, rows, ends = self._sorted
+        if (at := positions(ids, np.array([phrase]))[0]) == ABSENT:
+            return b"", False
+        table, row = self._table, rows[at]
+        record = table.records[ends[row] - table.record_sizes[row] : ends[row]]
+        return record.tobytes(), bool(table.replaces[row])
+
+    @cached_property
+    def _sorted(self) -> tuple[Ints, Ints, Ints]:
+        rows = self._table.ids.argsort(kind="stable")
+        return self._table.ids[rows], rows, self._table.record_sizes.cumsum()

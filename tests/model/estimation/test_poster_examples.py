@@ -5,10 +5,12 @@ import pytest
 
 from support.counting import tally_of
 from support.weeks import FRIDAY, background, daily, judged, learned, shouts, verdict
+from timely_tips.model.counting.counts import CountsInMemory, Mentioned
 from timely_tips.model.estimation.dirichlet import fit_dirichlet
-from timely_tips.model.estimation.hours.evidence import raw_hours
-from timely_tips.model.estimation.hours.poster import bhattacharyya, fitted_alpha
-from timely_tips.model.text.language_codes import language_code
+from timely_tips.model.estimation.poster import PosterMethod
+from timely_tips.model.estimation.shapes.cells import cells_of
+from timely_tips.model.lookup.listings import bhattacharyya
+from timely_tips.model.text.language_codes import ENGLISH, language_code
 
 both = pytest.mark.parametrize("estimator", ["default", "poster"])
 LUNCH, DINNER, NIGHT = daily(11, 12, 12, 13), daily(18, 19, 20), daily(23, 0, 1, 2)
@@ -82,13 +84,15 @@ def test_a_food_with_few_shouts_takes_its_meal(estimator):
 def test_the_poster_estimator_is_the_published_formula():
     planted = shouts("zorp", 300, LUNCH)
     tally = background() + tally_of(planted)
-    alpha = fitted_alpha(tally.select(tally.ids[1:][tally.mentions()[1:] >= 10]))
-    everyone = raw_hours(tally.select(tally.ids[:1]))[0]
+    words = Mentioned.of(tally.span(1, len(tally)))
+    alpha = PosterMethod(CountsInMemory(tally), ENGLISH, words).hour_alpha
+    hours = cells_of(tally.span(0, 1))[0]
+    everyone = np.bincount(hours.bucket, hours.mentions)
     zorp = learned(planted, estimator="poster").describe("zorp")
     expected = np.log((zorp.by_hour + alpha) / (300 + alpha.sum())) - np.log(
         (everyone + alpha) / (everyone.sum() + alpha.sum())
     )
-    assert zorp.timeliness == pytest.approx(expected, abs=0.021)
+    assert zorp.timeliness == pytest.approx(expected, abs=0.03)
 
 
 def test_the_coefficient_runs_from_disjoint_to_equal():

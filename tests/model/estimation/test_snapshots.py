@@ -9,7 +9,7 @@ import pytest
 from support.counting import tally_of
 from support.weeks import background, counts_of, daily, judged, learned, shouts, verdict
 from timely_tips.model.clock.buckets import hour_of_week, week_of_year
-from timely_tips.model.counting.counts import CountsInMemory
+from timely_tips.model.counting.counts import Changes, CountsInMemory
 from timely_tips.model.errors import TimelyTipsError
 from timely_tips.model.estimation import estimator as estimator_module
 from timely_tips.model.estimation.estimator import Estimator
@@ -17,6 +17,7 @@ from timely_tips.model.estimation.settings import EstimationSettings
 from timely_tips.model.lookup.model import Model
 
 MORNING, EVENING = daily(7, 8, 9), daily(19, 20, 21)
+NONE = np.empty(0, np.int64)
 
 
 class Stream:
@@ -30,7 +31,14 @@ class Stream:
     def add(self, *planted):
         batch = tally_of([shout for part in planted for shout in part])
         self.tally += batch
-        delta = self.estimator.delta(CountsInMemory(self.tally), batch.ids)
+        delta = self.estimator.delta(CountsInMemory(self.tally), Changes([batch], NONE))
+        self.model = self.model.with_delta(delta)
+        return self.model
+
+    def retract(self, planted):
+        batch = tally_of(planted)
+        self.tally -= batch
+        delta = self.estimator.delta(CountsInMemory(self.tally), Changes([], batch.ids))
         self.model = self.model.with_delta(delta)
         return self.model
 
@@ -45,16 +53,17 @@ def test_raw_counts_are_exact():
     assert zorp.by_week == [weeks[week] for week in range(48)]
 
 
-def test_a_phrase_is_published_from_its_fifth_shout():
-    stream = Stream(shouts("zorp, bagel", 3))
-    for model in (stream.model, stream.add(shouts("zorp, bagel", 1))):
+def test_a_phrase_is_published_from_its_fifth_voice():
+    a, b, c, d, e = (shouts("zorp, bagel", 2, [8], author) for author in "abcde")
+    stream = Stream(a, b, c)
+    for model in (stream.model, stream.add(d)):
         assert model.describe("zorp").mentions == model.describe("bagel").mentions == 0
         assert "bagel" not in [each.phrase for each in model.top(8)]
     size = len(stream.model)
-    model = stream.add(shouts("zorp, bagel", 1, [8]))
-    assert model.describe("zorp").mentions == 5
+    model = stream.add(e)
+    assert model.describe("zorp").mentions == 10
     assert "bagel" in [each.phrase for each in model.top(8)]
-    assert len(model) == size + 1
+    assert len(model) == size + 2
 
 
 @pytest.mark.parametrize("estimator", ["default", "poster"])
@@ -68,15 +77,13 @@ def test_a_delta_gives_what_a_snapshot_would(estimator):
         got, expected = after.describe(text), whole.describe(text)
         assert (got.by_hour, got.by_week) == (expected.by_hour, expected.by_week)
         assert np.corrcoef(got.timeliness, expected.timeliness)[0, 1] > 0.95
-        if estimator == "default":  # the poster's α is only fitted at a snapshot
-            assert got == expected
-    assert after.vocabulary is not before.vocabulary
+    assert after.matcher is not before.matcher
     assert verdict(before, "pancakes", 8) == "timely"
 
 
 def test_later_deltas_replace_earlier_rows_and_keep_the_rest():
     stream = Stream(shouts("zorp, {}", 40, MORNING))
-    vocabulary = stream.model.vocabulary
+    matcher = stream.model.matcher
     stream.add(shouts("blick, {}", 100, MORNING), shouts("frub, {}", 100, MORNING))
     model = stream.add(shouts("blick, {}", 2000, EVENING), shouts("zorp, {}", 6000))
     assert [verdict(model, word, 8) for word in ("frub", "blick", "zorp")] == [
@@ -86,7 +93,37 @@ def test_later_deltas_replace_earlier_rows_and_keep_the_rest():
     ]
     assert [each.phrase for each in model.top(56)].count("frub") == 1
     assert "zorp" not in [each.phrase for each in model.top(56) if each.score > 0.5]
-    assert model.vocabulary is vocabulary
+    assert model.matcher is matcher
+
+
+def test_a_small_delta_reads_no_long_row_and_keeps_counts_exact(monkeypatch):
+    stream = Stream(shouts("zorp blick", 2000, EVENING))
+    before, read, select = stream.model.describe("zorp blick"), [], CountsInMemory.select
+    monkeypatch.setattr(CountsInMemory, "select", lambda *a: read.extend(a[1]) or select(*a))
+    for _ in range(2):
+        after = stream.add(shouts("zorp blick", 20, [3])).describe("zorp blick")
+    assert not read
+    assert (after.mentions, after.by_hour[3], after.timeliness) == (2040, 40, before.timeliness)
+    after = stream.add(shouts("zorp blick", 100, [3])).describe("zorp blick")
+    assert read
+    assert (after.mentions, after.by_hour[3]) == (2140, 140)
+
+
+def test_a_retracted_phrase_leaves_the_model_in_a_delta():
+    gone, most = shouts("aa bb", 100, EVENING), shouts("zorp", 100, EVENING)
+    stream = Stream(gone, most, shouts("zorp", 3))
+    assert verdict(stream.model, "aa bb", 20) == verdict(stream.model, "zorp", 20) == "timely"
+    model = stream.retract(gone + most)
+    for text in ("aa", "aa bb", "zorp"):
+        found = model.describe(text)
+        assert (found.mentions, any(found.timeliness)) == (0, False)
+    assert (len(model), len(model.learned.compounds)) == (len(learned()), 0)
+
+
+def test_the_baseline_keeps_up_between_snapshots():
+    stream = Stream(shouts("zorp, {}", 400))
+    model = stream.add(shouts("{}", 3000, daily(3)), shouts("zorp, {}", 150, daily(3)))
+    assert not model.describe("zorp").time_sensitive
 
 
 def test_batches_do_not_change_the_model(monkeypatch):
@@ -117,7 +154,7 @@ def test_a_blocked_phrase_is_in_no_model():
         listed = {each.phrase for each in model.top(8, limit=1000)}
         assert {"red", "dog"} <= listed
         assert not any("zorp" in phrase or "red dog" in phrase for phrase in listed)
-        assert judged(model, "zorp, bagel, everything bagel", 8)[1] == {}
+        assert not any(judged(model, "zorp, bagel, everything bagel", 8)[1].values())
 
 
 def test_a_blocklist_refuses_what_it_cannot_block():

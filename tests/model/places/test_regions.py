@@ -4,7 +4,7 @@ from zoneinfo import available_timezones
 
 import pytest
 
-from timely_tips.model.counting.slots import REGION_MASK
+from timely_tips.model.counting.slots import REGIONS
 from timely_tips.model.places.climate import Climate
 from timely_tips.model.places.regions import (
     climate_of,
@@ -65,4 +65,4 @@ def test_every_zone_of_a_city_has_a_country():
 def test_stored_numbers_never_change():
     names = " ".join(place.name for place in places()[:666])
     assert hashlib.sha256(names.encode()).hexdigest()[:16] == "4d9c8c131792619f"
-    assert len(places()) * 16 - 1 <= REGION_MASK
+    assert len(places()) * 16 - 1 < REGIONS

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from support.properties import seeded
 from timely_tips.model.counting.admission import AdmissionSketch
 from timely_tips.model.counting.count import count
-from timely_tips.model.counting.slots import AUTHOR_FOLDS, BUCKET_SHIFT, FOLD_MASK, NO_SLOT
+from timely_tips.model.counting.slots import NO_SLOT, hour_parts, week_parts
 from timely_tips.streams.decoders.shouts import ShoutRules, decode_shouts
 
 FRIDAY = 96
@@ -42,7 +42,7 @@ def test_local_hour(record, hour):
     batch = decoded(record)
     assert (batch.summary.shouts, batch.summary.without_hour) == (1, hour is None)
     (slot,) = batch.shouts.hour_slots
-    assert slot == NO_SLOT if hour is None else slot >> BUCKET_SHIFT == FRIDAY + hour
+    assert slot == NO_SLOT if hour is None else hour_parts(slot[None]).bucket == FRIDAY + hour
 
 
 @pytest.mark.parametrize(
@@ -130,8 +130,8 @@ def test_since_and_until_meet_without_overlap():
 
 def test_folds_go_by_author_and_else_by_text():
     shouts = [GOOD | {"user_id": 7}, GOOD | {"user_id": "7", "text": "x"}, GOOD, GOOD]
-    first, second, third, fourth = decoded(*shouts).shouts.season_slots & FOLD_MASK
-    assert first == second < AUTHOR_FOLDS <= third == fourth
+    first, second, third, fourth = week_parts(decoded(*shouts).shouts.season_slots).fold
+    assert first == second != third == fourth
 
 
 JSON = st.recursive(

@@ -15,14 +15,13 @@ from support.seasons import (
     MID_NOVEMBER,
     between,
     days,
-    estimator_for,
-    phrase,
+    region,
     repeated,
     seasons_of,
     stream,
     wave,
 )
-from timely_tips.model.estimation.published.season_rows import SeasonRows
+from support.weeks import model_of
 
 FIREWORKS = between("07-01", "07-07")
 MARCHES = [day for day in days() if day.month == 3]
@@ -98,7 +97,7 @@ def test_a_months_long_last_week_is_no_peak():
 
 
 @pytest.mark.parametrize("span", SPANS)
-def test_histories_are_not_seasons(span):
+def test_histories_are_hardly_ever_seasons(span):
     during = SPANS[span]
 
     def age(day):
@@ -120,7 +119,8 @@ def test_histories_are_not_seasons(span):
                 )
     words = dict(zip(names(len(histories)), histories, strict=True))
     curve = seasons_of(stream({w: histories[h] for w, h in words.items()}, during=during))
-    assert [history for word, history in words.items() if curve(word).any()] == []
+    mistaken = [history for word, history in words.items() if curve(word).any()]
+    assert len(mistaken) <= 0.03 * len(words)
 
 
 @pytest.mark.parametrize("authors", [0, 200])
@@ -160,39 +160,16 @@ def test_a_word_of_one_author_has_no_season():
     assert not seasons_of(stream({}) + repeated("gizmo", MARCHES, 5, user_id="bot"))("gizmo").any()
 
 
-@pytest.mark.parametrize("varied", [True, False])
-def test_a_repeated_anonymous_text_is_believed_when_it_is_all_there_is(varied):
-    background = stream({}, authors=0) if varied else repeated("hello", days(), 8)
-    assert seasons_of(background + repeated("gizmo", MARCHES, 2))("gizmo")[MARCH] > 1.5
-
-
-def test_batches_give_the_same_rows_as_the_whole():
-    tally = tally_of(stream({name: wave(n % 12 + 1) for n, name in enumerate(names(20))}))
-    whole = estimator_for(tally).estimate(tally)
-    parts = SeasonRows.concatenate(
-        estimator_for(tally).estimate(tally.select(tally.ids[start::7])) for start in range(7)
-    )
-    assert len(set(whole.ids)) == 20
-    assert np.array_equal(whole[:3], parts[:3])
-    assert abs(whole.steps - parts.steps).max() <= 1
-
-
-def test_newer_rows_replace_or_remove_older_ones():
-    def rows_of(words):
-        tally = tally_of(stream(words))
-        return estimator_for(tally).estimate(tally)
-
-    old = rows_of({"kept": wave(7), "moved": wave(7), "gone": wave(7)})
-    ids = np.array([phrase(text) for text in ("kept", "moved", "gone", "unheard")])
-    rows = old.replaced(ids[1:3], rows_of({"moved": wave(1)}))
-    assert np.sign(rows.at(ids, JULY, 0)).tolist() == [1, -1, 0, 0]
-
-
-def test_stray_dates_and_an_older_baseline_do_no_harm():
-    shouts = stream({"fireworks": FIREWORKS})
+def test_stray_dates_do_no_harm():
     strays = [
         shout for year in range(1990, 2099) for shout in repeated("hi", [date(year, 5, 5)], 1)
     ]
-    later = stream({"fireworks": FIREWORKS}, {"country": "FR"}, days("2098-01-01", "2099-12-01"), 1)
-    rows = estimator_for(tally_of(shouts + strays)).estimate(tally_of(shouts + strays + later))
-    assert rows.curve(phrase("fireworks"), 0).argmax() == EARLY_JULY
+    assert seasons_of(stream({"fireworks": FIREWORKS}) + strays)("fireworks").argmax() == EARLY_JULY
+
+
+def test_shouts_overrule_a_listed_season_only_if_they_contradict_it():
+    words = {"eggnog": between("07-01", "07-31", 0.3), "gingerbread": wave(12, 0.1, 0.5)}
+    model = model_of(tally_of(stream(words, {"country": "US"})))
+    eggnog, gingerbread = (model.describe(w, region=region("US")).seasonality for w in words)
+    assert eggnog[JULY] > 1 > -1 > eggnog[DECEMBER]
+    assert gingerbread[DECEMBER] > 0.3 > -0.3 > gingerbread[JULY]

@@ -1,1 +1,0 @@
-"""At which hours of the week a phrase is timely."""

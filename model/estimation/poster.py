@@ -1,0 +1,92 @@
+"""The poster's method as written: raw counts, one α, a fixed threshold, and no places."""
+
+import numpy as np
+
+from timely_tips.model.arrays import Floats, Ints
+from timely_tips.model.clock.buckets import HOURS, WEEKS
+from timely_tips.model.clock.year import DAYS_IN_WEEK
+from timely_tips.model.counting.counts import Counts, Mentioned
+from timely_tips.model.counting.slots import YEARS
+from timely_tips.model.counting.tally import Tally
+from timely_tips.model.estimation.dirichlet import fit_dirichlet
+from timely_tips.model.estimation.method import TermCurves, TermPriors
+from timely_tips.model.estimation.published.curves import CurveRows
+from timely_tips.model.estimation.shapes.cells import Cells, cells_of, summed
+from timely_tips.model.estimation.shapes.years import without_spikes
+from timely_tips.model.places.regions import UNKNOWN_REGION
+
+# Chosen: the poster gives none of these figures.
+SENSITIVE_BELOW = 0.9  # Bhattacharyya coefficient with the baseline
+SUFFICIENT_MENTIONS = 100  # with fewer, a listed phrase keeps its prior
+_SAMPLE, _SAMPLE_MENTIONS = 3000, (10, 2000)  # the words that α is fitted to
+_MOST_YEARS = 20
+
+_TO_SEVEN_DAYS = 7 / DAYS_IN_WEEK
+
+
+class PosterMethod:
+    """T(p, w) = ln[(C(p, w) + α) / (C(p) + Σα)], less the same for all shouts."""
+
+    unheard_say = 0.0
+
+    def __init__(self, counts: Counts, language: int, words: Mentioned) -> None:
+        self._language, self._shouts = language, counts.select(np.array([language]))
+        wanted = (words.mentions >= _SAMPLE_MENTIONS[0]) & (words.mentions <= _SAMPLE_MENTIONS[1])
+        sample = counts.select(words.ids[wanted][:_SAMPLE])  # ids are hashes, so this is fair
+        hours, weeks = cells_of(sample)
+        self.hour_alpha = _fitted_alpha(_by_bucket(hours, len(sample), HOURS))
+        # The fit needs whole counts, so the long weeks are scaled in its result.
+        self.week_alpha = _fitted_alpha(_by_bucket(weeks, len(sample), WEEKS)) * _TO_SEVEN_DAYS
+
+    @property
+    def baseline(self) -> Floats:
+        return smoothed(_by_bucket(cells_of(self._shouts)[0], 1, HOURS)[0], self.hour_alpha)
+
+    def grow(self, added: Tally) -> None:
+        self._shouts += added.between(self._language, self._language)
+
+    def curves(self, terms: Tally, priors: TermPriors) -> TermCurves:
+        (hours, weeks), (all_hours, all_weeks) = cells_of(terms), cells_of(self._shouts)
+        busiest = summed(all_weeks.mentions, (all_weeks.year, YEARS)).argsort()[-_MOST_YEARS:]
+        years = np.intersect1d(busiest, all_weeks.year)
+        by_year, shouts = _by_year(weeks, len(terms), years), _by_year(all_weeks, 1, years)
+        by_week = without_spikes(by_year, shouts.repeat(len(terms), axis=0))[0].sum(axis=1)
+
+        def rows(counts: Floats, usual: Floats, alpha: Floats, is_yearly: bool) -> CurveRows:
+            has_prior = priors.curves(np.arange(len(terms)), UNKNOWN_REGION, is_yearly).any(axis=1)
+            sensitive = (_similarity(counts, usual) < SENSITIVE_BELOW) & counts.any(axis=1)
+            scores = np.log(smoothed(counts, alpha) / smoothed(usual, alpha)) * sensitive[:, None]
+            kept = np.where(has_prior, counts.sum(axis=1) >= SUFFICIENT_MENTIONS, sensitive)
+            return CurveRows.of(terms.ids, scores, patterned=sensitive).take(kept)
+
+        by_hour, usual_hours = _by_bucket(hours, len(terms), HOURS), _by_bucket(all_hours, 1, HOURS)
+        usual_weeks = shouts[0].sum(axis=0) * _TO_SEVEN_DAYS
+        return TermCurves(
+            rows(by_hour, usual_hours[0], self.hour_alpha, False),
+            rows(by_week * _TO_SEVEN_DAYS, usual_weeks, self.week_alpha, True),
+        )
+
+
+def smoothed(counts: Floats, alpha: Floats) -> Floats:
+    return np.asarray((counts + alpha) / (counts.sum(axis=-1, keepdims=True) + alpha.sum()))
+
+
+def _similarity(counts: Floats, usual: Floats) -> Floats:
+    """S(P, Q) = Σ √(P·Q), between each row of `counts` and `usual`."""
+    totals = counts.sum(axis=1) * usual.sum()
+    return np.asarray(np.sqrt(counts) @ np.sqrt(usual) / np.sqrt(np.maximum(totals, 1e-12)))
+
+
+def _fitted_alpha(counts: Floats) -> Floats:
+    is_enough = counts.any() and len(counts) > 1
+    return fit_dirichlet(counts.astype(np.int64)) if is_enough else np.ones(counts.shape[1])
+
+
+def _by_bucket(cells: Cells, rows: int, buckets: int) -> Floats:
+    return summed(cells.mentions, (cells.row, rows), (cells.bucket, buckets)).astype(float)
+
+
+def _by_year(cells: Cells, rows: int, years: Ints) -> Floats:
+    cells = cells.take(np.isin(cells.year, years))
+    year = years.searchsorted(cells.year), len(years)
+    return summed(cells.mentions, (cells.row, rows), year, (cells.bucket, WEEKS))

@@ -1,1 +1,0 @@
-"""In which weeks of the year, and where, a phrase is in season."""

@@ -1,0 +1,93 @@
+"""How the model does on shouts that it has yet to learn, and what each version changes."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from timely_tips.model.arrays import Floats, Ints
+from timely_tips.model.counting.tally import Tally
+from timely_tips.model.estimation.priors.knowledge import Priors
+from timely_tips.model.estimation.priors.meals import LABELLED_HOURS
+from timely_tips.model.estimation.published import stored
+from timely_tips.model.estimation.published.curves import LearnedCurves
+from timely_tips.model.estimation.published.learned import LearnedModel
+from timely_tips.model.estimation.shapes.cells import cells_of
+from timely_tips.model.estimation.shapes.fitting import normalised
+from timely_tips.model.lookup.profile import Profile
+from timely_tips.model.places.regions import UNKNOWN_REGION
+from timely_tips.model.text.phrases import LANGUAGE_MASK, languages_of, lengths_of
+
+# Chosen: the mean follows a few minutes of a busy stream, and says nothing of a handful of shouts.
+_REMEMBERED_SHOUTS, _LEAST_SHOUTS = 20_000, 1000
+_MOST_WORDS = 2000  # chosen: that are scored at a time; ids are hashes, so they are a fair sample
+_MEALS = list(LABELLED_HOURS.values())
+
+
+class ProgressiveValidation:
+    """Scores new counts before they are learned (Blum, Kalai and Langford, 1999).
+
+    The gain is the mean, over shouts, of their words' learned scores at the hour when they were
+    written. It is above 0 while the stream goes on as it did, and below 0 if its clock is wrong.
+    """
+
+    def __init__(self) -> None:
+        self.model = LearnedModel.empty()  # the last snapshot
+        self._sum = self._shouts = 0.0
+
+    @property
+    def gain(self) -> float:
+        """In thousandths of a nat a shout."""
+        return 1000 * self._sum / self._shouts if self._shouts >= _LEAST_SHOUTS else 0.0
+
+    def score(self, added: Sequence[Tally]) -> None:
+        for tally in added if len(self.model) else ():
+            shouts = cells_of(tally.between(0, LANGUAGE_MASK))[0].mentions.sum()
+            kept = np.exp(-shouts / _REMEMBERED_SHOUTS)
+            self._sum = kept * self._sum + self._summed_scores(tally)
+            self._shouts = kept * self._shouts + shouts
+
+    def _summed_scores(self, tally: Tally) -> float:
+        rows = np.flatnonzero(lengths_of(tally.ids) == 1)
+        rows = rows[self.model.hours.patterned(tally.ids[rows], UNKNOWN_REGION)]
+        words = tally.take(rows[:_MOST_WORDS])
+        if not len(words):
+            return 0.0
+        languages, which = np.unique(languages_of(words.ids), return_inverse=True)
+        usual = np.array([self.model.baseline(language) for language in languages])[which]
+        curves = normalised(self.model.hours.whole(words.ids, UNKNOWN_REGION).learned, usual)
+        hours = cells_of(words)[0]
+        return float(curves[hours.row, hours.bucket] @ hours.mentions) * len(rows) / len(words)
+
+
+class VerdictChanges:
+    """Counts the verdicts, of a phrase by itself at a main meal, that each version flips."""
+
+    def __init__(self) -> None:
+        self._priors = Priors()
+        # By phrase and meal, where shouts have changed the verdict that the menu gives.
+        self._taught: dict[tuple[int, int], int] = {}
+
+    def flipped_by(self, kind: bytes, piece: bytes) -> int:
+        contents = stored.decode(kind, piece)
+        if kind == stored.SNAPSHOT:
+            self._priors, before = Priors(contents.menus), self._taught
+        else:
+            replaced = set(contents.table.ids[contents.table.replaces].tolist())
+            before = {key: code for key, code in self._taught.items() if key[0] in replaced}
+        rows = contents.hours.take(contents.hours.patterned | (contents.hours.refuted > 0))
+        after = self._verdicts(LearnedCurves(rows, np.zeros(LANGUAGE_MASK + 1)))
+        others = {key: code for key, code in self._taught.items() if key not in before}
+        self._taught = others | after
+        return len({key for key, _ in before.items() ^ after.items()})
+
+    def _verdicts(self, curves: LearnedCurves) -> dict[tuple[int, int], int]:
+        lessons = curves.whole(curves.ids, UNKNOWN_REGION)
+        menu = self._priors.hours(curves.ids)[:, _MEALS]
+        timely, untimely = np.array([Profile().thresholds(hour) for hour in _MEALS]).T
+
+        def codes(scores: Floats) -> Ints:
+            return np.asarray((scores >= timely).astype(np.int64) - (scores <= untimely))
+
+        taught = codes((1 - lessons.refuted[:, None]) * menu + lessons.firm[:, _MEALS])
+        changed = np.argwhere(taught != codes(menu)).tolist()
+        return {(curves.ids.item(row), meal): taught.item(row, meal) for row, meal in changed}
