@@ -101,7 +101,7 @@ def stance_features(
     )
     # What "good" has learned must not speak for "not good". Their pair has a weight of its own.
     counted = words.is_new & (is_negation | ~is_negated) & (kinds != _PLAIN)
-    values = np.concatenate(signals).reshape(len(signals), len(read_as)).T
+    values = np.concatenate(signals, dtype=np.float64).reshape(len(signals), len(read_as)).T
     return Features.of(values, words, counted, index), signals
 
 

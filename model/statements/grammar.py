@@ -188,7 +188,7 @@ def _on_one_date(day: Symbol, _: Symbol, date: Symbol) -> Kinds | None:
 
 
 def _some_day(_: Symbol, quality: Symbol, day: Symbol, part: Symbol, noun: Symbol) -> Kinds | None:
-    """ "A Saturday brunch" is an offer, "a Friday night spot" advice, "a wet Friday" neither."""
+    """Keep "a Saturday brunch", make advice of "a Friday night spot", and drop "a wet Friday"."""
     if " " in quality.text.strip():
         return None
     if "occasion" in noun.kinds:

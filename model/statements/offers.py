@@ -80,19 +80,28 @@ def _remark(clause: Clause, tip: Clause) -> _Remark | None:
         # A story of one visit states nothing, unless it tells of crowds or of a custom.
         is_lesson = "passing" not in kinds and not kinds.isdisjoint(("advice", "habit", "occasion"))
         return _Remark("advice", named, clause) if is_lesson else None
-    is_point = "days" not in tip.kinds and all(some.is_point for some in named)
+    return _Remark("offer" if _is_offer(clause, named, tip) else "advice", named, clause)
+
+
+def _is_offer(clause: Clause, named: list[Named], tip: Clause) -> bool:
+    """Only an offer hides a tip at other times, so it takes a sign of a sale or of a custom."""
+    kinds = clause.kinds
     periods = [symbol.kinds["period"] for symbol in clause.symbols if "period" in symbol.kinds]
-    is_sure = any(period.end or period.certainty > Certainty.POSSIBLE for period in periods)
-    has_stretch = is_sure and not any(some.is_point for some in named)
-    # But "not until 5" is an offer from 5.
+    # "Not on Mondays" is a denial, but "not until 5" is an offer from 5.
     is_denial = "not" in kinds and all(period.relation != "until" for period in periods)
-    # "Friday drinks with friends" may be a custom or just a Friday: too little to hide it for.
+    is_moment = "days" not in tip.kinds and all(some.is_point for some in named)
+    if "advice" in kinds or is_denial or is_moment:
+        return False
+    if not _SELLING.isdisjoint(kinds):
+        return True
+    if "opening" in tip.kinds:  # after "Open late!", days and hours are more of the same
+        return False
+    is_sure = any(period.end or period.certainty > Certainty.POSSIBLE for period in periods)
+    if is_sure and not any(some.is_point for some in named):
+        return True
+    # "Fridays" is a custom. "Friday drinks" may be one Friday, and "nice on weekends" is a remark.
     names_a_day = any(some.days.isdecimal() for some in named) or "left_out" in kinds
-    is_regular = has_stretch or (names_a_day and not _REGULAR.isdisjoint(kinds))
-    # After "Open late!", some days and hours are more of the same, and no offer.
-    is_regular = (is_regular and "opening" not in tip.kinds) or not _SELLING.isdisjoint(kinds)
-    is_offer = is_regular and not ("advice" in kinds or is_denial or is_point)
-    return _Remark("offer" if is_offer else "advice", named, clause)
+    return names_a_day and not _REGULAR.isdisjoint(kinds)
 
 
 def _at_any_time(tip: Clause) -> Schedule:

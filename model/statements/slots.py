@@ -104,6 +104,7 @@ def _with_parts(symbols: Sequence[Symbol]) -> Iterator[Named]:
 
 
 def _is_time(clause: Clause, at: int, tip: Clause) -> bool:
+    """The less it looks like a clock, the more context it needs."""
     period: Period = clause.symbols[at].kinds["period"]
     certainty, relation = period.certainty, period.relation
     if relation == "alone" and certainty == Certainty.LIKELY:
@@ -115,9 +116,8 @@ def _is_time(clause: Clause, at: int, tip: Clause) -> bool:
     if relation == "range" and ("advice" in after.kinds or after.text == "-"):
         return False  # "a 15-20 wait", "2-4-1"
     # It may count something: "after 2 bites", "9-10 stamps", "after 10-15 minutes".
-    if "word" in after.kinds or (
-        "to" in after.kinds and "amount" in later.kinds and relation != "range"
-    ):
+    starts_an_amount = "to" in after.kinds and "amount" in later.kinds and relation != "range"
+    if "word" in after.kinds or starts_an_amount:
         return has_context and relation in ("range", "until")
     if relation in ("at", "until") and (after is SKIPPED or "comma" in after.kinds):
         return has_context or period.clock.hour < 13  # "coffee till 10"
@@ -128,7 +128,7 @@ def _is_time(clause: Clause, at: int, tip: Clause) -> bool:
 
 
 def _as_meant(period: Period, symbols: Sequence[Symbol], at: int) -> Period:
-    """ "Closes at 9" is until 9, and "not served until 5" is from 5."""
+    """Read "closes at 9" as until 9, and "not served until 5" as from 5."""
     before = symbols[max(at - _REACH, 0) : at]
     kinds_before = kinds_among(before)
     is_denied = "shut" in kinds_before or ("not" in kinds_before and "advice" not in kinds_before)
@@ -156,7 +156,7 @@ def _hint(clause: Clause, at: int, tip: Clause, period: Period) -> int | None:
 
 
 def _joined(spans: list[Span]) -> list[Span]:
-    """ "Starts at 4 and ends at 7" is one span."""
+    """Make one span of "starts at 4 and ends at 7"."""
     if len(likely := [span for span in spans if span.peak_end]) == 2:
         first, last = likely
         if first.end == DAY_ENDS and last.start == DAY_STARTS < first.start < last.end:
