@@ -20,8 +20,9 @@ MINUTE, HOUR, DAY = 60 * SECOND, 3600 * SECOND, 86_400 * SECOND
 EPOCH = datetime(1970, 1, 1)
 
 _WIDTH = len("2026-03-06T08:12:00.123456789+05:30") + 1
-_FORM = re.compile(rb"0000-00-00(?:[T ]00:00:00(?:\.(0+))?(?:(Z)| ?([+-])00(:?00)?)?)?")
+_FORM = re.compile(rb"0000-00-00(?:[T ]00:00:00(?:\.(0+))?(?:(Z)| ?(-)00(:?00)?)?)?")
 _UNIX_LENGTHS = range(9, 19)  # more digits may not fit 64 bits
+_MINUS = (ord("-") - ord("0")) % 256  # among the digits
 _MOST_FORMS = 12  # in one column; each costs a pass over it
 # The day on which each month starts, counted from 1970.
 _MONTH_STARTS = (
@@ -93,6 +94,7 @@ def _read_texts(texts: Sequence[Any], stamps: Stamps) -> Bools:
     characters = np.ascontiguousarray(padded.view(np.uint8).reshape(-1, _WIDTH).T)
     digits = characters - np.uint8(ord("0"))
     forms = characters - digits * (digits < 10)
+    forms[forms == ord("+")] = ord("-")
     is_left = np.ones(len(texts), np.bool_)
     for _ in range(_MOST_FORMS):
         if not is_left.any():
@@ -110,13 +112,15 @@ def _read_texts(texts: Sequence[Any], stamps: Stamps) -> Bools:
 
 def _read_iso(digits: Bytes, form: re.Match[bytes], stamps: Stamps, rows: Ints) -> Bools:
     def number(start: int, length: int = 2) -> Ints:
-        total = digits[start].astype(np.int64)
+        total: Ints = digits[start].astype(np.int64)
         for place in range(start + 1, start + length):
-            total = total * 10 + digits[place]
+            total *= 10
+            total += digits[place]
         return total
 
     year, month, day = number(0, 4), number(5), number(8)
-    is_valid = (year >= FIRST_YEAR) & (year <= LAST_YEAR) & (month >= 1) & (month <= 12)
+    is_valid = (digits[4] == _MINUS) & (digits[7] == _MINUS)
+    is_valid &= (year >= FIRST_YEAR) & (year <= LAST_YEAR) & (month >= 1) & (month <= 12)
     months = np.where(is_valid, (year - FIRST_YEAR) * 12 + month - 1, 0)
     days = _MONTH_STARTS[months] + day - 1
     is_valid &= (day >= 1) & (days < _MONTH_STARTS[months + 1])
@@ -130,7 +134,7 @@ def _read_iso(digits: Bytes, form: re.Match[bytes], stamps: Stamps, rows: Ints) 
     if form[3]:
         hours, minutes = number(form.end(3)), number(form.end() - 2) if form[4] else 0
         is_valid &= (hours < 24) & (minutes < 60)
-        sign = -1 if form[3] == b"-" else 1
+        sign = np.where(digits[form.start(3)] == _MINUS, -1, 1)
         stamps.offsets[rows] = offsets = sign * (hours * HOUR + minutes * MINUTE)
         stamps.tells_local_time[rows] = offsets != 0
     stamps.walls[rows], stamps.is_instant[rows] = walls, bool(form[2] or form[3])

@@ -205,10 +205,10 @@ def _stamps(rows: ShoutColumns, settled: bool) -> tuple[list[datetime], list[int
     local = rows.local_offsets if settled else rows.stamp_offsets
     written = np.where((rows.instants + local) % DAY == 0, rows.stamp_offsets, local)
     walls = (rows.instants + written).astype("M8[us]").tolist()
-    zones = np.where(rows.is_instant, written // MINUTE, None).tolist()
+    minutes, is_instant = (written // MINUTE).tolist(), rows.is_instant.tolist()
     stamps = [
-        wall if minutes is None else wall.replace(tzinfo=fixed_zone(minutes))
-        for wall, minutes in zip(walls, zones, strict=True)
+        wall.replace(tzinfo=fixed_zone(offset)) if has_offset else wall
+        for wall, offset, has_offset in zip(walls, minutes, is_instant, strict=True)
     ]
     offsets = list(rows.offsets)
     for row in np.flatnonzero(is_local & ((local == 0) | (written != local))).tolist():

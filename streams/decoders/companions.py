@@ -5,7 +5,6 @@ from typing import Any
 
 from timely_tips.model.text.companions import without_companions
 from timely_tips.streams.decoders.fields.found import Found
-from timely_tips.streams.decoders.fields.paths import spelling
 from timely_tips.streams.decoders.fields.values import objects
 
 _MOST_PEOPLE = 100
@@ -13,18 +12,15 @@ _LONGEST_NAME = 100
 
 
 def texts_without_names(found: Found) -> list[str]:
-    texts: list[str] = found["text"]
-    swarm_paths = {path for path in found.used("text") if spelling(path[-1]) == "shout"}
-    if not (swarm_paths or "_companions" in found.values or "_mentions" in found.values):
-        return texts
-    texts = list(texts)
-    for at, (companions, mentions) in enumerate(
-        zip(found["_companions"], found["_mentions"], strict=True)
-    ):
-        if texts[at] and (companions or mentions):
-            texts[at] = without_names(texts[at], companions, mentions)
-        # Swarm appends "with Ana, Li". Where it does not list them, only the wording tells.
-        if companions in (None, "") and found.path("text", at) in swarm_paths:
+    texts: list[str] = found["text"].copy()
+    companions, mentions = found["_companions"], found["_mentions"]
+    if "_companions" in found.values or "_mentions" in found.values:
+        for at, text in enumerate(texts):
+            if text and (companions[at] or mentions[at]):
+                texts[at] = without_names(text, companions[at], mentions[at])
+    # Swarm appends "with Ana, Li". Where it does not list them, only the wording tells.
+    for at in found.taken_from("text", ("shout",)):
+        if companions[at] in (None, ""):
             texts[at] = without_companions(texts[at], needs_dash=False)
     return texts
 

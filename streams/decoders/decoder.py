@@ -251,5 +251,5 @@ def _sifted(columns: ShoutColumns, faults: Faults) -> Checked:
 
 
 def _is_same(old: ShoutColumns, index: int, new: ShoutColumns, position: int) -> bool:
-    pairs: Iterable[tuple[Any, Any]] = zip(old[1:], new[1:], strict=True)  # all but the positions
+    pairs: Iterable[tuple[Any, Any]] = zip(old[2:], new[2:], strict=True)  # not position or id
     return all(before[index] == after[position] for before, after in pairs)

@@ -3,7 +3,6 @@
 from contextlib import suppress
 from datetime import UTC, datetime, time, timedelta, tzinfo
 from functools import lru_cache, partial
-from itertools import starmap
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -21,6 +20,7 @@ from timely_tips.model.clock.stamp_columns import (
 from timely_tips.model.clock.zones import fixed_zone
 from timely_tips.model.errors import InvalidInputError
 from timely_tips.model.faults import Faults, gathered
+from timely_tips.model.places.regions import UNKNOWN_REGION
 from timely_tips.streams.decoders.fields.found import Found
 from timely_tips.streams.decoders.rows import is_swarm_time
 from timely_tips.streams.decoders.rules import ShoutRules
@@ -28,6 +28,7 @@ from timely_tips.streams.decoders.times import DateOrder, date_orders_shown, rea
 
 _STAND_IN = datetime(2000, 1, 1)  # holds a faulty row's place in a column
 _PLACE_FIELDS = ("country", "timezone", "lat", "lon", "offset_minutes")
+_NOWHERE = Whereabouts(UNKNOWN_REGION, None, ())
 _UNKNOWN, _CHANGING = -DAY, DAY  # no offset from UTC is so large
 _DAYS = 1 << 16  # more than there are from 1970 to the last year allowed
 
@@ -64,12 +65,13 @@ def local_times(found: Found, rules: ShoutRules) -> LocalTimes:
     places, which, bad_zones = _places(found)
     # Exports pad a date with 00:00:00. Such a row keeps its date as written, in any zone.
     has_time = stamps.walls % DAY != 0
-    has_stated_zone = np.array([place.zone is not None for place in places], np.bool_)[which]
+    region_of_place, stated_zones, zones_at_places = zip(*places or [_NOWHERE], strict=True)
+    has_stated_zone = np.array(list(map(bool, stated_zones)))[which]
     rows = np.flatnonzero(
         has_time & stamps.is_instant & (has_stated_zone | ~stamps.tells_local_time)
     )
     instants = (stamps.walls - stamps.offsets)[rows]
-    zones, zones_of_place = factorised(place[1:] for place in places)
+    zones, zones_of_place = factorised(zip(stated_zones, zones_at_places, strict=True))
     offsets = _offsets(zones, zones_of_place[which[rows]], instants)
 
     is_placeless = offsets == _UNKNOWN
@@ -85,7 +87,7 @@ def local_times(found: Found, rules: ShoutRules) -> LocalTimes:
     local_offsets, hours_known = stamps.offsets.copy(), has_time
     hours_known[rows] = offsets != _UNKNOWN
     local_offsets[rows] = np.where(offsets == _UNKNOWN, 0, offsets)
-    regions = np.array([place.region for place in places], np.int64)[which]
+    regions = np.array(region_of_place, np.int64)[which]
     return LocalTimes(
         stamps, local_offsets, hours_known, by_default_zone, regions, faults, date_orders
     )
@@ -128,22 +130,19 @@ def _places(found: Found) -> tuple[list[Whereabouts], Ints, Faults]:
         distinct, numbers = factorised(found[field])
         which = which * len(distinct) + numbers
     _, firsts, which = np.unique(which, return_index=True, return_inverse=True)
-    clues = list(
-        zip(*(map(column.__getitem__, firsts.tolist()) for column in columns), strict=True)
-    )
-    places, faults = gathered(starmap(_place, clues), (InvalidInputError,), _place(*[None] * 5))
+    *clues, offsets = (list(map(column.__getitem__, firsts.tolist())) for column in columns)
+    places, faults = gathered(map(place_of, *clues), (InvalidInputError,), _NOWHERE)
     for number in faults:
-        country, _, *others = clues[number]
-        places[number] = _place(country, None, *others)
+        country, _, lat, lon = (column[number] for column in clues)
+        places[number] = place_of(country, None, lat, lon)
+    if "offset_minutes" in found.values:
+        places = [
+            Whereabouts(place.region, fixed_zone(offset), ())
+            if offset is not None and place.zone is None
+            else place
+            for place, offset in zip(places, offsets, strict=True)
+        ]
     return places, which, faults
-
-
-@lru_cache(maxsize=1 << 16)
-def _place(
-    country: str | None, zone: str | None, lat: float | None, lon: float | None, offset: int | None
-) -> Whereabouts:
-    place = place_of(country, zone, lat, lon)
-    return place if place.zone or offset is None else place._replace(zone=fixed_zone(offset))
 
 
 def _offsets(zones: list[Zones], which: Ints, instants: Ints) -> Ints:

@@ -16,8 +16,7 @@ from timely_tips.streams.decoders.formats.table import Table
 from timely_tips.streams.decoders.outcomes import SkipError
 from timely_tips.streams.decoders.rules import ShoutRules
 
-# Keys that a page of an API shares with a row: {"message": "OK", "timestamp": ..., "data": [...]}.
-_STATUS_KEYS = ("message", "body")
+_STATUS_KEYS = ("message", "body")  # which a page of an API has too
 _PAGE_DEPTH = 3
 _TEXT_KEYS = frozenset(map(spelling, FIELDS["shout"]["text"].paths.split()))
 
@@ -81,16 +80,16 @@ class RowReader:
 
     def is_row(self, row: Row) -> bool:
         """Whether an object is one row, even a faulty or silent one, and not a wrapper of rows."""
-        changes = changes_in(Table([row]))
-        if changes.operations:
+        table = Table([row])
+        if changes_in(table).operations:
             return True
-        found = self.map.find(Table([row]))
-        main, *others = REQUIRED[self.kind]
-        if found[main][0] is None:
-            return self.kind == "shout" and self._is_silent(row, found, 0)
-        return all(found[field][0] is not None for field in others) and not self._is_page(
-            row, found, 0
-        )
+        found = self.map.find(table)
+        if self._silent(table, found):
+            return True
+        return self._is_complete(found, 0) and not self._pages(table, found)
+
+    def _is_complete(self, found: Found, at: int) -> bool:
+        return all(found[field][at] is not None for field in REQUIRED[self.kind])
 
     def _incomplete(self, table: Table, found: Found) -> Faults:
         faults: Faults = {}
@@ -98,45 +97,41 @@ class RowReader:
             where = f" at `{self.map.mapped[field]}`" if field in self.map.mapped else ""
             fault = InvalidInputError("invalid_shout", f"the record has no `{field}`{where}")
             faults |= dict.fromkeys(found.lacking(field), fault)
-        paths = () if "text" in self.map.mapped else found.used("text")
-        if any(spelling(path[-1]) in _STATUS_KEYS for path in paths):
-            fault = InvalidInputError("invalid_shout", f"this is a list of {self.kind}s, not one")
-            faults |= {
-                at: fault for at, row in enumerate(table.rows()) if self._is_page(row, found, at)
-            }
-        return faults
+        fault = InvalidInputError("invalid_shout", f"this is a list of {self.kind}s, not one")
+        return faults | dict.fromkeys(self._pages(table, found), fault)
 
-    def _is_page(self, row: Row, found: Found, at: int) -> bool:
-        path = found.path("text", at)
-        if not path or spelling(path[-1]) not in _STATUS_KEYS or "text" in self.map.mapped:
-            return False
-        return any(map(self.is_row, _first_items(row, _PAGE_DEPTH)))
+    def _pages(self, table: Table, found: Found) -> list[int]:
+        """The rows that only look like one: {"message": "OK", "timestamp": ..., "data": [rows]}."""
+        if "text" in self.map.mapped:
+            return []
+        owners, items = [], []
+        for at in found.taken_from("text", _STATUS_KEYS):
+            for item in _first_items(table.row(at), _PAGE_DEPTH):
+                owners.append(at)
+                items.append(item)
+        inside = self.map.find(Table(items))
+        return [at for index, at in enumerate(owners) if self._is_complete(inside, index)]
 
     def _silent(self, table: Table, found: Found) -> Faults:
+        """The rows that are check-ins without a comment, and not faulty shouts."""
         if self.kind != "shout":
             return {}
-        silent = [
-            at
-            for at in found.lacking("text")
-            if at not in found.faults and self._is_silent(table.row(at), found, at)
-        ]
-        if any(spelling(path[-1]) == "shout" for path in found.used("text")):
-            for at, text in enumerate(found["text"]):
-                path = found.path("text", at) if text is not None and not text.strip() else None
-                if path and spelling(path[-1]) == "shout":
-                    silent.append(at)
+        texts = found["text"]
+        silent = [at for at in found.taken_from("text", ("shout",)) if not texts[at].strip()]
+        silent += [at for at in found.lacking("text") if self._may_lack_text(table, found, at)]
         return dict.fromkeys(silent, SkipError("no_shout"))
 
-    def _is_silent(self, row: Row, found: Found, at: int) -> bool:
-        """Whether a row with no text is a check-in without a comment, and not a faulty shout."""
+    def _may_lack_text(self, table: Table, found: Found, at: int) -> bool:
         time_path = found.path("created_at", at)
-        if time_path is None:
+        if time_path is None or at in found.faults:
             return False
         if "text" in self.map.mapped or found["_rating"][at] is not None:
             return True
-        if "text" in row:
+        if "text" in table.keys and "text" in table.row(at):  # a plain shout whose text is null
             return False
-        return is_swarm_time(time_path) or not _TEXT_KEYS.isdisjoint(map(spelling, map(str, row)))
+        return is_swarm_time(time_path) or any(
+            spelling(str(key)) in _TEXT_KEYS for key in table.row(at)
+        )
 
     def _unwanted(self, found: Found, plain: set[int]) -> Faults:
         """`publish` has applied its own conditions, so a plain shout need have no other field."""

@@ -1,9 +1,11 @@
 """The fields that were found in a batch of rows, and where."""
 
 from collections import defaultdict
+from collections.abc import Container
 from typing import Any
 
 from timely_tips.model.faults import Faults
+from timely_tips.streams.decoders.fields.paths import spelling
 
 Path = tuple[str, ...]
 
@@ -35,10 +37,20 @@ class Found:
 
     def used(self, field: str) -> set[Path]:
         """The paths that gave any row a value."""
-        others = self._other_paths[field]
-        cells = enumerate(self.values.get(field, ()))
-        is_usual_used = any(cell is not None and at not in others for at, cell in cells)
+        column, others = self.values.get(field, []), self._other_paths[field]
+        is_usual_used = (not others and any(column)) or any(
+            cell is not None and at not in others for at, cell in enumerate(column)
+        )
         return {*others.values(), *([self._usual_paths[field]] if is_usual_used else ())}
+
+    def taken_from(self, field: str, keys: Container[str]) -> list[int]:
+        """The rows whose value came from a key with one of these spellings."""
+        paths = {path for path in self.used(field) if spelling(path[-1]) in keys}
+        if not paths:
+            return []
+        usual, others = self._usual_paths[field], self._other_paths[field]
+        cells = enumerate(self[field])
+        return [at for at, cell in cells if cell is not None and others.get(at, usual) in paths]
 
     def put_column(self, field: str, column: list[Any], path: Path) -> None:
         self.values[field], self._usual_paths[field] = column, path

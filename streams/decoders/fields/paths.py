@@ -47,7 +47,7 @@ def columns_in(
         spelled = prefix + spelling(str(key)[:200])
         if key != "" and (spelled in wanted or spelled in on_the_way):
             column = Column((*above, str(key)), table.column(key))
-            if column.values[0] is None and column.values.count(None) == len(table):
+            if not any(column.values[:1]) and column.values.count(None) == len(table):
                 continue
             if spelled in wanted:
                 yield spelled, column

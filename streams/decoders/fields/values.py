@@ -183,7 +183,7 @@ def audience(value: Any) -> bool | None:
     """Whether ActivityPub's `to` lists only particular people, or an account's followers."""
     if not isinstance(value, list) or not value:
         return None
-    addresses = [str(address) for address in value]
+    addresses = [address if isinstance(address, str) else "" for address in value]
     return all(a.startswith("http") and not a.endswith("#Public") for a in addresses) or None
 
 

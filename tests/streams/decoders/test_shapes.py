@@ -232,6 +232,12 @@ def test_where_can_be_held_against_published_shouts():
     assert fate(PIE | {"plain": True}, **rules) == "filtered"
 
 
+def test_deep_nesting_costs_no_other_record():
+    page = b'{"message": "a", "date": 1772818200, "d": ['
+    deep = [page * 300 + b"]}" * 300, b'{"to": %s}' % (b"[" * 900 + b"]" * 900)]
+    assert fates(Decoder(ShoutRules()).check([*deep, PIE]))[-1] == ("pie", None)
+
+
 ODD_ONES = [None, b"", b"{", b"[1]", {}, {"createdAt": UNIX}, PIE | {"lat": True, "lon": 1}]
 ODD_ONES += [PIE | {"lat": 1, "lon": 1}, PIE | {"private": "yes"}, PIE | {"text": None}]
 ANY_RECORD = st.sampled_from(
