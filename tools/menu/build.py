@@ -2,11 +2,12 @@
 
 A phrase's score at a meal is the sum of the effects of its ratings, its group, the food diaries
 and the phrase itself. They are fitted together so that the sum over a tip's terms predicts the
-tip's label. Needs scipy.
+tip's label, given what lexicons/en.txt says of the phrases that are not fitted.
 """
 
 import sys
 from collections import Counter
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -14,17 +15,24 @@ from labelled import ROOT, labelled_tips
 from scipy import optimize, sparse, special
 from sources import TIMELESS, Entry, Feature, gather
 
+from timely_tips.model.estimation.priors.conditions import Conditions, week_of
+from timely_tips.model.estimation.priors.groups import parse_lexicon
+from timely_tips.model.estimation.priors.hours import shipped_scale
 from timely_tips.model.estimation.priors.meals import (
     LABELLED_HOURS,
     MAIN_MEALS,
     MEALS,
     USUAL_MEAL_TIMES,
 )
+from timely_tips.model.estimation.priors.phrase_index import Lexicon
+from timely_tips.model.estimation.priors.segmentation import segment
+from timely_tips.model.text.id_index import Index
 from timely_tips.model.text.language_codes import ENGLISH
-from timely_tips.model.text.phrases import is_glue, lengths_of
-from timely_tips.model.text.terms import Vocabulary
+from timely_tips.model.text.phrases import NO_PHRASE, is_glue, phrases_in
 from timely_tips.model.text.tokens import tokenise
 
+PRIORS = ROOT / "model/estimation/priors"
+WRITTEN = Lexicon(ENGLISH, [*parse_lexicon((PRIORS / "lexicons/en.txt").read_text("utf-8"))])
 LOGITS_PER_NAT = 3  # brings the fitted scores to the size of log ratios in a real stream
 LARGEST_SCORE = 2.5
 # The cuts between labels stay this far from 0, so that a stream's faint words cannot cross them.
@@ -36,24 +44,42 @@ LEAST_WORD_SCORE = 0.35
 DESSERT_SCORES = (0, 0, 0.3, 0.7)  # by rating
 
 
+def written_activity(phrase: int) -> bool:
+    """Its hours follow the clock or the sun, which scores at four meals would blur."""
+    meaning = WRITTEN.meaning(phrase, None, food_is_served=True)
+    return bool(meaning and meaning.kind == "activity" and meaning.hours.has_times)
+
+
 def terms_of(texts: list[str], entries: dict[int, Entry]) -> list[list[int]]:
     """Each tip's terms. Words that many tips hold join the entries, to be scored or dropped."""
-    ids = np.array(list(entries))
+    ids = np.union1d(list(entries), WRITTEN.ids)
     tokens = tokenise(texts, [ENGLISH] * len(texts))
-    terms = Vocabulary(ids[lengths_of(ids) > 1]).match(tokens, [ENGLISH] * len(texts))
+    phrases = phrases_in(tokens, [ENGLISH] * len(texts))
+    lemmas = np.where(np.isin(phrases, ids), phrases, NO_PHRASE)
+    terms = segment(phrases, lemmas, tokens.bounds, Index.of(ids[:0], ids[:0]))
     spellings: dict[int, Counter[str]] = {}
     content = ~is_glue(tokens.keys[terms.words])
     for phrase, word in zip(terms.ids[content].tolist(), terms.words[content], strict=True):
         spellings.setdefault(phrase, Counter())[tokens.spelling(word)] += 1
     for phrase, seen in spellings.items():
         word = seen.most_common(1)[0][0]
-        if phrase in entries and entries[phrase].features:
+        if phrase in entries:
             entry = entries[phrase]
-            entry.features["phrase", f"en {entry.phrase}"] = 1
+            entry.features["phrase", entry.phrase] = 1
+        elif written_activity(phrase):
+            continue
         elif seen.total() >= LEAST_TIPS and word.isalpha() and not TIMELESS & set(seen):
             entry = entries.setdefault(phrase, Entry(word))
             entry.features["word", entry.phrase] = 1
     return [part.tolist() for part in np.split(terms.ids, terms.bounds[1:-1])]
+
+
+@cache
+def written_scores(phrase: int) -> np.ndarray:
+    """At each main meal, by the lexicon."""
+    if not (meaning := WRITTEN.meaning(phrase, None, food_is_served=True)):
+        return np.zeros(len(MAIN_MEALS))
+    return week_of(meaning, Conditions(), shipped_scale())[list(LABELLED_HOURS.values())]
 
 
 def fit(entries: dict[int, Entry], tips: list[list[int]], labels: np.ndarray) -> np.ndarray:
@@ -73,7 +99,11 @@ def fit(entries: dict[int, Entry], tips: list[list[int]], labels: np.ndarray) ->
 
     dessert = np.array([DESSERT_SCORES[entry.dessert] for entry in entries.values()])
     dessert_time = USUAL_MEAL_TIMES[-1, list(LABELLED_HOURS.values())]
-    offsets = np.outer(holds @ dessert, dessert_time) * LOGITS_PER_NAT
+    written = [
+        sum((written_scores(term) for term in terms if term not in rows), np.zeros(4))
+        for terms in tips
+    ]
+    offsets = (np.outer(holds @ dessert, dessert_time) + written) * LOGITS_PER_NAT
     penalties = np.array([[WORD_PENALTY * (kind == "word")] for kind, _ in columns])
 
     def loss(flat: np.ndarray) -> tuple[float, np.ndarray]:
@@ -101,14 +131,11 @@ def write(entries: list[Entry], scores: np.ndarray) -> None:
     rows = []
     for entry, its_scores in zip(entries, scores.round(2) + 0.0, strict=True):
         on_menu = any(kind != "word" for kind, _ in entry.features)
-        scored = on_menu or abs(its_scores).max() >= LEAST_WORD_SCORE
-        if scored or entry.seasons:
-            shown = [f"{score:g}" if scored else "" for score in its_scores]
-            kind = entry.names or ("menu" if on_menu else "word")
-            rows.append((entry.lang, entry.phrase, kind, *shown, ";".join(entry.seasons)))
-    lines = [("lang", "phrase", "kind", *MEALS, "seasons"), *sorted(rows)]
-    text = "".join("\t".join(line) + "\n" for line in lines)
-    (ROOT / "model/estimation/priors/menu.tsv").write_text(text, "utf-8")
+        if on_menu or abs(its_scores).max() >= LEAST_WORD_SCORE:
+            kind = "food" if on_menu else "word"
+            rows.append((entry.phrase, kind, *(f"{score:g}" for score in its_scores)))
+    lines = [("phrase", "kind", *MEALS), *sorted(rows)]
+    (PRIORS / "menu.tsv").write_text("".join("\t".join(line) + "\n" for line in lines), "utf-8")
     print(f"wrote {len(rows):,} phrases")
 
 

@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 
 from timely_tips.model.estimation.priors.meals import MEALS
-from timely_tips.model.text.language_codes import ENGLISH, language_code
+from timely_tips.model.text.language_codes import ENGLISH
 from timely_tips.model.text.phrases import NO_PHRASE, phrase_ids
 
 LEXICON = Path(__file__).with_name("lexicon")
@@ -26,27 +26,20 @@ Feature = tuple[str, str]  # its kind, and its name
 @dataclass
 class Entry:
     phrase: str
-    lang: str = "en"
     features: dict[Feature, float] = field(default_factory=dict)
     dessert: int = 0  # its rating, for which there are no labels to fit
-    seasons: list[str] = field(default_factory=list)
-    names: str = ""  # the meal that this is the usual word for
 
 
 def gather(data: Path) -> dict[int, Entry]:
     """Entries by phrase id: the lexicon's, then what WordNet and the food diaries add."""
     entries = _lexicon()
-    written = {phrase: entry for phrase, entry in entries.items() if entry.features}
+    written = dict(entries)
     diaries = _diaries(data)
     # A diary's one-word names are too often brands or fragments, such as "Life" and "Black".
     dishes = [(name, "diary") for name in diaries if " " in name]
-    # A seasonal "eggnog latte" would otherwise hide what "latte" says about the hour.
-    seasonal = [(entry.phrase, "") for entry in entries.values() if _needs_meals(entry, written)]
-    for name, kinds in [*_wordnet(data), *dishes, *seasonal]:
+    for name, kinds in [*_wordnet(data), *dishes]:
         phrase = _id(name)
-        if name in TIMELESS or phrase == NO_PHRASE:
-            continue
-        if phrase in entries and entries[phrase].features:
+        if name in TIMELESS or phrase == NO_PHRASE or phrase in entries:
             continue
         known = [written[word] for word in map(_id, name.split()) if word in written]
         if known and _id(name.split()[-1]) not in written:
@@ -58,41 +51,27 @@ def gather(data: Path) -> dict[int, Entry]:
             entry.features = {("group", f"other {kinds}"): 1}
             entry.dessert = 3 if "dessert" in kinds or "sweet" in kinds else 0
     for name, leanings in diaries.items():
-        if _id(name) in entries and entries[_id(name)].features:
+        if _id(name) in entries:
             entries[_id(name)].features |= leanings
     return entries
 
 
-def _needs_meals(entry: Entry, written: dict[int, Entry]) -> bool:
-    return not entry.features and entry.lang == "en" and _id(entry.phrase.split()[-1]) in written
-
-
-def _id(phrase: str, language: int = ENGLISH) -> int:
-    return int(phrase_ids([phrase], [language])[0])
+def _id(phrase: str) -> int:
+    return int(phrase_ids([phrase], [ENGLISH])[0])
 
 
 def _lexicon() -> dict[int, Entry]:
-    """Read groups: a line of `[name] key=value ...`, then a line of phrases."""
+    """Read groups: a line of `[name] meal=rating ...`, then a line of phrases."""
     entries: dict[int, Entry] = {}
     text = "\n".join(path.read_text("utf-8") for path in sorted(LEXICON.glob("*.txt")))
     for group, header, phrases in re.findall(r"^\[(.+)\] (.+)\n(.+)", text, re.MULTILINE):
-        settings = dict(pair.split("=") for pair in header.split())
-        lang = settings.pop("lang", "en")
-        ratings = {meal: settings.pop(meal) for meal in MEALS if meal in settings}
-        names = settings.pop("names", "")
-        for place, name in enumerate(phrases.split(", ")):
-            phrase = _id(name, language_code(lang))
-            if phrase == NO_PHRASE:
+        ratings = dict(pair.split("=") for pair in header.split())
+        for name in phrases.split(", "):
+            if (phrase := _id(name)) == NO_PHRASE:
                 raise SystemExit(f"{name!r} in [{group}] is not a phrase of one to three words")
-            entry = entries.setdefault(phrase, Entry(name, lang))
-            entry.names = entry.names or ("" if place else names)
-            if settings:
-                entry.seasons.append(" ".join(map("=".join, settings.items())))
-            if ratings and not entry.features:
-                entry.features = {("rating", "=".join(rating)): 1 for rating in ratings.items()}
-                entry.features["group", group] = 1
-                entry.features["phrase", f"{lang} {name}"] = 1
-                entry.dessert = int(ratings["dessert"])
+            features = {("rating", f"{meal}={ratings[meal]}"): 1.0 for meal in MEALS}
+            features |= {("group", group): 1, ("phrase", name): 1}
+            entries.setdefault(phrase, Entry(name, features, int(ratings["dessert"])))
     return entries
 
 

@@ -90,7 +90,6 @@ def _group(fields: dict[str, str]) -> Group:
 def _fitted_english() -> Iterator[Listing]:
     """The rows of menu.tsv, which tools/menu/build.py writes."""
     for line in files(__package__).joinpath("menu.tsv").read_text("utf-8").splitlines()[1:]:
-        lang, phrase, kind, *scores, _ = line.split("\t")
-        if lang == "en" and scores[0]:
-            hours = HourPrior(tuple(map(float, scores)))
-            yield phrase, Group("word" if kind == "word" else "food", hours, origin="fitted")
+        phrase, kind, *scores = line.split("\t")
+        hours = HourPrior(tuple(map(float, scores)))
+        yield phrase, Group(cast(PhraseKind, kind), hours, origin="fitted")

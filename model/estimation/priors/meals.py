@@ -1,6 +1,5 @@
 """When each meal is eaten, as a share from 0 to 1 of every hour of the week."""
 
-from collections.abc import Mapping
 from functools import cache
 
 import numpy as np
@@ -26,10 +25,6 @@ _USUAL_DAY = {
     "dessert": {12: 0, 14: 0.7, 15: 1, 16: 0.8, 18: 0.2, 19: 0.3, 20: 0.8, 21: 1, 22: 0.6, 0: 0},
 }
 _LIE_IN = 0.7  # chosen: hours by which the weekend's mornings run late
-_MOST_STRETCH = 2
-_HALF_TRUSTED_AT = 200  # mentions of a meal's name
-# Shares of a name's peak: below the first people only talk of the meal, above the second they eat.
-_TALK_AND_FULL_SWING = (0.25, 0.6)
 
 
 @cache
@@ -55,19 +50,3 @@ def meal_shares(country: str | None) -> Floats:
 
 
 USUAL_MEAL_TIMES = meal_shares(None)
-
-
-def meal_times(heard: Mapping[str, tuple[Floats, float]]) -> Floats:
-    """Move the usual times towards the stream's, given the curve and mentions of meals' names."""
-    times = USUAL_MEAL_TIMES.copy()
-    for meal, (curve, mentions) in heard.items():
-        daily = np.exp(curve).reshape(7, 24).mean(axis=0)
-        rise = daily - daily.min()
-        share = np.interp(rise / (rise.max() + 1e-9), _TALK_AND_FULL_SWING, (0, 1))
-        row = times[MEALS.index(meal)]
-        row += mentions / (mentions + _HALF_TRUSTED_AT) * (np.tile(share, 7) - row)
-    main = times[: len(MAIN_MEALS)]
-    # Overlapping meals share an hour, and neighbours close a narrow gap between them.
-    total, usual_total = main.sum(axis=0) + 1e-9, USUAL_MEAL_TIMES[: len(main)].sum(axis=0)
-    main *= np.clip(usual_total / total, 1, _MOST_STRETCH) / np.maximum(total, 1)
-    return times

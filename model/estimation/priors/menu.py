@@ -1,9 +1,7 @@
-"""The menu lexicon: what is known of a phrase's meals and season before any shout is seen."""
+"""A user's menu: their own dishes, with the meals and seasons of each."""
 
 import re
 from collections.abc import Iterable, Mapping
-from functools import cache
-from importlib.resources import files
 from typing import NamedTuple
 
 from timely_tips.model.errors import InvalidInputError
@@ -40,8 +38,9 @@ class MenuEntry(NamedTuple):
     language: int
     scores: tuple[float, ...] = ()  # its timeliness at each of MEALS, if anything is known
     seasons: tuple[SeasonPrior, ...] = ()
-    on_menu: bool = True  # a dish, drink or occasion, where "bartender" only goes with some
-    names: str = ""  # the meal that this is its language's word for
+    # Stored menus of format 1 have these two, which are never read.
+    on_menu: bool = True
+    names: str = ""
 
     @classmethod
     def parse(cls, row: Mapping[str, object]) -> "MenuEntry":
@@ -98,32 +97,6 @@ def parse_menu(rows: Iterable[tuple[str, Mapping[str, object]]]) -> ParsedMenu:
             )
         entries[entry.phrase, entry.language] = entry
     return ParsedMenu(tuple(entries.values()), tuple(skipped))
-
-
-@cache
-def shipped_menu() -> tuple[MenuEntry, ...]:
-    """The entries of menu.tsv, which tools/menu/build.py writes."""
-    lines = files(__package__).joinpath("menu.tsv").read_text("utf-8").splitlines()
-    entries = []
-    for line in lines[1:]:
-        lang, phrase, kind, *scores, seasons = line.split("\t")
-        entries.append(
-            MenuEntry(
-                phrase,
-                language_code(lang),
-                tuple(map(float, scores)) if scores[0] else (),
-                _shipped_seasons(seasons),
-                on_menu=kind != "word",
-                names=kind if kind in MEALS else "",
-            )
-        )
-    return tuple(entries)
-
-
-@cache
-def _shipped_seasons(text: str) -> tuple[SeasonPrior, ...]:
-    fields = (dict(re.findall(r"(\w+)=(\S+)", season)) for season in text.split(";"))
-    return tuple(filter(None, map(SeasonPrior.parse, fields)))
 
 
 def _as_phrase(name: str, language: int) -> str:
