@@ -5,7 +5,6 @@ from msgspec import Struct
 
 from timely_tips.model.arrays import Bools, Bytes, Floats, Ints
 from timely_tips.model.compiling import loop
-from timely_tips.model.estimation.priors.conditions import Conditions
 from timely_tips.model.estimation.priors.knowledge import Priors
 from timely_tips.model.estimation.published.learned import LearnedModel
 from timely_tips.model.lookup.matching import TipTerms
@@ -66,7 +65,10 @@ class Judgement(Struct):
 def judge(
     priors: Priors, learned: LearnedModel | None, terms: TipTerms, visit: Visit, profile: Profile
 ) -> Judgement:
-    """A term scores `(1 - say) * prior + learned`, and a tip the sum of its terms."""
+    """A term scores `(1 - say) * prior + learned`, and a tip the sum of its terms.
+
+    Verdicts rest on the firm part of that sum, so that faint lessons never drop a tip.
+    """
     hour, rows, tips = visit.hour, len(terms.ids), len(terms.bounds) - 1
     scores = AllTerms(np.zeros(rows), np.zeros(rows), np.zeros(rows, bool), np.zeros(rows, bool))
     listed = (terms.lemmas != NO_PHRASE).nonzero()[0]
@@ -127,10 +129,6 @@ def hosts_of(positions: Ints, terms: TipTerms) -> Ints:
     while np.count_nonzero(is_further := terms.ids[positions] == NO_PHRASE):
         positions = positions - is_further
     return positions
-
-
-def setting_of(visit: Visit) -> Conditions:
-    return visit.conditions
 
 
 @loop

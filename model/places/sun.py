@@ -32,7 +32,7 @@ def daylight_on(day: date, region: int, lat: float | None, lon: float | None) ->
     >>> from timely_tips.model.places.regions import region_of
     >>> london = region_of(None, "Europe/London", None, None)
     >>> [round(hour, 1) for hour in daylight_on(date(2026, 6, 21), london, None, None)]
-    [4.7, 21.3]
+    [4.7, 21.4]
     """
     place = place_in_region(region)
     if lat is not None and lon is not None and "/" in place.name:

@@ -18,13 +18,13 @@ from sources import TIMELESS, Entry, Feature, gather
 from timely_tips.model.estimation.priors.conditions import Conditions, week_of
 from timely_tips.model.estimation.priors.groups import parse_lexicon
 from timely_tips.model.estimation.priors.hours import shipped_scale
+from timely_tips.model.estimation.priors.lexicon import Lexicon
 from timely_tips.model.estimation.priors.meals import (
     LABELLED_HOURS,
     MAIN_MEALS,
     MEALS,
-    USUAL_MEAL_TIMES,
+    meal_shares,
 )
-from timely_tips.model.estimation.priors.phrase_index import Lexicon
 from timely_tips.model.estimation.priors.segmentation import segment
 from timely_tips.model.text.id_index import Index
 from timely_tips.model.text.language_codes import ENGLISH
@@ -98,7 +98,7 @@ def fit(entries: dict[int, Entry], tips: list[list[int]], labels: np.ndarray) ->
     design = holds @ features
 
     dessert = np.array([DESSERT_SCORES[entry.dessert] for entry in entries.values()])
-    dessert_time = USUAL_MEAL_TIMES[-1, list(LABELLED_HOURS.values())]
+    dessert_time = meal_shares(None)[-1, list(LABELLED_HOURS.values())]
     written = [
         sum((written_scores(term) for term in terms if term not in rows), np.zeros(4))
         for terms in tips

@@ -8,7 +8,7 @@ import numpy as np
 from timely_tips.model.arrays import Floats
 from timely_tips.model.clock.year import DAYS
 from timely_tips.model.estimation.priors.hours import HourPrior, Scale, hour_scores
-from timely_tips.model.estimation.priors.phrase_index import FOOD_KINDS, Meaning
+from timely_tips.model.estimation.priors.lexicon import FOOD_KINDS, Meaning
 from timely_tips.model.estimation.priors.seasons import season_scores
 from timely_tips.model.places.climate import Climate
 from timely_tips.model.places.regions import UNKNOWN_REGION, climate_of, country_of, place_in_region

@@ -23,9 +23,9 @@ from timely_tips.model.estimation.priors.groups import (
     users_listings,
 )
 from timely_tips.model.estimation.priors.hours import Scale, shipped_scale
+from timely_tips.model.estimation.priors.lexicon import FOOD_KINDS, Lexicon, Meaning
 from timely_tips.model.estimation.priors.menu import MenuEntry
 from timely_tips.model.estimation.priors.names import as_name
-from timely_tips.model.estimation.priors.phrase_index import FOOD_KINDS, Lexicon, Meaning
 from timely_tips.model.estimation.priors.seasons import day_of_year
 from timely_tips.model.estimation.priors.segmentation import TipTerms, mark_listed, segment
 from timely_tips.model.places.regions import UNKNOWN_REGION, country_of
@@ -58,8 +58,10 @@ class PriorScores(NamedTuple):
 class Priors:
     """A language's lexicon is read when it is first needed. Safe to share between threads.
 
-    >>> hours, weeks = Priors().of_phrases(["eggnog pancakes"], ENGLISH)
-    >>> bool(hours[0, 8] > hours[0, 20]), bool(weeks[0, 46] > 0 > weeks[0, 26])
+    >>> priors = Priors()
+    >>> _, lemmas = priors.lemmas_in(["Eggnog and pancakes"], ENGLISH)
+    >>> hours, weeks = priors.whole(lemmas, Conditions())
+    >>> bool(weeks[0, 46] > 0 > weeks[0, 26]), bool(hours[1, 8] > 0 > hours[1, 20])
     (True, True)
     """
 
@@ -100,20 +102,6 @@ class Priors:
 
     def hours(self, ids: Ints, region: int = UNKNOWN_REGION) -> Floats:
         return self.whole(ids, Conditions(region=region))[0]
-
-    def weeks(self, ids: Ints, region: int = UNKNOWN_REGION) -> Floats:
-        return self.whole(ids, Conditions(region=region))[1]
-
-    def of_phrases(
-        self, spellings: Sequence[str], language: int, region: int = UNKNOWN_REGION
-    ) -> tuple[Floats, Floats]:
-        """The hours and weeks of any texts: the sums over the listed phrases in each."""
-        texts, lemmas = self.lemmas_in(spellings, language)
-        hours, weeks = (np.zeros((len(spellings), size), np.float32) for size in (HOURS, WEEKS))
-        parts = self.whole(lemmas, Conditions(region=region))
-        np.add.at(hours, texts, parts[0])
-        np.add.at(weeks, texts, parts[1])
-        return hours, weeks
 
     def lemmas_in(self, texts: Sequence[str], language: int) -> tuple[Ints, Ints]:
         """For each listed phrase in the texts, the number of its text and its lemma."""

@@ -1,83 +1,207 @@
-"""The menus' entries by phrase id, and what learned compounds inherit from them."""
+"""One language's listed phrases: what each means, and where they stand in a text."""
 
-from collections.abc import Iterable
+from bisect import bisect
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property, lru_cache
+from itertools import accumulate, pairwise
+from typing import NamedTuple
 
 import numpy as np
+from xxhash import xxh3_64_hexdigest
 
-from timely_tips.model.arrays import Bools, Floats, Ints
-from timely_tips.model.counting.tally import Tally
-from timely_tips.model.estimation.priors.meals import MEALS
-from timely_tips.model.estimation.priors.menu import MenuEntry
+from timely_tips.model.estimation.priors.groups import Group, Listing, PhraseKind
+from timely_tips.model.estimation.priors.hours import HourPrior
+from timely_tips.model.estimation.priors.inflection import Stems
 from timely_tips.model.estimation.priors.seasons import SeasonPrior
-from timely_tips.model.sorted_ids import among
-from timely_tips.model.text.phrases import NO_PHRASE, languages_of, lengths_of, phrase_ids
-from timely_tips.model.text.terms import Vocabulary
+from timely_tips.model.text.id_index import Index
+from timely_tips.model.text.language_codes import ENGLISH, LANGUAGES
+from timely_tips.model.text.phrases import MAX_WORDS, NO_PHRASE, phrase_ids
 from timely_tips.model.text.tokens import tokenise
+
+# Chosen: shorter parts of a compound word turn up by accident, as "Reis" does in "Preis".
+_LEAST_HEAD, _LEAST_MODIFIER, _LEAST_REST, _LEAST_UNSPACED = 4, 5, 3, 2
+_LEAST_INFLECTED = 4  # chosen: letters, lest the Italian "con" pass for a form of "cono"
+_LEAST_LONG = {"zh": 3, "ja": 4, "th": 7}  # chosen: characters, about three syllables
+_REMEMBERED_WORDS = 1 << 15
+
+FOOD_KINDS = ("food", "drink")
+
+
+class Meaning(NamedTuple):
+    """What a phrase's groups come to in one country."""
+
+    kind: PhraseKind
+    hours: HourPrior
+    seasons: tuple[SeasonPrior, ...]
 
 
 class Lexicon:
-    """Of several entries for one phrase, the last that gives meals or a season decides each."""
+    """A phrase is known by the id of its listed spelling, which is its lemma."""
 
-    def __init__(self, entries: Iterable[MenuEntry]) -> None:
-        entries = list(entries)
-        ids = phrase_ids([entry.phrase for entry in entries], [entry.language for entry in entries])
-        known = [pair for pair in zip(ids.tolist(), entries, strict=True) if pair[0] != NO_PHRASE]
-        self.scores = {phrase: entry.scores for phrase, entry in known if entry.scores}
-        self.seasons = {phrase: entry.seasons for phrase, entry in known if entry.seasons}
-        self.meal_names = {phrase: entry.names for phrase, entry in known if entry.names}
-        self.on_menu = {phrase for phrase, entry in known if entry.on_menu and entry.scores}
-        # Rows with no counts give a phrase that nobody has shouted the same path as any other.
-        spellings = sorted({phrase: entry.phrase for phrase, entry in known}.items())
-        blanks = b"".join(_blank_row(*pair) for pair in spellings)
-        self.blanks = Tally(np.frombuffer(blanks, np.int64))
-        self.ids = self.blanks.ids
-        self.vocabulary = Vocabulary(self.ids[lengths_of(self.ids) > 1])
+    def __init__(self, language: int, listings: Sequence[Listing]) -> None:
+        self.language = language
+        phrases = [phrase for phrase, _ in listings]
+        languages = [language] * len(phrases)
+        ids = phrase_ids(phrases, languages)
+        self.stems = Stems(LANGUAGES[language])
+        if self.stems.morphology.unspaced:
+            # ICU cuts some words, above all borrowed ones, into more pieces than a phrase may have.
+            stand_ins = list(map(_as_one_word, phrases))
+            ids = np.where(ids == NO_PHRASE, phrase_ids(stand_ins, languages), ids)
+        self._groups: dict[int, list[Group]] = defaultdict(list)
+        self.spellings: dict[int, str] = {}
+        for lemma, (phrase, group) in zip(ids.tolist(), listings, strict=True):
+            if lemma != NO_PHRASE:
+                self._groups[lemma].append(group)
+                self.spellings.setdefault(lemma, phrase)
+        self.ids = np.array(sorted(self.spellings), np.int64)
+        self.index = Index.of(self.ids, self.ids)
+        self.stem = lru_cache(_REMEMBERED_WORDS)(self._stem_among_listed)
+        self._least_long = _LEAST_LONG.get(LANGUAGES[language], 0)
+        self._part = lru_cache(_REMEMBERED_WORDS)(self._listed_part)
+
+    def meaning(self, lemma: int, country: str | None, food_is_served: bool) -> Meaning | None:
+        """Groups of the country beat those of none, and another country's never hold.
+
+        Where no food is served, "the east wing" is no chicken wing, and scores that were fitted
+        to restaurant tips yield to written ones.
+        """
+        groups = self._groups.get(lemma, [])
+        if not food_is_served:
+            has_other_sense = any(group.other_sense for group in groups)
+            groups = [
+                group
+                for group in groups
+                if group.origin == "user"
+                or not (group.kind == "word" or (has_other_sense and group.kind in FOOD_KINDS))
+            ]
+        if not groups:
+            return None
+        timed = _holding([group for group in groups if group.hours.has_times], country)
+        dated = _holding([group for group in groups if group.hours.days], country)
+        seasonal = _holding([group for group in groups if group.seasons], country)
+        if food_is_served:
+            timed.sort(key=lambda group: not (group.hours.sun or group.origin == "fitted"))
+        first = (timed or groups)[0]
+        hours = first.hours if timed else self._hours_of_head(lemma, first.kind, country)
+        kind = first.kind
+        if first.origin != "user":
+            hours = hours._replace(days=dated[0].hours.days if dated else ())
+            kind = "time" if any(group.kind == "time" for group in groups) else kind
+        return Meaning(kind, hours, tuple(each for group in seasonal for each in group.seasons))
+
+    def phrases_among(self, words: Sequence[str]) -> Iterator[tuple[int, int, int]]:
+        """The first word, number of words and lemma of each listed phrase, in any of its forms."""
+        by_stems, starts = self._by_stems, self._starts
+        unspaced = self.stems.morphology.unspaced
+        stems = words if unspaced else list(map(self.stem, words))
+        for first, stem in enumerate(stems):
+            if (stem[:1] if unspaced else stem) in starts:
+                is_short = len(words[first]) < _LEAST_INFLECTED and words[first].isascii()
+                for last in range(first + 1 + is_short, min(first + MAX_WORDS, len(stems)) + 1):
+                    if lemma := by_stems.get(self._joined(stems[first:last])):
+                        yield first, last - first, lemma
+            if stem not in by_stems and (lemma := self._part(words[first])):
+                yield first, 1, lemma
+        if unspaced:
+            yield from self._long_phrases_among(words)
+
+    def _long_phrases_among(self, words: Sequence[str]) -> Iterator[tuple[int, int, int]]:
+        """A long phrase is no accident, so it is found even where the word breaks are wrong."""
+        text, size = "".join(words), self._least_long
+        ends = list(accumulate(map(len, words)))
+        for at in range(len(text) - size + 1):
+            for phrase in self._long_phrases.get(text[at : at + size], ()):
+                if text.startswith(phrase, at):
+                    first, last = bisect(ends, at), bisect(ends, at + len(phrase) - 1)
+                    yield first, min(last - first + 1, MAX_WORDS), self._by_stems[phrase]
+
+    def _hours_of_head(self, lemma: int, kind: PhraseKind, country: str | None) -> HourPrior:
+        """Listed only for its season, "eggnog latte" would hide what "latte" says of the hour."""
+        words = self.spellings[lemma].split()
+        if len(words) > 1 and kind in ("food", "drink", "occasion"):
+            heads = words[-1:] if self.language == ENGLISH else words
+            for head in phrase_ids(heads, [self.language] * len(heads)).tolist():
+                meaning = self.meaning(head, country, True) if head != lemma else None
+                if meaning and meaning.hours.has_times and meaning.kind in (kind, "food", "time"):
+                    return meaning.hours
+        return HourPrior()
+
+    def _stem_among_listed(self, word: str) -> str:
+        return self.stems.among(word, self._listed_stems)
+
+    def _listed_part(self, word: str) -> int | None:
+        """The lemma of the part of a compound word that says most: a time, or else its head."""
+        rules, size = self.stems.morphology, len(word)
+        if rules.unspaced:
+            cuts = range(_LEAST_UNSPACED, size) if not word.isascii() else ()
+            parts = [part for cut in reversed(cuts) for part in (word[-cut:], word[:cut])]
+        elif rules.compounds:
+            heads = [word[cut:] for cut in range(_LEAST_REST, size - _LEAST_HEAD + 1)]
+            firsts = [word[:cut] for cut in range(size - _LEAST_REST, _LEAST_MODIFIER - 1, -1)]
+            parts = [self.stems.of(part) for part in heads + firsts]
+        else:
+            return None
+        lemmas = list(filter(None, map(self._by_stems.get, parts)))
+        telling = (each for each in lemmas if self._groups[each][0].kind in ("time", "occasion"))
+        return next(telling, lemmas[0] if lemmas else None)
+
+    def _joined(self, stems: Iterable[str]) -> str:
+        """Without spaces, a phrase is found wherever the word breaks fall inside it."""
+        return ("" if self.stems.morphology.unspaced else " ").join(stems)
+
+    @cached_property
+    def _words_of_phrases(self) -> dict[int, list[str]]:
+        tokens = tokenise(list(self.spellings.values()), [self.language] * len(self.spellings))
+        words = [tokens.spelling(word) for word in range(len(tokens.keys))]
+        spans = zip(self.spellings, pairwise(tokens.bounds.tolist()), strict=True)
+        return {lemma: words[start:end] for lemma, (start, end) in spans}
+
+    @cached_property
+    def _listed_stems(self) -> dict[str, str]:
+        """The stem of each listed word, and of each such stem.
+
+        A word inside a listed phrase may itself be a form of a word that is listed alone.
+        """
+        phrases, stems = self._words_of_phrases.values(), dict[str, str]()
+        for word in (words[0] for words in phrases if len(words) == 1):
+            stems[word] = stems[self.stems.of(word)] = self.stems.of(word)
+        alone = stems.copy()
+        for word in (word for words in phrases for word in words if word not in alone):
+            stems[word] = stems[self.stems.of(word)] = self.stems.among(word, alone)
+        return stems
+
+    @cached_property
+    def _by_stems(self) -> dict[str, int]:
+        """Of phrases with the same stems, the first listed."""
+        listed, stems = reversed(self._words_of_phrases.items()), self._listed_stems
+        return {self._joined(map(stems.__getitem__, words)): lemma for lemma, words in listed}
+
+    @cached_property
+    def _long_phrases(self) -> dict[str, list[str]]:
+        """By their first letters, shortest first."""
+        phrases = defaultdict(list)
+        for phrase in sorted(self._by_stems, key=len):
+            if len(phrase) >= self._least_long and not phrase.isascii():
+                phrases[phrase[: self._least_long]].append(phrase)
+        return phrases
+
+    @cached_property
+    def _starts(self) -> frozenset[str]:
+        """How listed phrases begin, so that most words cost one look-up."""
+        unspaced = self.stems.morphology.unspaced
+        return frozenset(stems[0] if unspaced else stems.split()[0] for stems in self._by_stems)
 
 
-class Priors:
-    """A lexicon's priors, and those of the compounds that have been learned so far."""
-
-    def __init__(self, lexicon: Lexicon) -> None:
-        self._lexicon = lexicon
-        self._scores = dict(lexicon.scores)
-        self._on_menu = set(lexicon.on_menu)
-        self.seasons: dict[int, tuple[SeasonPrior, ...]] = dict(lexicon.seasons)
-
-    def inherit(self, compounds: Tally) -> None:
-        """Start "truffle burger" from what its words would have scored without it."""
-        languages = languages_of(compounds.ids)
-        tokens = tokenise(compounds.spellings(), languages.tolist())
-        terms = self._lexicon.vocabulary.match(tokens, languages)
-        owners = compounds.ids.repeat(np.diff(terms.bounds))
-        for compound, term in zip(owners.tolist(), terms.ids.tolist(), strict=True):
-            if term == compound:
-                continue
-            if scores := self._lexicon.scores.get(term):
-                self._scores[compound] = tuple(np.add(scores, self._scores.get(compound, 0)))
-            if term in self._lexicon.on_menu:
-                self._on_menu.add(compound)
-            if term in self._lexicon.seasons:
-                self.seasons[compound] = self._lexicon.seasons[term]
-
-    def meal_scores(self, ids: Ints) -> Floats:
-        """Each phrase's timeliness at each meal; zeros if nothing is known."""
-        scores = np.zeros((len(ids), len(MEALS)), np.float32)
-        known = _among(self._scores, ids)
-        for row, phrase in zip(np.flatnonzero(known).tolist(), ids[known].tolist(), strict=True):
-            scores[row] = self._scores[phrase]
-        return scores
-
-    def on_menu(self, ids: Ints) -> Bools:
-        return _among(self._on_menu, ids)
-
-    def has_season(self, ids: Ints) -> Bools:
-        return _among(self.seasons, ids)
+def _as_one_word(phrase: str) -> str:
+    """A run of letters that stands for it."""
+    return xxh3_64_hexdigest(phrase.encode()).translate(str.maketrans("0123456789", "ghijklmnop"))
 
 
-def _among(known: Iterable[int], ids: Ints) -> Bools:
-    return among(np.sort(np.fromiter(known, np.int64)), ids)
-
-
-def _blank_row(phrase: int, spelling: str) -> bytes:
-    text = " ".join(spelling.split()).encode()
-    return np.array([phrase, len(text)]).tobytes() + text + bytes(-len(text) % 8)
+def _holding(groups: list[Group], country: str | None) -> list[Group]:
+    """A venue that does not say where it is may be in any country. The user's groups come first."""
+    groups = [group for group in groups if group.origin == "user"] or groups
+    local = [group for group in groups if country in group.countries]
+    everywhere = [group for group in groups if not group.countries]
+    return local or everywhere or ([] if country else groups)

@@ -47,6 +47,3 @@ def meal_shares(country: str | None) -> Floats:
     clock -= np.interp(clock, shifted, list(delays.values()), period=24)
     shapes = [_USUAL_DAY[meal] for meal in MEALS]
     return np.array([np.interp(clock, [*at], [*at.values()], period=24) for at in shapes])
-
-
-USUAL_MEAL_TIMES = meal_shares(None)

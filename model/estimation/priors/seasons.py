@@ -74,7 +74,7 @@ class SeasonPrior(NamedTuple):
     def daily_ratios(self, climate: Climate, year: int) -> Floats:
         """The ratio on each of `DAYS`. Only a holiday's depend on the year."""
         if not self.holiday:
-            return self.ratios(climate).take(WEEK_OF_DAY)
+            return self._weekly_ratios(climate).take(WEEK_OF_DAY)
         shape, (first, last) = np.zeros(len(DAYS)), self.window
         years = (year - 1, year, year + 1)
         for start in (day for each in years for day in holiday_dates(self.holiday, each)):
@@ -85,7 +85,7 @@ class SeasonPrior(NamedTuple):
         ratios: Floats = shape / shape.mean() if shape.any() else shape + 1
         return all_year + (1 - all_year) * ratios
 
-    def ratios(self, climate: Climate) -> Floats:
+    def _weekly_ratios(self, climate: Climate) -> Floats:
         """How much more often than usual the phrase is said in each week, in a climate or belt."""
         if self.dates:
             shape, all_year = self._dated_shape(), _ALL_YEAR_DATED
