@@ -8,6 +8,7 @@ import numpy as np
 
 from timely_tips.model.arrays import Bytes, Floats, Ints
 from timely_tips.model.ranking.order.arrangement import Arrangement, rounded
+from timely_tips.model.ranking.reading import Readings
 from timely_tips.model.ranking.reasons import DUPLICATE, REASONS
 from timely_tips.model.ranking.reply import Parts, Phrase, ScoredTip
 from timely_tips.model.ranking.request import BadTip, Request
@@ -22,6 +23,8 @@ class Weighed(NamedTuple):
     """The tips of one venue or several, each judged by itself."""
 
     known: SignalInputs
+    readings: Readings
+    verdicts: Bytes  # index VERDICTS
     parts: dict[str, Floats]  # each signal's weighted values
     base_scores: Floats  # their sums
     reasons: Ints
@@ -40,18 +43,14 @@ def ranking_of(weighed: Weighed, span: slice, arranged: Arrangement, request: Re
     known, listed = weighed.known, arranged.shown
     if request.dropped is not False:
         listed = np.concatenate((listed, arranged.dropped))
-    tips, tags, verdicts = (
-        known.tips[span],
-        known.readings.tags[span],
-        known.timing.verdict_codes[span],
-    )
+    tips, tags, verdicts = known.tips[span], weighed.readings.tags[span], weighed.verdicts[span]
     positions, reasons = listed.tolist(), arranged.reasons[listed].tolist()
     numbers = (
         arranged.scores,
         weighed.base_scores[span],
-        known.timing.timeliness[span],
-        known.timing.seasonality[span],
-        known.readings.quality[span],
+        known.timeliness[span],
+        known.seasonality[span],
+        known.quality[span],
         known.personal[span],
     )
     scores, base_scores, timeliness, seasonality, quality, personal = _columns(numbers, listed)
@@ -64,7 +63,7 @@ def ranking_of(weighed: Weighed, span: slice, arranged: Arrangement, request: Re
             timeliness,
             seasonality,
             _VERDICTS.take(verdicts[listed]).tolist(),
-            _STANCES.take(known.readings.stances[span][listed]).tolist(),
+            _STANCES.take(weighed.readings.stances[span][listed]).tolist(),
             quality,
             personal,
             [tags[at] for at in positions],

@@ -155,11 +155,12 @@ class Ranker:
 
         known = SignalInputs(
             tips=tips,
-            readings=readings,
-            timing=timing,
+            timeliness=timing.timeliness,
+            seasonality=timing.seasonality,
+            quality=readings.quality,
             personal=self._personaliser.rate(readings, tips, brief.user),
             days_old=np.fmax(today - written, 0.0),
-            user=brief.user,
+            word_counts=readings.word_counts,
         )
         parts = {
             signal.name: getattr(brief.weights, signal.name) * signal.value(known)
@@ -170,7 +171,8 @@ class Ranker:
         phrases = []
         if request.explain:
             phrases = phrases_of(readings, brief.model, timing, reasons == STALE)
-        return Weighed(known, parts, reduce(np.add, parts.values()), reasons, phrases)
+        base_scores = reduce(np.add, parts.values())
+        return Weighed(known, readings, timing.verdict_codes, parts, base_scores, reasons, phrases)
 
 
 def _conditions(visit: Visit) -> Hashable:
@@ -184,7 +186,7 @@ def _ranked(brief: _Brief, weighed: Weighed, span: slice) -> Ranking:
     arrangement = arrange(
         weighed.base_scores[span],
         weighed.reasons[span],
-        weighed.known.readings.gists.of_tips(span),
+        weighed.readings.gists.of_tips(span),
         brief.weights.variety,
         min(_min_tips(request), limit),
         limit,

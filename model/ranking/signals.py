@@ -11,13 +11,10 @@ why the functions that need it import it themselves.
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 if TYPE_CHECKING:
-    from timely_tips.model.arrays import Floats
-    from timely_tips.model.ranking.reading import Readings
-    from timely_tips.model.ranking.request import Tip, User
-    from timely_tips.model.ranking.timing import Timing
+    from timely_tips.model.arrays import Floats, Ints
 
 # All chosen, by reading real venues' rankings.
 _TIME_CEILING = 2.0  # a pile of timely phrases must not outweigh everything else
@@ -29,12 +26,13 @@ _HALF_AGE_DAYS = 3 * 365  # menus and prices change over a few years
 class SignalInputs(NamedTuple):
     """What is known about some tips. Each array has a value for each tip."""
 
-    tips: Sequence[Tip]
-    readings: Readings
-    timing: Timing
+    tips: Sequence[Any]  # the request's `Tip`s, whose module is built on this one
+    timeliness: Floats  # the sum over its phrases
+    seasonality: Floats
+    quality: Floats
     personal: Floats
     days_old: Floats  # at the visit; 0 for a tip with no date
-    user: User
+    word_counts: Ints
 
 
 class Signal(NamedTuple):
@@ -44,18 +42,18 @@ class Signal(NamedTuple):
 
 
 def _timeliness(known: SignalInputs) -> Floats:
-    return _damped(known.timing.timeliness, known)
+    return _damped(known.timeliness, known)
 
 
 def _seasonality(known: SignalInputs) -> Floats:
-    return _damped(known.timing.seasonality, known)
+    return _damped(known.seasonality, known)
 
 
 def _damped(sums: Floats, known: SignalInputs) -> Floats:
     """A sum over phrases, scaled down for a long tip and eased towards the ceiling."""
     import numpy as np
 
-    focus = np.minimum(np.sqrt(_FOCUSED_WORDS / (known.readings.word_counts + 1.0)), 1.0)
+    focus = np.minimum(np.sqrt(_FOCUSED_WORDS / (known.word_counts + 1.0)), 1.0)
     damped: Floats = _TIME_CEILING * np.tanh(focus * sums / _TIME_CEILING)
     return damped
 
@@ -74,7 +72,7 @@ def _age(known: SignalInputs) -> Floats:
 SIGNALS = (
     Signal("timeliness", 1.0, _timeliness),
     Signal("seasonality", 1.0, _seasonality),
-    Signal("quality", 2.0, lambda known: known.readings.quality),
+    Signal("quality", 2.0, lambda known: known.quality),
     Signal("personal", 2.0, lambda known: known.personal),
     Signal("likes", 1.0, _likes),
     Signal("age", 0.5, _age),
