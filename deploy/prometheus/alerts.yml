@@ -85,6 +85,26 @@ groups:
           summary: Most shouts have no local hour, so they count for seasons only.
           action: Send an offset, a timezone or coordinates with each shout, or set --timezone.
 
+      # Only the elected refresher sets the gain, so the sum is its value, whichever worker it is.
+      - alert: TimelyTipsLearningGainFell
+        expr: |
+          sum by (job) (timely_tips_learning_gain) < -5
+          or avg_over_time(sum by (job) (timely_tips_learning_gain)[6h:5m])
+            < 0.5 * (avg_over_time(sum by (job) (timely_tips_learning_gain)[7d:5m]) > 2)
+        for: 30m
+        labels: {severity: warning}
+        annotations:
+          summary: New shouts no longer fit what was learned.
+          action: Look for a wrong zone or clock, a load test or a campaign, and retract those shouts.
+
+      - alert: TimelyTipsFewVoices
+        expr: max by (job) (timely_tips_few_voices) == 1
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: All shouts come from under five voices, so nothing is learned.
+          action: Send each author's own user_id, or none. One constant user_id is one voice.
+
       - alert: TimelyTipsModelStale
         expr: timely_tips_model_age_seconds > 600
         for: 5m

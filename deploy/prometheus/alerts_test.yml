@@ -271,3 +271,43 @@ tests:
             exp_annotations:
               summary: a ranks tips that have since been edited or deleted.
               action: Unless a large import is under way, check that scorer's disk and its log.
+
+  - name: a gain that halves or turns negative, but not one that moves to another refresher
+    interval: 5m
+    input_series:
+      - series: timely_tips_learning_gain{job="timely-tips-halved", instance="a"}
+        values: 60x288 10x100
+      - series: timely_tips_learning_gain{job="timely-tips-negative", instance="a"}
+        values: 0x350 -20x38
+      - series: timely_tips_learning_gain{job="timely-tips", instance="a"}
+        values: 60x288 0x100
+      - series: timely_tips_learning_gain{job="timely-tips", instance="b"}
+        values: 0x288 60x100
+    alert_rule_test:
+      - {alertname: TimelyTipsLearningGainFell, eval_time: 25h}
+      - alertname: TimelyTipsLearningGainFell
+        eval_time: 31h
+        exp_alerts:
+          - exp_labels: {severity: warning, job: timely-tips-halved}
+            exp_annotations: &gain
+              summary: New shouts no longer fit what was learned.
+              action: Look for a wrong zone or clock, a load test or a campaign, and retract those shouts.
+          - exp_labels: {severity: warning, job: timely-tips-negative}
+            exp_annotations: *gain
+
+  - name: a stream with one constant user_id
+    interval: 1m
+    input_series:
+      - series: timely_tips_few_voices{job="timely-tips", instance="a"}
+        values: 1x20
+      - series: timely_tips_few_voices{job="timely-tips", instance="b"}
+        values: 0x20
+    alert_rule_test:
+      - {alertname: TimelyTipsFewVoices, eval_time: 9m}
+      - alertname: TimelyTipsFewVoices
+        eval_time: 11m
+        exp_alerts:
+          - exp_labels: {severity: warning, job: timely-tips}
+            exp_annotations:
+              summary: All shouts come from under five voices, so nothing is learned.
+              action: Send each author's own user_id, or none. One constant user_id is one voice.
