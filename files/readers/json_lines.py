@@ -14,7 +14,7 @@ from timely_tips.files.readers.json_document import PARSER, as_record
 from timely_tips.files.readers.wrappers import rows_in
 
 _LINES_TRIED = 20
-_LIST_OF_OBJECTS = re.compile(rb"\[\s*\{")
+_DOUBTS = (re.compile(rb"\[[ \t]*\{.*"), re.compile(rb"NaN.*"))  # each to the end of its line
 
 
 class _OwnText(msgspec.Struct):
@@ -60,24 +60,33 @@ def read_lines(chunks: Iterator[bytes], shape: RowShape | None) -> Iterator[Batc
         first += len(lines)
         if not all(values):
             numbers, values = list(compress(numbers, values)), list(filter(None, values))
-        joined = b"".join(values)
-        if shape and (b"NaN" in joined or _LIST_OF_OBJECTS.search(joined)):
-            numbered = zip(numbers, values, strict=True)
-            rows = ((number, row) for number, line in numbered for row in _rows_of(line, shape))
-            yield from batches_of(rows, "line")
-        else:
+        opened = {at: _rows_of(values[at], shape) for at in _doubtful(values)} if shape else {}
+        if all(rows == [values[at]] for at, rows in opened.items()):
             yield Batch(list(values), numbers, [])
+        else:
+            found = (opened.get(at, [line]) for at, line in enumerate(values))
+            numbered = ((n, row) for n, rows in zip(numbers, found, strict=True) for row in rows)
+            yield from batches_of(numbered, "line")
+
+
+def _doubtful(lines: list[bytes]) -> Iterator[int]:
+    """Which lines hold a list of objects, or may hold NaN, which Python writes and JSON lacks."""
+    text = b"\n".join(lines)
+    for pattern in _DOUBTS:
+        line = start = 0
+        for found in pattern.finditer(text):
+            line += text.count(b"\n", start, found.start())
+            start = found.start()
+            yield line
 
 
 def _rows_of(line: bytes, shape: RowShape) -> Sequence[FileRecord | str]:
-    if b"NaN" not in line and not _LIST_OF_OBJECTS.search(line):
-        return [line]
     is_strict = True
     try:
         if _decode_own_text(line) != _OwnText():
             return [line]
     except (ValueError, RecursionError) as error:
-        is_strict = isinstance(error, msgspec.ValidationError)  # Python writes NaN; JSON has none
+        is_strict = isinstance(error, msgspec.ValidationError)
     try:
         value = PARSER.decode(line.decode())
         rows = rows_in(value, shape) or [value]

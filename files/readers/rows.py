@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 import msgspec
 
+from timely_tips.files.readers.avro import read_avro
 from timely_tips.files.readers.batch import (
     NOT_TEXT,
     Batch,
@@ -84,6 +85,8 @@ def _read(opened: InputFile, shape: RowShape, encoding: str | None) -> Iterator[
         from timely_tips.files.readers.parquet import read_parquet
 
         return read_parquet(opened)
+    if opened.head.startswith(b"Obj\x01"):
+        return read_avro(opened)
     rest = opened.utf8_chunks(encoding)
     head = next(rest, b"")
     chunks = chain([head], rest)

@@ -9,6 +9,7 @@ import zipfile
 from datetime import UTC, datetime, timedelta
 from zoneinfo import ZoneInfo
 
+import fastavro
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
@@ -46,6 +47,17 @@ def as_bytes(content):
 def parquet(columns, **options):
     sink = io.BytesIO()
     pq.write_table(pa.table(columns), sink, **options)
+    return sink.getvalue()
+
+
+def avro(rows):
+    fields = [{"name": name, "type": "string"} for name in rows[0]]
+    fastavro.writer(
+        sink := io.BytesIO(),
+        {"type": "record", "name": "s", "fields": fields},
+        rows,
+        sync_marker=b"." * 16,
+    )
     return sink.getvalue()
 
 
@@ -132,6 +144,7 @@ SAME_SHOUTS = {
     "array, fenced": "```json\n" + json.dumps(SHOUTS, indent=1) + "\n```\n",
     "array, commented": "// March\n" + json.dumps(SHOUTS, indent=1),
     "csv, fenced": f"```csv\n{CSV}```\n",
+    "avro": avro(SHOUTS),
     "script": "window.YTD.tweets.part0 = " + json.dumps([{"tweet": row} for row in SHOUTS]) + ";",
     "pandas, columns": json.dumps({name: dict(enumerate(COLUMNS[name])) for name in COLUMNS}),
     "pandas, lists": json.dumps(COLUMNS),
@@ -345,10 +358,11 @@ def test_a_broken_document_gives_its_sound_items_and_no_part_of_the_broken_one(r
         (zstandard.compress(LINES.encode())[:-9], "cut short"),
         (tar({"a": LINES})[:600], "cut short"),
         (zipped({"[Content_Types].xml": ""}), "save it as CSV"),
+        (avro(SHOUTS)[:-30], "Avro"),
         (b"PAR1 and no more", "Parquet"),
         ('[{"text":' + "[" * 100_000, "nested"),
     ],
-    ids=range(10),
+    ids=range(11),
 )
 def test_a_useless_file_is_an_error_that_says_why(read, content, cause):
     assert cause in read(content).failures
