@@ -79,7 +79,8 @@ def learn(
         if reading.files_read or added.shouts or not reading.failures:
             with progress_bars() as bars:
                 bars.add_task("Estimating", total=None)
-                total = refresh_folder(data, store, estimation, buffer_bytes).summary.shouts
+                commit = refresh_folder(data, store, estimation, buffer_bytes, warn=note)
+            total = commit.summary.shouts
             if files or not item_files:
                 for line in _report(intake, total):
                     note(line)

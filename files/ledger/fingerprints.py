@@ -7,6 +7,7 @@ a change to how they are made would have every row counted again.
 
 from collections.abc import Iterable
 from datetime import date
+from functools import partial
 from itertools import repeat
 from typing import NamedTuple
 from unicodedata import normalize
@@ -47,7 +48,7 @@ def stepped(hashes: Hashes, steps: Ints | Clocks, stride: int) -> Hashes:
 
 def _texts(rows: ShoutColumns) -> list[bytes]:
     """Free of what saving a file can change: spaces around them, line ends and accents' forms."""
-    texts = map(normalize, repeat("NFC"), map(str.strip, rows.texts))
+    texts = map(partial(normalize, "NFC"), map(str.strip, rows.texts))
     encoded = list(map(str.encode, texts, repeat("utf-8"), repeat("replace")))
     if b"\r" in b"".join(encoded):
         return [text.replace(b"\r\n", b"\n").replace(b"\r", b"\n") for text in encoded]

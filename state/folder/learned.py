@@ -9,7 +9,7 @@ from pathlib import Path
 import zstandard
 
 from timely_tips.model.counting.admission import AdmissionSketch
-from timely_tips.model.estimation.estimator import Estimator
+from timely_tips.model.estimation.estimator import FEW_VOICES, Estimator
 from timely_tips.model.estimation.settings import EstimationSettings
 from timely_tips.state.folder.kept_lists import with_kept_lists
 from timely_tips.state.folder.layout import read_commit, replacing, save_model
@@ -38,10 +38,15 @@ def save_sketch(folder: Path, sketch: AdmissionSketch) -> None:
 
 
 def refresh_folder(
-    folder: Path, store: SegmentStore, estimation: EstimationSettings, buffer_bytes: int
+    folder: Path,
+    store: SegmentStore,
+    estimation: EstimationSettings,
+    buffer_bytes: int,
+    warn: Callable[[str], None] | None = None,
 ) -> Commit:
     """Estimate a model from all of the folder's segments, and swap it in."""
     estimation = with_kept_lists(folder, estimation)
+    estimator = Estimator(estimation)
     scratch = folder / "totals"
     shutil.rmtree(scratch, ignore_errors=True)
     try:
@@ -49,9 +54,11 @@ def refresh_folder(
             totals = Totals(db, buffer_bytes)
             for source in store.sources():
                 totals.follow(store, source)
-            snapshot = Estimator(estimation).snapshot(totals)
+            snapshot = estimator.snapshot(totals)
     finally:
         shutil.rmtree(scratch, ignore_errors=True)
+    if warn and estimator.has_few_voices:
+        warn(FEW_VOICES)
     previous = read_commit(folder)
     commit = Commit(
         number=previous.number + 1 if previous else 1,

@@ -115,6 +115,12 @@ def test_counts_that_came_without_their_fingerprints_are_told_of(learn, tmp_path
     assert "no record of which rows 10 of" in CliRunner().invoke(main, arguments).stderr
 
 
+def test_one_author_for_every_shout_is_told_of(tmp_path):
+    rows = [json.dumps(json.loads(shout) | {"user_id": "app"}) for shout in simple_shouts(2000)]
+    told = CliRunner().invoke(main, ["learn", "-", "--data", str(tmp_path)], "\n".join(rows))
+    assert "`user_id` the same in every shout" in told.stderr
+
+
 def test_windows_of_one_file_count_each_shout_once(learn):
     early = learn(SHOUTS, "--until", "2024-01-01")["shouts"]
     assert 0 < early < 500
@@ -219,7 +225,7 @@ def test_a_folder_keeps_its_menu_until_another_is_given(learn, tmp_path):
     learn(SHOUTS)
     assert verdict() == "timely"
     (tmp_path / "data" / "menu.json").write_text('{"entries": [["bli')
-    assert "menu.json is damaged" in failure_of("learn", "--data", tmp_path / "data")
+    assert "stored menu cannot be used" in failure_of("learn", "--data", tmp_path / "data")
     learn_menu("zorp,dinner")
     assert verdict() == "neutral"
 
