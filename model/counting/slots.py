@@ -25,6 +25,9 @@ from timely_tips.model.places.regions import CLIMATE_BITS, places, region_of
 
 FOLDS = 64  # chosen: ten accounts then hold under a sixth of them
 FORMAT_1_AUTHOR_FOLDS = 8  # as many again held anonymous texts
+# Flipping these bits in turn takes a slot of format 1 through all its folds, the likeliest first:
+# an author's, then the anonymous one with the same hash.
+FORMAT_1_FOLD_FLIPS = (0, 8, 1, 8, 2, 8, 1, 8, 4, 8, 1, 8, 2, 8, 1, 8)
 REGIONS = 1 << 14
 YEARS = 1 << 7
 # A time zone can carry the first plausible instant back over New Year, and 0 means no year.
@@ -83,16 +86,16 @@ def week_parts(slots: Ints) -> SlotParts:
     return parts
 
 
-def format_1_slots(slots: Ints, anonymous: bool = False) -> Ints:
-    """Where format 1 counted the shouts of these slots, had they an author or had they none.
+def is_format_1(slots: Ints) -> Bools:
+    return slots < _HOUR
 
-    An anonymous text that holds a number was in another fold, which cannot be told from here.
-    """
+
+def format_1_slots(slots: Ints) -> Ints:
+    """Where format 1 counted the shouts of these slots, if they had an author."""
     hours, weeks = hour_parts(slots), week_parts(slots)
-    folds = hours.fold % FORMAT_1_AUTHOR_FOLDS + FORMAT_1_AUTHOR_FOLDS * anonymous
     old_weeks = weeks.year << 24 | weeks.region << 10 | weeks.bucket << 4
-    old = np.where(slots >= _WEEK, old_weeks, hours.bucket << 4) | folds
-    return np.where(slots < _HOUR, slots, old)
+    old = np.where(slots >= _WEEK, old_weeks, hours.bucket << 4)
+    return np.where(is_format_1(slots), slots, old | hours.fold % FORMAT_1_AUTHOR_FOLDS)
 
 
 @inlined

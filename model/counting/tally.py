@@ -36,6 +36,20 @@ class Tally:
         self.data = np.empty(0, np.int64) if data is None else data
         self.data.flags.writeable = False
 
+    @classmethod
+    def of_cells(cls, ids: Ints, slots: Ints, counts: Ints) -> "Tally":
+        """Rows with no spellings, from cells in any order. Cells that coincide add up.
+
+        >>> tally = Tally.of_cells(*np.array([[9, 7, 9], [1, 2, 1], [10, 20, 30]]))
+        >>> tally.ids.tolist(), tally.cells()[2].tolist()
+        ([7, 9], [20, 40])
+        """
+        places, which = np.unique(np.column_stack((ids, slots)), axis=0, return_inverse=True)
+        cells = places[:, 1] << SLOT_SHIFT | np.bincount(which, counts).astype(np.int64)
+        ids, firsts, sizes = np.unique(places[:, 0], return_index=True, return_counts=True)
+        headers = np.column_stack((ids, sizes << CELLS_SHIFT))
+        return cls(np.insert(cells, firsts.repeat(HEADER), headers.ravel()))
+
     @cached_property
     def bounds(self) -> Ints:
         """Row `i` is `data[bounds[i]:bounds[i + 1]]`."""

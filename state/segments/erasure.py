@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterator, Mapping
 import numpy as np
 
 from timely_tips.model.arrays import Ints
+from timely_tips.model.counting.retraction import without
 from timely_tips.model.counting.tally import Tally, total
 from timely_tips.state.segments.records import (
     MANIFEST,
@@ -44,8 +45,8 @@ def _wholly_retracted(chains: Chains) -> Ints:
         held = chunk.select(retracted.ids)
         mentions[retracted.ids.searchsorted(held.ids)] += held.mentions()
     doubtful = retracted.ids[mentions <= retracted.mentions()]
-    left = total(chunk.select(doubtful) for chunk in _chunks(chains, _holds_shouts)) - retracted
-    return np.setdiff1d(doubtful, left.ids, assume_unique=True)
+    counted = total(chunk.select(doubtful) for chunk in _chunks(chains, _holds_shouts))
+    return np.setdiff1d(doubtful, without(counted, retracted).ids, assume_unique=True)
 
 
 def _holds_shouts(source: str) -> bool:

@@ -6,6 +6,7 @@ from rocksdict import Rdict
 
 from timely_tips.model.arrays import Ints
 from timely_tips.model.counting.counts import Changes, Mentioned
+from timely_tips.model.counting.retraction import without
 from timely_tips.model.counting.summary import Summary
 from timely_tips.model.counting.tally import Tally
 from timely_tips.model.sorted_ids import distinct
@@ -52,15 +53,11 @@ class Totals:
         fallen = [counted.reduced, retracted.reduced, *(tally.ids for tally in retracted.added)]
         return Changes(counted.added, distinct(fallen))
 
-    def take_touched(self) -> Ints | None:
-        changes = self.take_changes()
-        return changes and distinct([changes.reduced, *(tally.ids for tally in changes.added)])
-
     def frequent(self, least: int) -> Mentioned:
         return self._counted.frequent(least).less(self._retracted.frequent(1)).at_least(least)
 
     def select(self, ids: Ints) -> Tally:
-        return self._counted.select(ids) - self._retracted.select(ids)
+        return without(self._counted.select(ids), self._retracted.select(ids))
 
     def _sums_of(self, source: str) -> ChainSums:
         return self._retracted if is_retraction(source) else self._counted

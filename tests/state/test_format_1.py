@@ -120,9 +120,21 @@ def test_the_same_shouts_still_give_the_same_ids_and_slots(folder):
     as_before = {
         cell
         for anonymous in (False, True)
-        for cell in zip(rows, format_1_slots(slots, anonymous), strict=True)
+        for cell in zip(rows, format_1_slots(slots) | 8 * anonymous, strict=True)
     }
     rows, slots, _ = stored.cells()
     # A time of exactly 00:00:00 is now taken for a bare date.
     kept = are_weeks(slots) | (hour_parts(slots).bucket % 24 > 0)
     assert as_before >= set(zip(rows[kept], slots[kept], strict=True))
+
+
+def test_shouts_counted_in_format_1_can_be_retracted(folder, tmp_path):
+    taken, kept = SHOUTS[::7], [shout for at, shout in enumerate(SHOUTS) if at % 7]
+    (tmp_path / "all.jsonl").write_bytes(b"\n".join(SHOUTS))
+    (tmp_path / "taken.jsonl").write_bytes(b"\n".join(taken))
+    run("learn", tmp_path / "all.jsonl", "--data", folder)  # adds nothing, but shows which rows
+    run("retract", tmp_path / "taken.jsonl", "--data", folder)
+    assert run_json("status", "--data", folder)["shouts"] == len(kept)
+    found, expected = run_json("phrase", "dawnish", "--data", folder), recount(kept)["dawnish"]
+    assert found["by_hour"] == [expected["hour", hour] for hour in range(168)]
+    assert found["by_week"] == [expected["week", week] for week in range(48)]

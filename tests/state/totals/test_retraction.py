@@ -8,6 +8,9 @@ from support.recount import simple_shouts
 from timely_tips.model.counting.admission import AdmissionSketch
 from timely_tips.model.counting.chain import BLOCK
 from timely_tips.model.counting.count import count
+from timely_tips.model.counting.retraction import without
+from timely_tips.model.counting.slots import format_1_slots
+from timely_tips.model.counting.tally import Tally
 from timely_tips.model.text.phrases import lengths_of
 from timely_tips.state.rocks import open_rocks
 from timely_tips.state.segments.builder import SegmentBuilder
@@ -82,3 +85,11 @@ def test_a_copy_keeps_every_count_but_not_the_words_that_are_gone(tmp_path):
     rows = totals.select(totals.take_changes().reduced)
     mentions = dict(zip(rows.spellings(), rows.mentions().tolist(), strict=True))
     assert (mentions["quizzlewick"], mentions["tea"]) == (1, 2)
+
+
+@pytest.mark.parametrize("fold", range(16))
+def test_a_retraction_finds_a_format_1_count_in_any_fold(fold):
+    retracted = count(decode_shouts([SECRET], ShoutRules()).shouts, None)
+    rows, slots, counts = retracted.cells()
+    old = Tally.of_cells(retracted.ids[rows], format_1_slots(slots) ^ fold, 3 * counts)
+    assert set(without(old, retracted).cells()[2].tolist()) == {2}
