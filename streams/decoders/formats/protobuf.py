@@ -21,6 +21,8 @@ _BUILT_IN = {
     f"google/protobuf/{name}.proto": f"google.protobuf.{name}_pb2"
     for name in ("any", "descriptor", "duration", "empty", "field_mask", "struct", "timestamp")
 } | {"google/protobuf/wrappers.proto": "google.protobuf.wrappers_pb2"}
+# Connect's converter imports this, and does not register it. No field depends on it.
+_OPTIONS_ONLY = "confluent/meta.proto"
 
 
 def reader(registry: Registry, schema_id: int, schema: Schema) -> Reader:
@@ -74,6 +76,8 @@ def _add_defaults(row: Row, descriptor: Any) -> None:
 def _file(name: str, schema: Schema) -> Any:
     file = FileDescriptorProto.FromString(b64decode(schema.text))
     file.name = name
+    if _OPTIONS_ONLY in file.dependency and not file.public_dependency:
+        file.dependency.remove(_OPTIONS_ONLY)
     return file
 
 

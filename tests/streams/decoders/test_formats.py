@@ -3,6 +3,7 @@
 import json
 import os
 import sys
+from base64 import b64encode
 from datetime import UTC, date, datetime
 from decimal import Decimal
 
@@ -143,6 +144,17 @@ def test_protobuf_with_imports_and_nested_messages(url, client):
         PIE | {"country": "JP"},
         PIE | {"country": "JP", "user_id": "7", "offset_minutes": 60},
     ]
+
+
+def test_protobuf_from_kafka_connect_needs_no_registered_options(local):
+    file = text_format.Parse(POST_PROTO, FileDescriptorProto())
+    file.dependency[:] = ["confluent/meta.proto"]
+    del file.message_type[1]
+    schema = Schema(b64encode(file.SerializeToString()).decode(), "PROTOBUF")
+    header = b"\0" + local.client.register_schema("connect", schema).to_bytes(4)
+    decoder = Decoder(ShoutRules(registry=Registry(local.url, "reader:s3cret")))
+    ping = b"\0" + b"\x0a\x03pie" + b"\x10\x80\x80\x80\x80\x06"
+    assert decoder.check([header + ping]).columns.texts == ["pie"]
 
 
 def test_a_registry_that_is_down_rejects_nothing_and_is_asked_once_a_schema(local):

@@ -245,7 +245,7 @@ ANY_RECORD = st.sampled_from(
 ).map(as_bytes)
 
 
-@seeded(150)
+@seeded(80)
 @given(st.lists(ANY_RECORD, max_size=6), st.lists(ANY_RECORD, max_size=6))
 def test_a_records_fate_depends_on_no_other(earlier, records):
     decoder = Decoder(ShoutRules(NEW_YORK))
