@@ -81,7 +81,8 @@ def judge(
 
     firm_hours, firm_weeks = scores.timeliness.copy(), scores.seasonality.copy()
     if learned is not None:
-        ids = taught_ids(learned, terms)
+        ids = taught_ids(learned, terms).copy()
+        ids[listed[prior.is_misread > 0]] = NO_PHRASE  # shouts too are mostly of chicken wings
         for curves, bucket, column, firm_column in (
             (learned.hours, hour, scores.timeliness, firm_hours),
             (learned.weeks, visit.week, scores.seasonality, firm_weeks),

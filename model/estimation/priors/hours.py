@@ -22,6 +22,7 @@ _DAYS = ("mon", "tue", "wed", "thu", "fri", "sat", "sun")
 _SHORT_AND_LONG = (4, 12)
 _WORKING_DAY = 8  # hours
 _NIGHT_ENDS = 5  # chosen: until this hour, a night belongs to the day on which it began
+_DEAD_OF_NIGHT, _LEAST_APPETITE = 3, 0.25  # chosen: an hour, and what is then left of a score
 
 ByRating = tuple[float, float, float, float]
 
@@ -110,6 +111,8 @@ def hour_scores(
     if prior.scores or prior.ratings:
         at_meals = prior.scores or _rated(prior.ratings, is_time_word, scale)
         week = np.array(at_meals) @ meal_shares(country)
+        if not is_time_word:
+            week = np.minimum(week, week * _appetite(country))
     elif spans := prior.spans or _sun_spans(prior.sun, daylight, scale):
         week = np.tile(_day_of(spans, scale), 7)
     else:
@@ -118,6 +121,14 @@ def hour_scores(
         lowered = np.maximum(week - scale.other_days, np.minimum(week, scale.outside))
         week = np.where(_falls_on(prior, country), week, lowered)
     return np.asarray(week, np.float32)
+
+
+@cache
+def _appetite(country: str | None) -> Floats:
+    """In the dead of night, which comes an hour later at weekends, no dish or drink is timely."""
+    day, hour = np.divmod(np.arange(HOURS), 24)
+    starts = _DEAD_OF_NIGHT + np.isin(day, list(weekend_days(country)))
+    return np.where((hour >= starts) & (hour < _NIGHT_ENDS), _LEAST_APPETITE, 1)
 
 
 def _rated(ratings: tuple[int, ...], is_time_word: bool, scale: Scale) -> list[float]:

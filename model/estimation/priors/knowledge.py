@@ -45,7 +45,7 @@ from timely_tips.model.text.tokens import Tokens, tokenise
 _LEAST_LOAN, _LEAST_FREE_LOAN = 7, 4
 # Chosen: about 50 MB if all are full, which takes requests for many places and hours.
 _REMEMBERED_MEANINGS, _REMEMBERED_TIMES, _REMEMBERED_AT_A_TIME = 1 << 15, 128, 2048
-_ROW = struct.Struct("3d")
+_ROW = struct.Struct("4d")
 _NO_COMPOUNDS = Index.of(np.empty(0, np.int64), np.empty(0, np.int64))
 
 
@@ -53,6 +53,7 @@ class PriorScores(NamedTuple):
     timeliness: Floats
     seasonality: Floats
     precedence: Floats  # see `precedence_of`
+    is_misread: Floats  # 1 if the listed sense is not the one meant at this kind of venue
 
 
 class Priors:
@@ -149,10 +150,10 @@ class Priors:
         @lru_cache(_REMEMBERED_AT_A_TIME)
         def row(lemma: int) -> bytes:
             if not (meaning := self._meaning(lemma, country, conditions.venue)):
-                return _ROW.pack(0, 0, 0)
+                return _ROW.pack(0, 0, 0, self._meaning(lemma, country, "") is not None)
             timeliness = 0 if hour is None else week_of(meaning, conditions, self._scale)[hour]
             seasonality = days_of(meaning, conditions)[day]
-            return _ROW.pack(timeliness, seasonality, precedence_of(meaning, timeliness))
+            return _ROW.pack(timeliness, seasonality, precedence_of(meaning, timeliness), 0)
 
         return row
 

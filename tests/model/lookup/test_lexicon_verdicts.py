@@ -91,6 +91,13 @@ def test_meals_follow_the_country():
     ]
 
 
+def test_in_the_dead_of_night_only_a_time_word_is_timely():
+    assert verdict("Great pub, good beer", "00:30") == "timely"
+    assert verdict("Great pub, good beer", "03:30") == "neutral"
+    assert verdict("Great pub, good beer", "2026-03-07T03:30") == "timely"
+    assert verdict("Good for late night", "03:30") == "timely"
+
+
 def test_the_weekend_follows_the_country():
     friday, sunday = "2026-03-06T08:30", "2026-03-08T08:30"
     for country, working, off in (("EG", sunday, friday), ("GB", friday, sunday)):

@@ -9,6 +9,7 @@ import pytest
 from support.weeks import daily, learned, priors_only, shouts
 from timely_tips.model.lookup.profile import Profile
 from timely_tips.model.lookup.visit import Visit
+from timely_tips.model.places.venue_kinds import VenueKind
 from timely_tips.model.text.language_codes import language_code
 from timely_tips.model.text.phrases import NO_PHRASE
 from timely_tips.model.text.tokens import tokenise
@@ -52,6 +53,15 @@ def test_terms_add_up_to_their_tips(visit):
     assert NO_PHRASE not in terms.ids[shown.positions]
     assert np.bincount(tips, shown.timeliness, len(TIPS)) == pytest.approx(judgement.timeliness)
     assert np.bincount(tips, shown.seasonality, len(TIPS)) == pytest.approx(judgement.seasonality)
+
+
+def test_shouts_about_a_food_say_nothing_of_its_other_sense():
+    model = learned(shouts("wings, {}", 600, daily(19, 20, 21)))
+    at_a_bar, at_a_museum = (
+        judge(model, ["The east wing"], MORNING._replace(kind=kind))[1].timeliness[0]
+        for kind in (VenueKind.BAR, VenueKind.MUSEUM)
+    )
+    assert at_a_bar < at_a_museum == 0
 
 
 def test_a_rare_form_takes_what_shouts_taught_of_a_common_one():
