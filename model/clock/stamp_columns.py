@@ -119,7 +119,7 @@ def _read_iso(digits: Bytes, form: re.Match[bytes], stamps: Stamps, rows: Ints) 
         return total
 
     year, month, day = number(0, 4), number(5), number(8)
-    is_valid = (digits[4] == _MINUS) & (digits[7] == _MINUS)
+    is_valid: Bools = (digits[4] == _MINUS) & (digits[7] == _MINUS)
     is_valid &= (year >= FIRST_YEAR) & (year <= LAST_YEAR) & (month >= 1) & (month <= 12)
     months = np.where(is_valid, (year - FIRST_YEAR) * 12 + month - 1, 0)
     days = _MONTH_STARTS[months] + day - 1
