@@ -1,5 +1,6 @@
 """Keep a store equal to the tips topic or the venues topic."""
 
+import logging
 from collections.abc import Callable
 from contextlib import suppress
 from math import inf
@@ -7,8 +8,6 @@ from time import monotonic, sleep, time
 
 import msgspec
 from kafka import KafkaAdminClient
-from kafka.admin import ConfigResource, ConfigResourceType
-from kafka.errors import KafkaError
 
 from timely_tips.model.errors import TimelyTipsError
 from timely_tips.state.formats import Record, Versioned, check_version
@@ -16,11 +15,13 @@ from timely_tips.state.tips.records import TIPS, StoredKind
 from timely_tips.state.tips.store import TipStore, sort_out
 from timely_tips.streams.decoders.outcomes import Reject
 from timely_tips.streams.decoders.rejects import rejected_record
-from timely_tips.streams.kafka.admin import TopicInfo
+from timely_tips.streams.kafka.admin import TopicInfo, topic_settings
 from timely_tips.streams.kafka.connect import kafka_errors
 from timely_tips.streams.kafka.keyed import OptionalTopic
 from timely_tips.streams.kafka.log import Entry, LogReader
-from timely_tips.streams.kafka.topics import Cluster
+from timely_tips.streams.kafka.topics import Cluster, faults_of, plan_topics
+
+log = logging.getLogger(__name__)
 
 REJECT_NOTES = b"reject "
 
@@ -85,7 +86,7 @@ class TopicCopy:
             return
         with kafka_errors(f"read {self.topic.name}"):
             reader = self._reader = LogReader(self._cluster.connection, self.topic.name)
-            self._tombstone_seconds = self._read_tombstone_seconds()
+            self._read_topic_settings(found)
             firsts, self._ends = reader.firsts(), reader.ends()
             if not (place and self._can_resume(place, found, firsts)):
                 self._store.clear(self.kind)
@@ -101,7 +102,10 @@ class TopicCopy:
         if self.topic.is_due():
             self.topic.look()
         if self._reading is None or self._reader is None:
-            self.catch_up(on_step) if self.topic.found else sleep(_POLL_SECONDS)
+            if self.topic.found:
+                self.catch_up(on_step)
+            else:
+                sleep(_POLL_SECONDS)
         elif self.topic.found != self._reading:
             raise StaleCopyError(f"{self.topic.name} was deleted, recreated or given partitions")
         else:
@@ -167,10 +171,13 @@ class TopicCopy:
             )
         )
 
-    def _read_tombstone_seconds(self) -> float:
-        """Kafka's default, if we may not read the topic's settings."""
-        with suppress(KafkaError, KeyError):
-            resource = ConfigResource(ConfigResourceType.TOPIC, self.topic.name)
-            settings = self._admin.describe_configs([resource], config_filter="all")["topic"]
-            return int(settings[self.topic.name]["delete.retention.ms"]["value"]) / 1000
-        return _TOMBSTONE_SECONDS
+    def _read_topic_settings(self, found: TopicInfo) -> None:
+        """If we may not read them, they are taken to be sound, with Kafka's default retention."""
+        name = self.topic.name
+        with suppress(TimelyTipsError, KeyError):
+            settings = topic_settings(self._admin, name)
+            self._tombstone_seconds = int(settings["delete.retention.ms"]) / 1000
+            # A producer may have had the broker create it. Stopping would fail every request.
+            (plan,) = (plan for plan in plan_topics(self._cluster.topics) if plan.name == name)
+            for fault in faults_of(plan, found.partitions, settings):
+                log.error("%s", fault)

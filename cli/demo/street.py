@@ -30,13 +30,13 @@ _STREET = {
         "The diner",
         "Diner",
         "24/7",
-        ("Get the pancakes, they are huge and fluffy", "Order the short ribs with a glass of red"),
+        ("The pancakes are great", "Order the short ribs with a glass of red"),
     ),
     "bakery": StreetVenue(
         "The bakery",
         "Bakery",
         "Mo-Su 06:30-15:00",
-        ("Try the bagels while they are still warm", "Great turkey sandwich on rye"),
+        ("Great bagels, still warm from the oven", "Great turkey sandwich on rye"),
     ),
     "trattoria": StreetVenue(
         "The trattoria",
@@ -92,7 +92,7 @@ def search_lines(reply: Reply) -> Iterator[str]:
         if found.open and found.tips:
             text = venue.tips[int(str(found.tips[0].id).rpartition("/")[2])]
             why = "timely" if found.tips[0].verdict == "timely" else ""
-        yield f"  {venue.name:<15} {text:<46} {click.style(why, dim=True)}".rstrip()
+        yield f"  {venue.name:<15} {text:<46} {click.style(why, dim=True) if why else ''}".rstrip()
 
 
 def _holds_street(reply: Reply) -> bool:

@@ -5,7 +5,7 @@ import pytest
 
 from support.kafka import eventually
 from support.stored import store_tips, tip
-from support.topics import EAGER_COMPACTION, recreate, set_topic_settings
+from support.topics import EAGER_COMPACTION, create, recreate, set_topic_settings
 from timely_tips.agents.live.cluster_tips import ClusterCopy
 from timely_tips.agents.live.topic_copy import StaleCopyError
 from timely_tips.streams.kafka.log import LogReader
@@ -63,3 +63,9 @@ def test_a_damaged_copy_is_made_afresh(cluster, tmp_path):
     for table in tmp_path.glob("*.sst"):
         table.write_bytes(b"")
     assert copied(cluster, tmp_path) == [1]
+
+
+def test_a_topic_that_would_lose_tips_is_complained_of(cluster, tmp_path, caplog):
+    create(cluster, cluster.topics.tips, 1)
+    assert copied(cluster, tmp_path) == []
+    assert "set cleanup.policy=compact" in caplog.text
