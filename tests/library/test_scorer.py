@@ -25,7 +25,7 @@ def learn(file, folder, month):
     shouts = (
         {"text": text, "created_at": f"2026-{month}-{day:02}T{hour}:00", "lang": "en", "user_id": n}
         for day in range(1, 29)
-        for n in range(8)
+        for n in range(30)
         for text, hour in (("karaoke", "22"), ("commuting", "08"), ("working", "14"))
     )
     file.write_text("\n".join(map(json.dumps, shouts)))
@@ -45,9 +45,9 @@ def test_it_answers_as_the_command_does_and_reloads(tmp_path):
     learn(tmp_path / "march", tmp_path / "data", "03")
     scorer = Scorer(tmp_path / "data")
     learn(tmp_path / "april", tmp_path / "data", "04")
-    assert scorer.phrase("karaoke")["mentions"] == 224
+    assert scorer.phrase("karaoke")["mentions"] == 28 * 30
     scorer.reload()
-    assert scorer.phrase("karaoke")["mentions"] == 448
+    assert scorer.phrase("karaoke")["mentions"] == 2 * 28 * 30
     request = request_of([TIP, "Karaoke in the back room"])
     (tmp_path / "request").write_bytes(request)
     printed = run("score", "--data", tmp_path / "data", "--requests", tmp_path / "request")

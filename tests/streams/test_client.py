@@ -116,9 +116,10 @@ def test_importing_the_client_loads_nothing_heavy():
 
 def test_a_datetime_keeps_its_zone_when_its_offset_is_zero(served):
     london = datetime(2026, 1, 5, 8, 30, tzinfo=ZoneInfo("Europe/London"))  # a Monday
-    shouts = [{"text": "marmitey", "created_at": london, "lang": "en"} for _ in range(10)]
+    shouts = [{"text": "marmitey", "created_at": london, "user_id": n} for n in range(10)]
     with client_of(served) as client:
         assert client.score(["Get the pancakes"], at=london).tips[0].verdict == "timely"
         client.publish(shouts)
+    eventually(lambda: run_json("status", *flags_of(served))["model_version"])
     eventually(lambda: run_json("phrase", "marmitey", *flags_of(served))["mentions"] == 10)
     assert run_json("phrase", "marmitey", *flags_of(served))["by_hour"][8] == 10

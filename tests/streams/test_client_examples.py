@@ -43,7 +43,8 @@ def test_shouts_and_requests_may_be_compressed(served, codec):
     topics, text = served.topics, f"{codec}pie " * 50
     shout = {"text": text, "created_at": "2026-03-06T08:12:00", "lang": "en"}
     request = {"id": codec, "at": "2026-03-06", "tips": [{"id": 1, "text": text}]}
-    produce(served, topics.shouts, [json.dumps(shout).encode()] * 30, compression_type=codec)
+    shouts = [json.dumps(shout | {"user_id": n}).encode() for n in range(30)]
+    produce(served, topics.shouts, shouts, compression_type=codec)
     produce(served, topics.requests, [json.dumps(request).encode()], compression_type=codec)
     assert eventually(is_answered)
     assert eventually(is_counted)
