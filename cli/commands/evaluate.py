@@ -11,16 +11,19 @@ import msgspec
 
 from timely_tips.cli.options.common import json_option, option, timezone_option
 from timely_tips.cli.options.files import file_options
+from timely_tips.cli.options.held_out import sampled_shouts
 from timely_tips.cli.options.location import StateLocation, location_options
 from timely_tips.cli.output.terminal import note, number_of, print_json, print_table
 from timely_tips.files.columns import FileOptions
-from timely_tips.files.readers.rows import name_of, read_rows
+from timely_tips.files.readers.rows import name_of
+from timely_tips.files.tips import read_labels
 from timely_tips.model.clock.buckets import hour_of_week
 from timely_tips.model.clock.local_time import local_time, zone_named
 from timely_tips.model.errors import InvalidInputError, TimelyTipsError
 from timely_tips.model.estimation.priors.meals import LABELLED_HOURS, MAIN_MEALS
 from timely_tips.model.estimation.settings import EstimationSettings
 from timely_tips.model.evaluation.labels import Evaluation, VerdictExample, evaluate_labels
+from timely_tips.model.evaluation.shouts import ShoutEvaluation, evaluate_shouts
 from timely_tips.model.lookup.model import Model
 from timely_tips.model.lookup.profile import Profile
 from timely_tips.model.ranking.request import MAX_TIP_CHARACTERS
@@ -31,7 +34,15 @@ _MOST_NOTES = 20
 
 
 @click.command()
-@click.argument("file", type=click.Path(exists=True, dir_okay=False, allow_dash=True))
+@click.argument(
+    "file", type=click.Path(exists=True, dir_okay=False, allow_dash=True), required=False
+)
+@option(
+    "--shouts",
+    metavar="FILE",
+    type=click.Path(exists=True, allow_dash=True),
+    help="In place of labels: measure how well the model tells when these shouts were written.",
+)
 @option(
     "--save",
     metavar="PROFILE",
@@ -44,7 +55,8 @@ _MOST_NOTES = 20
 @location_options
 @json_option
 def evaluate(
-    file: str,
+    file: str | None,
+    shouts: str | None,
     save: Path | None,
     profile: str | None,
     file_options: FileOptions,
@@ -52,19 +64,24 @@ def evaluate(
     location: StateLocation,
     as_json: bool,
 ) -> None:
-    """Measure verdicts on labelled tips, and fit thresholds.
+    """Measure verdicts on labelled tips and fit thresholds, or measure the gain on later shouts.
 
     A row has `text` and either `at` and `label`, or a label under any of `breakfast`, `lunch`,
     `dinner` and `late_night`. A label is timely, neutral or untimely.
     """
+    if (file is None) == (shouts is None):
+        raise click.UsageError("Give either a FILE of labelled tips or --shouts FILE.")
+    zone = zone_named(timezone) if timezone else None
+    if file is None:
+        if save or profile:
+            raise click.UsageError("--save and --profile are for labelled tips, not for --shouts.")
+        rules = file_options.rules._replace(timezone=zone)
+        sample = sampled_shouts(str(shouts), rules, file_options.encoding)
+        (print_json if as_json else _print_gains)(evaluate_shouts(_model_at(location), sample))
+        return
     given = Profile.load(profile) if profile else Profile()
-    examples = _read_examples(file, file_options, zone_named(timezone) if timezone else None)
-    if location.is_given():
-        model = location.load().model
-    else:
-        note("No --data or --broker: measuring the built-in meal priors alone.")
-        model = Model.of_priors(EstimationSettings())
-    result = evaluate_labels(model, examples, given)
+    examples = _read_examples(file, file_options, zone)
+    result = evaluate_labels(_model_at(location), examples, given)
     if save:
         result.profile.save(save)
     if as_json:
@@ -73,8 +90,15 @@ def evaluate(
         _print_evaluation(result)
 
 
+def _model_at(location: StateLocation) -> Model:
+    if location.is_given():
+        return location.load().model
+    note("No --data or --broker: measuring the built-in meal priors alone.")
+    return Model.of_priors(EstimationSettings())
+
+
 def _read_examples(file: str, options: FileOptions, zone: tzinfo | None) -> list[VerdictExample]:
-    rows = list(read_rows(file, options.text_columns, options.encoding))
+    rows = list(read_labels(file, options))
     shown = date_order_shown(_stamp_in(row.fields, options) for row in rows)
     options = replace(options, date_order=options.date_order or shown)
     examples, skipped = [], 0
@@ -146,3 +170,14 @@ def _print_evaluation(result: Evaluation) -> None:
         (meal, *msgspec.structs.astuple(getattr(result.profile, meal))) for meal in MAIN_MEALS
     ]
     print_table(("meal", "timely from", "untimely from"), fitted, "Fitted thresholds")
+
+
+def _print_gains(result: ShoutEvaluation) -> None:
+    named = {
+        "the model": result.model,
+        "the menu alone": result.menu,
+        "difference": result.difference,
+    }
+    rows = [(name, *msgspec.structs.astuple(gain)) for name, gain in named.items()]
+    print_table(("", "gain", "95% from", "to"), rows, number_of(result.shouts, "shout"))
+    note("Gains are in thousandths of a nat a shout. Use shouts that the model has not learned.")

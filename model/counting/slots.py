@@ -51,7 +51,7 @@ class SlotParts(NamedTuple):
 
 
 def hour_slots(years: Ints, regions: Ints, hours: Ints, folds: Ints) -> Ints:
-    countries: Ints = _country_regions()[regions >> CLIMATE_BITS] >> CLIMATE_BITS
+    countries: Ints = country_regions()[regions >> CLIMATE_BITS] >> CLIMATE_BITS
     return _HOUR | countries << 21 | (years - YEAR_ZERO) << 14 | hours << 6 | folds
 
 
@@ -70,7 +70,7 @@ def hour_parts(slots: Ints) -> SlotParts:
     >>> (parts.year + YEAR_ZERO).item(), parts.bucket.item(), parts.fold.item()
     (2026, 60, 5)
     """
-    regions = _country_regions()[slots >> 21 & 0x3FF]
+    regions = country_regions()[slots >> 21 & 0x3FF]
     parts = SlotParts(regions, slots >> 14 & 0x7F, slots >> 6 & 0xFF, slots & 0x3F, slots < _HOUR)
     old = np.flatnonzero(parts.is_format_1)
     parts.bucket[old], parts.fold[old] = slots[old] >> 4, slots[old] & 0xF
@@ -121,8 +121,23 @@ def fold_in(slot: int) -> int:
     return slot & (0xF if slot < _HOUR else 0x3F)
 
 
+@inlined
+def year_in(slot: int) -> int:
+    if slot < _HOUR:
+        return slot >> 24
+    return slot >> (12 if slot >= _WEEK else 14) & 0x7F
+
+
+@inlined
+def region_in(slot: int, countries: Ints) -> int:
+    """`countries` are the `country_regions`."""
+    if slot < _HOUR:
+        return slot >> 10 & 0x3FFF if slot >= _FORMAT_1_WEEK else 0
+    return slot >> 19 & 0x3FFF if slot >= _WEEK else int(countries[slot >> 21 & 0x3FF])
+
+
 @cache
-def _country_regions() -> Ints:
+def country_regions() -> Ints:
     """By the number of a place: the region of its country alone."""
     regions = np.zeros(REGIONS >> CLIMATE_BITS, np.int64)
     regions[: len(places())] = [region_of(place.country, None, None, None) for place in places()]

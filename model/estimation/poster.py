@@ -87,6 +87,6 @@ def _by_bucket(cells: Cells, rows: int, buckets: int) -> Floats:
 
 
 def _by_year(cells: Cells, rows: int, years: Ints) -> Floats:
-    cells = cells.take(np.isin(cells.year, years))
-    year = years.searchsorted(cells.year), len(years)
+    cells = cells.where(np.isin(cells.year, years))
+    year = years.searchsorted(cells.year).astype(np.int32), len(years)
     return summed(cells.mentions, (cells.row, rows), year, (cells.bucket, WEEKS))

@@ -92,3 +92,18 @@ def test_evaluate_takes_the_date_order_from_the_file(tmp_path):
     rows = ["text,at,label", "pancakes,03/04/2026 08:30,timely", "bagel,25/04/2026 08:30,timely"]
     (labels := tmp_path / "labels.csv").write_text("\n".join(rows))
     assert run_json("evaluate", labels)["labels"] == 2
+
+
+def test_evaluate_reports_the_gain_on_later_shouts_beside_the_menu(data, tmp_path):
+    def evaluated(hours):
+        later = shouts("zorp", 300, hours) + shouts("{}", 700)
+        return run_json(
+            "evaluate", "--shouts", write_lines(tmp_path / "later.jsonl", later), "--data", data
+        )
+
+    alike, shifted = evaluated(daily(12, 13)), evaluated(daily(20, 21))
+    assert (alike["shouts"], alike["menu"]["gain"]) == (1000, 0)
+    assert 0 < alike["difference"]["low"] < alike["model"]["gain"] < alike["model"]["high"]
+    assert shifted["model"]["high"] < 0
+    assert "the menu alone" in run("evaluate", "--shouts", tmp_path / "later.jsonl", "--data", data)
+    assert "either a FILE" in failure_of("evaluate")

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from timely_tips.model.arrays import Bools, Ints
+from timely_tips.model.arrays import Bools, Floats, Ints
 from timely_tips.model.estimation.published.scopes import (
     BELTS,
     CLIMATE,
@@ -34,6 +34,11 @@ class Level(NamedTuple):
     values: Ints
     other_belts: Ints  # the bits of the belts whose weather its shouts do not describe
     addresses: Ints  # of a venue of which only the area is known
+
+    @property
+    def members(self) -> Floats:
+        """By stratum and area: 1 if it is in it."""
+        return np.asarray(self.of_stratum[:, None] == np.arange(len(self.values)), np.float32)
 
 
 def levels_of(baseline: Baseline) -> list[Level]:

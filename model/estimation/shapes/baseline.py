@@ -6,11 +6,11 @@ all shouts. They do not move the common words, and their own words are left out 
 
 import numpy as np
 
-from timely_tips.model.arrays import Floats, Ints
+from timely_tips.model.arrays import Floats
 from timely_tips.model.clock.buckets import WEEKS
 from timely_tips.model.clock.year import DAYS_IN_WEEK
 from timely_tips.model.counting.slots import REGIONS, YEARS
-from timely_tips.model.estimation.shapes.cells import Cells, summed
+from timely_tips.model.estimation.shapes.cells import Cells, Column, summed
 from timely_tips.model.estimation.shapes.cycles import SPANS, Cycle
 from timely_tips.model.estimation.shapes.parameters import Parameters
 from timely_tips.model.estimation.shapes.voices import ALL_FOLDS, fold_weights, spread
@@ -40,8 +40,8 @@ class Baseline:
         """`typical` has the `typicality` of each row of `words`, and `years` are the stream's."""
         self.cycle, self._parameters, self._years = cycle, parameters, years
         self.periods = len(years) if cycle.is_yearly else 1
-        regions = np.union1d(shouts.region, [0])
-        self._numbers = np.zeros(REGIONS, np.int64)  # a region that comes later counts as unknown
+        regions = np.union1d(shouts.region, [0]).astype(np.int64)
+        self._numbers = np.zeros(REGIONS, np.int32)  # a region that comes later counts as unknown
         self._numbers[regions] = np.arange(len(regions))
         self._eras = 1 if cycle.is_yearly else 2
         self.regions = regions.repeat(self._eras)  # by stratum
@@ -69,13 +69,13 @@ class Baseline:
         self._add(words, self._weights[words.row] * by_fold[words.fold])
         self._settle()
 
-    def strata(self, cells: Cells) -> Ints:
-        numbers = self._numbers[cells.region]
+    def strata(self, cells: Cells) -> Column:
+        numbers = self._numbers.take(cells.region)
         if self.cycle.is_yearly:
             return numbers
         return 2 * numbers + (cells.year >= self._years.stop - self._parameters.recent_years)
 
-    def times(self, cells: Cells) -> Ints:
+    def times(self, cells: Cells) -> Column:
         """For seasons, the cells must be `within` the years."""
         if self.cycle.is_yearly:
             return (cells.year - self._years.start) * WEEKS + cells.bucket
@@ -85,7 +85,7 @@ class Baseline:
         if not self.cycle.is_yearly:
             return cells
         inside = (cells.year >= self._years.start) & (cells.year < self._years.stop)
-        return cells if inside.all() else cells.take(inside)
+        return cells.where(inside)
 
     def _add(self, cells: Cells, weights: Floats) -> None:
         cells = self.within(cells._replace(mentions=cells.mentions * weights))

@@ -6,7 +6,7 @@ import numpy as np
 
 from timely_tips.model.arrays import Floats, Ints
 from timely_tips.model.estimation.shapes.baseline import Baseline
-from timely_tips.model.estimation.shapes.cells import Cells, summed
+from timely_tips.model.estimation.shapes.cells import Cells, picked, summed
 from timely_tips.model.estimation.shapes.cycles import pooled
 from timely_tips.model.estimation.shapes.fitting import Evidence
 from timely_tips.model.estimation.shapes.parameters import Parameters
@@ -32,12 +32,14 @@ def heard_in(cells: Cells, rows: int, baseline: Baseline, parameters: Parameters
     """Each stratum's mentions are expected when its shouts are, so their mix is no pattern."""
     cycle, (strata, times) = baseline.cycle, baseline.shares.shape
     voices = Voices(cells, rows, cycle, parameters)
-    mentions = cells.mentions * voices.fold_weights[cells.row, cells.fold]
+    mentions = cells.mentions * picked(voices.fold_weights, cells.row, cells.fold)
     by_stratum = summed(mentions, (cells.row, rows), (baseline.strata(cells), strata))
     shape = rows, baseline.periods, cycle.buckets
     shouts = (by_stratum @ baseline.shares).reshape(shape)
     weights = voices.votes_a_mention(pooled(shouts.sum(axis=1), cycle.spans))
-    mentions = cells.mentions * weights[cells.row, cycle.spans[cells.bucket], cells.fold]
+    mentions = cells.mentions * picked(
+        weights, cells.row, cycle.spans.take(cells.bucket), cells.fold
+    )
     counts = summed(mentions, (cells.row, rows), (baseline.times(cells), times)) * baseline.is_open
     if cycle.is_yearly:
         votes, expected = across_years(counts.reshape(shape), shouts)

@@ -6,6 +6,7 @@
 """
 
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
@@ -19,7 +20,7 @@ from timely_tips.model.estimation.published.curves import CurveRows
 from timely_tips.model.estimation.published.scopes import COUNTRY, address_of
 from timely_tips.model.estimation.shapes.areas import NO_AREA, Level, levels_of
 from timely_tips.model.estimation.shapes.baseline import Baseline, stream_years, typicality
-from timely_tips.model.estimation.shapes.cells import Cells, cells_of, summed
+from timely_tips.model.estimation.shapes.cells import Cells, Column, cells_of, picked, summed
 from timely_tips.model.estimation.shapes.cycles import hours_of_week, weeks_of_year
 from timely_tips.model.estimation.shapes.evidence import Heard, heard_in, roughly_heard_in
 from timely_tips.model.estimation.shapes.fitting import Evidence, Shapes, surprise
@@ -80,8 +81,25 @@ class SharedShapes:
 
     def _common_cells(self, tally: Tally) -> list[Cells]:
         words = tally.select(self._common)
-        numbers = self._common.searchsorted(words.ids)
+        numbers = self._common.searchsorted(words.ids).astype(np.int32)
         return [cells._replace(row=numbers[cells.row]) for cells in cells_of(words)]
+
+
+class _Groups(NamedTuple):
+    """Terms, each in one area of a level."""
+
+    terms: Ints
+    areas: Ints
+    inherited: Floats  # the curve that each has so far
+
+    def where(self, wanted: Bools) -> "_Groups":
+        return _Groups._make(column[wanted] for column in self)
+
+    def numbers(self, level: Level, by_stratum: Floats, rows: Column, strata: Column) -> Column:
+        """Each cell's group, or a negative number."""
+        table = np.full((len(by_stratum), len(level.values) + 1), NO_AREA)
+        table[self.terms, self.areas] = np.arange(len(self.terms))
+        return picked(table[:, level.of_stratum], rows, strata).astype(np.int32)
 
 
 class _Fitted:
@@ -125,61 +143,65 @@ class _CycleMethod:
             self.faintness = Faintness.of(curves, heard.take(rows).evidence, self._parameters)
 
     def curves(self, cells: Cells, ids: Ints, priors: TermPriors) -> CurveRows:
-        parts, fitted, sizes = [], _Fitted(), []
-        cells = self.baseline.within(cells)
-        strata = self.baseline.strata(cells)
-        by_stratum = summed(
-            cells.mentions, (cells.row, len(ids)), (strata, len(self.baseline.regions))
-        )
+        cells, parts, fitted = self.baseline.within(cells), [], _Fitted()
+        strata = self.baseline.strata(cells), len(self.baseline.regions)
+        by_stratum = summed(cells.mentions, (cells.row, len(ids)), strata)
         for level in self._levels if self._can_learn() else ():
-            members = (level.of_stratum[:, None] == np.arange(len(level.values))).astype(np.float32)
-            sizes.append(by_stratum @ members)
-            least = self._parameters.least_local_mentions
-            if level.parent is None:
-                least = self._parameters.least_yearly_mentions if self._cycle.is_yearly else 1
-            terms, areas = np.nonzero(sizes[-1] >= least)
-            inherited, inherits = fitted.at(terms, level.addresses[areas], self._cycle.buckets)
-            if level.parent is not None and len(terms):
-                parents = self._levels[level.parent].of_stratum[
-                    (members * self.baseline.volumes[:, None] + members).argmax(axis=0)
-                ]
-                all_of = sizes[level.parent][terms, parents[areas]]
-                adds = sizes[-1][terms, areas] < _NEARLY_ALL * all_of
-                adds |= ~inherits & (level.fields == COUNTRY)
-                terms, areas, inherited = terms[adds], areas[adds], inherited[adds]
-            if not len(terms):
-                continue
-
-            groups = np.full((len(ids), len(level.values) + 1), NO_AREA)
-            groups[terms, areas] = np.arange(len(terms))
-            grouped = cells.regrouped(groups[:, level.of_stratum][cells.row, strata])
-            if level.parent is not None:  # raw counts are quick to test, and only overstate
-                mix = by_stratum[terms] * members.T[areas]
-                likely = self._differs(roughly_heard_in(grouped, mix, self.baseline), inherited)
-                grouped = grouped.regrouped(
-                    np.where(likely, likely.cumsum() - 1, NO_AREA)[grouped.row]
+            groups = self._groups(level, by_stratum, fitted)
+            if level.parent is not None and len(groups.terms):
+                # Raw counts are quick to test, and they only overstate a difference.
+                mix = by_stratum[groups.terms] * level.members.T[groups.areas]
+                numbered = cells._replace(
+                    row=groups.numbers(level, by_stratum, cells.row, strata[0])
                 )
-                terms, areas, inherited = terms[likely], areas[likely], inherited[likely]
-                if not len(terms):
-                    continue
-            heard = heard_in(grouped, len(terms), self.baseline, self._parameters)
+                rough = roughly_heard_in(numbered, mix, self.baseline)
+                groups = groups.where(self._differs(rough, groups.inherited))
+            if not len(groups.terms):
+                continue
+            grouped = cells.regrouped(groups.numbers(level, by_stratum, cells.row, strata[0]))
+            heard = heard_in(grouped, len(groups.terms), self.baseline, self._parameters)
             if level.parent is not None:
-                own = np.flatnonzero(self._differs(heard, inherited))
-                terms, areas, heard = terms[own], areas[own], heard.take(own)
-            curves = self._shapes.curves(heard.evidence)
-            patterned = surprise(heard.evidence, self._cycle) >= self._parameters.beyond_chance
-            masks, values = self._scopes(level, areas, heard, patterned & self._is_holiday(curves))
-            fitted.add(terms, masks, values, curves)
-            # A curve that is only for venues of no country must be set beside their priors.
-            placeless = masks & COUNTRY > level.fields & COUNTRY
-            heard = heard._replace(origins=np.where(placeless, UNKNOWN_REGION, heard.origins))
-            rows = self._rows(ids, terms, curves, heard, patterned, priors)
-            is_worth_it = (rows.step * abs(rows.steps).max(axis=1) >= _FAINTEST) | priors.listed(
-                terms
-            )
-            rows = rows._replace(masks=masks, values=values)
-            parts.append(rows.take(is_worth_it | (level.parent is not None)))
+                differs = self._differs(heard, groups.inherited)
+                groups, heard = groups.where(differs), heard.take(np.flatnonzero(differs))
+            parts.append(self._fit(level, groups, heard, ids, priors, fitted))
         return CurveRows.joined(parts, self._cycle.buckets)
+
+    def _groups(self, level: Level, by_stratum: Floats, fitted: _Fitted) -> _Groups:
+        """The terms and areas that have enough mentions, and not nearly all of their parent's."""
+        sizes, least = by_stratum @ level.members, self._parameters.least_local_mentions
+        if level.parent is None:
+            least = self._parameters.least_yearly_mentions if self._cycle.is_yearly else 1
+        terms, areas = np.nonzero(sizes >= least)
+        inherited, inherits = fitted.at(terms, level.addresses[areas], self._cycle.buckets)
+        groups = _Groups(terms, areas, inherited)
+        if level.parent is None or not len(terms):
+            return groups
+        parent = self._levels[level.parent]
+        parents = (parent.members.T @ level.members).argmax(axis=0)[areas]
+        adds = sizes[terms, areas] < _NEARLY_ALL * (by_stratum @ parent.members)[terms, parents]
+        return groups.where(adds | ~inherits & (level.fields == COUNTRY))
+
+    def _fit(
+        self,
+        level: Level,
+        groups: _Groups,
+        heard: Heard,
+        ids: Ints,
+        priors: TermPriors,
+        fitted: _Fitted,
+    ) -> CurveRows:
+        curves = self._shapes.curves(heard.evidence)
+        patterned = surprise(heard.evidence, self._cycle) >= self._parameters.beyond_chance
+        holidays = np.flatnonzero(patterned)[self._is_holiday(curves[patterned])]
+        masks, values = self._scopes(level, groups.areas, heard, holidays)
+        fitted.add(groups.terms, masks, values, curves)
+        # A curve that is only for venues of no country must be set beside their priors.
+        placeless = masks & COUNTRY > level.fields & COUNTRY
+        heard = heard._replace(origins=np.where(placeless, UNKNOWN_REGION, heard.origins))
+        rows = self._rows(ids, groups.terms, curves, heard, patterned, priors)
+        is_worth_it = (abs(curves).max(axis=1) >= _FAINTEST) | priors.listed(groups.terms)
+        rows = rows._replace(masks=masks, values=values)
+        return rows.take(is_worth_it | (level.parent is not None))
 
     def _can_learn(self) -> bool:
         """In one year, a holiday cannot be told from a film's release."""
@@ -202,12 +224,10 @@ class _CycleMethod:
         is_brief = excess[:, -_HOLIDAY_WEEKS:].sum(axis=1) > _HOLIDAY_SHARE * excess.sum(axis=1)
         return np.asarray(is_brief & self._cycle.is_yearly)
 
-    def _scopes(
-        self, level: Level, areas: Ints, heard: Heard, holidays: Bools
-    ) -> tuple[Ints, Ints]:
+    def _scopes(self, level: Level, areas: Ints, heard: Heard, holidays: Ints) -> tuple[Ints, Ints]:
         """Weather stays in its belt. A holiday holds in all of its country, and in no other."""
         masks = level.fields | level.other_belts[areas]
-        for row in np.flatnonzero(holidays).tolist():
+        for row in holidays.tolist():
             if level.fields & COUNTRY or not address_of(heard.origins.item(row)) & COUNTRY:
                 masks[row] = level.fields
             else:

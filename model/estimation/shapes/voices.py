@@ -25,7 +25,7 @@ class Voices:
         table = summed(
             cells.mentions,
             (cells.row, rows),
-            (cycle.spans[cells.bucket], SPANS),
+            (cycle.spans.take(cells.bucket), SPANS),
             (cells.fold, ALL_FOLDS),
         )
         sizes = table.sum(axis=1)
@@ -33,8 +33,11 @@ class Voices:
         self._table = spread(table) if self._old_share.any() else table[..., :FOLDS]
         sizes = spread(sizes)
         self.occupied: Ints = np.count_nonzero(sizes, axis=1)
-        self._once = np.full(rows, np.inf)  # what one shout counts: 3, if all came three times
-        np.minimum.at(self._once, cells.row, cells.mentions)
+        self._once = np.full(
+            rows, np.inf, np.float32
+        )  # what one shout counts: 3, if all came three times
+        firsts = np.flatnonzero(np.diff(cells.row, prepend=-1))
+        np.minimum.at(self._once, cells.row[firsts], np.minimum.reduceat(cells.mentions, firsts))
         self._suspects = suspects(self.occupied, parameters)
         self.fold_weights = fold_weights(sizes, self.occupied, parameters)
         self._table *= self.fold_weights[:, None, :FOLDS]
