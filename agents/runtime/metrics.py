@@ -46,7 +46,7 @@ LEARNING_GAIN = _gauge(
     "learning_gain", "How well the model foretold new shouts' hours; 0 is chance."
 )
 VERDICTS_FLIPPED = _gauge("verdicts_flipped", "Phrases' verdicts that the last version changed.")
-FEW_VOICES = _gauge("few_voices", "1 if all shouts come from under five voices.")
+FEW_VOICES = _gauge("few_voices", "1 if nearly all shouts come from under five voices.")
 
 MODEL_AGE = _gauge("model_age_seconds", "Time since the loaded model was last refreshed.")
 MODEL_VERSION = _gauge("model_version", "Number of the loaded model.")

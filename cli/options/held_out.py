@@ -26,9 +26,10 @@ def sampled_shouts(path: str, rules: ShoutRules, encoding: str | None) -> list[T
     def take(file: DecodedFile[Checked]) -> None:
         for batch in file:
             checked = batch.result
-            lots = {row: chance.random() for row in np.flatnonzero(checked.columns.hours_known)}
+            timed = np.flatnonzero(checked.columns.hours_known).tolist()
+            lots = {row: chance.random() for row in timed}
             bar = sample[-1][0] if len(sample) == _MOST_SHOUTS else 1
-            rows = [int(row) for row, lot in lots.items() if lot < bar]
+            rows = [row for row, lot in lots.items() if lot < bar]
             sample.extend(
                 zip((lots[row] for row in rows), timed_texts(checked.select(rows)), strict=True)
             )

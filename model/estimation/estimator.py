@@ -15,7 +15,7 @@ from timely_tips.model.estimation.method import Method, TermCurves, TermPriors
 from timely_tips.model.estimation.phrase_limit import PhraseLimit
 from timely_tips.model.estimation.poster import PosterMethod
 from timely_tips.model.estimation.priors.knowledge import Priors
-from timely_tips.model.estimation.privacy import LEAST_VOICES, usage_of
+from timely_tips.model.estimation.privacy import LEAST_VOICES, has_few_voices, usage_of
 from timely_tips.model.estimation.published import stored
 from timely_tips.model.estimation.published.curves import CurveRows
 from timely_tips.model.estimation.published.table import PhraseTable
@@ -30,11 +30,10 @@ from timely_tips.model.text.phrases import MAX_WORDS, languages_of, lengths_of
 _BATCH_WEIGHT = 2_000_000
 _WEIGHTS = (100, 200_000)
 _FITTED_AT_ONCE = 1024
-_ENOUGH_FOR_VOICES = 100  # chosen: so many shouts from under five voices are worth a warning
 
 FEW_VOICES = (
-    f"All the shouts come from fewer than {LEAST_VOICES} voices, so nothing can be learned from"
-    " them. Is `user_id` the same in every shout? Give each author's own, or leave it out."
+    "Nearly all the shouts come from one or a few voices, so little can be learned from them."
+    " Is `user_id` the same in every shout? Give each author's own, or leave it out."
 )
 
 
@@ -56,7 +55,7 @@ class Estimator:
         self._words = Mentioned._make(column[lengths_of(frequent.ids) == 1] for column in frequent)
         chosen = self._limit.choose(frequent)
         contents = self._estimate(counts, chosen, partial(values_at, *frequent), is_delta=False)
-        self.has_few_voices = self._has_few_voices(counts)
+        self.has_few_voices = has_few_voices(counts.select(self._shouts.ids))
         return stored.encode(stored.SNAPSHOT, contents._replace(menus=self._settings.menus))
 
     def delta(self, counts: Counts, changes: Changes) -> bytes:
@@ -164,12 +163,6 @@ class Estimator:
     def _is_listed(self, ids: Ints) -> Bools:
         languages = np.flatnonzero(np.bincount(languages_of(ids))).tolist()
         return among(distinct([self._priors.ids(language) for language in languages]), ids)
-
-    def _has_few_voices(self, counts: Counts) -> bool:
-        if len(self._limit.held.ids) or self._shouts.mentions.sum() < _ENOUGH_FOR_VOICES:
-            return False
-        shouts = counts.select(np.arange(len(LANGUAGES)))
-        return bool(usage_of(shouts).voices.max() < LEAST_VOICES)
 
 
 def _batches(ids: Ints, mentions: Ints) -> Iterator[Ints]:

@@ -8,8 +8,10 @@ from timely_tips.model.arrays import Ints
 from timely_tips.model.compiling import loop
 from timely_tips.model.counting.slots import SLOT_SHIFT, fold_in, is_format_1_slot, is_week_slot
 from timely_tips.model.counting.tally import Tally
+from timely_tips.model.estimation.shapes.cells import cells_of
 
-LEAST_VOICES = 5
+LEAST_VOICES = 5  # chosen
+_NEARLY_ALL, _ENOUGH_SHOUTS = 0.9, 100  # chosen: four of 64 folds hold far less of any crowd
 
 
 class Usage(NamedTuple):
@@ -25,6 +27,14 @@ def usage_of(rows: Tally) -> Usage:
     # One voice may have a fold in each format, so the two do not add up.
     voices = np.unpackbits(folds.view(np.uint8)).reshape(-1, 2, 64).sum(axis=2, dtype=np.int64)
     return Usage(voices.max(axis=1), occasions)
+
+
+def has_few_voices(shouts: Tally) -> bool:
+    """Whether too few folds to publish anything hold nearly all of these rows' counts."""
+    weeks = cells_of(shouts)[1]
+    sizes = np.sort(np.bincount(weeks.fold, weeks.mentions))
+    loudest = sizes[1 - LEAST_VOICES :].sum()
+    return bool(sizes.sum() >= _ENOUGH_SHOUTS and loudest > _NEARLY_ALL * sizes.sum())
 
 
 @loop

@@ -31,7 +31,7 @@ from timely_tips.model.places.regions import UNKNOWN_REGION
 _COMMONEST = 100  # chosen: words that are left out of the baseline, since their rows are long
 _NEARLY_ALL = 0.9  # chosen: an area with this share of its parent's mentions has nothing to add
 _HOLIDAY_WEEKS, _HOLIDAY_SHARE = 6, 0.6  # derived: of its excess; a summer's best six hold half
-_FAINTEST = 0.02  # chosen: a curve that stays under this is not worth its bytes
+_FAINTEST = 0.015  # chosen: a curve that stays under this is not worth its bytes
 
 
 class SharedShapes:

@@ -14,7 +14,7 @@ class Parameters:
     unsupported: float = 1.3  # derived: its log is about half of the lowest threshold for timely
 
     # The baseline. Chosen: enough words that their own patterns cancel out.
-    common_words: int = 500
+    common_words: int = 1000
     atypical: float = 0.1  # chosen: squared Hellinger distance; a word of one meal has 0.5
     thin_week: float = 0.25  # chosen: of a typical week's shouts; misdated shouts make thin weeks
     recent_years: int = 2  # chosen: calendar years, so that there is always one whole year
@@ -28,7 +28,7 @@ class Parameters:
     # Tests, as normal deviates. Derived: two tests at 3 pass 3 patternless words in 1,000.
     beyond_chance: float = 3.0
     own_curve: float = 3.5  # stricter, since a phrase is tested in many areas
-    least_yearly_mentions: int = 15  # chosen: fewer give a season too faint to publish
+    least_yearly_mentions: int = 20  # chosen: fewer give a season too faint to publish
     least_local_mentions: int = 20  # derived: fewer hardly ever pass that test
 
     # The menu. Fitted (tools/estimation/measure.py, four streams): how much the share of its
