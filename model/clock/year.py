@@ -14,9 +14,6 @@ WEEK_OF_DAY = np.array([week_of_year(day) for day in DAYS])
 DAYS_IN_WEEK = np.bincount(WEEK_OF_DAY)
 _SHARE_OF_YEAR = (DAYS_IN_WEEK / len(DAYS)).astype(np.float32)
 
-# `counts @ INTO_MONTHS` sums weeks into months.
-INTO_MONTHS = np.eye(MONTHS, dtype=np.float32).repeat(WEEKS // MONTHS, axis=0)
-
 _STEPS = abs(np.arange(WEEKS)[:, None] - np.arange(WEEKS))
 _WEEKS_APART = np.minimum(_STEPS, WEEKS - _STEPS)
 

@@ -96,7 +96,7 @@ class Estimator:
 
     def _estimate(
         self, counts: Counts, ids: Ints, mentions_of: MentionsOf, is_delta: bool
-    ) -> stored.Contents:
+    ) -> stored.ModelPiece:
         compounds = CountsAtHand(counts)
         tables, curves = [], [] if is_delta else [self._silenced()]
         weights = values_at(*self._limit.held, ids) if is_delta else mentions_of(ids)
@@ -121,7 +121,7 @@ class Estimator:
         self._limit.note(ids, Mentioned(table.ids, table.mentions))
         shares = np.array([method.baseline for method in self._methods.values()], np.float32)
         says = np.array([method.unheard_say for method in self._methods.values()], np.float32)
-        return stored.Contents(
+        return stored.ModelPiece(
             table,
             CurveRows.joined((each.hours for each in curves), HOURS),
             CurveRows.joined((each.weeks for each in curves), WEEKS),

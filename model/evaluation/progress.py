@@ -12,7 +12,7 @@ from timely_tips.model.estimation.published import stored
 from timely_tips.model.estimation.published.curves import LearnedCurves
 from timely_tips.model.estimation.published.learned import LearnedModel
 from timely_tips.model.estimation.shapes.cells import cells_of
-from timely_tips.model.estimation.shapes.fitting import normalised
+from timely_tips.model.estimation.shapes.fitting import centred
 from timely_tips.model.lookup.profile import Profile
 from timely_tips.model.places.regions import UNKNOWN_REGION
 from timely_tips.model.text.phrases import LANGUAGE_MASK, languages_of, lengths_of
@@ -54,7 +54,7 @@ class ProgressiveValidation:
             return 0.0
         languages, which = np.unique(languages_of(words.ids), return_inverse=True)
         usual = np.array([self.model.baseline(language) for language in languages])[which]
-        curves = normalised(self.model.hours.whole(words.ids, UNKNOWN_REGION).learned, usual)
+        curves = centred(self.model.hours.whole(words.ids, UNKNOWN_REGION).learned, usual)
         hours = cells_of(words)[0]
         return float(curves[hours.row, hours.bucket] @ hours.mentions) * len(rows) / len(words)
 

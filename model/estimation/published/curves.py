@@ -7,15 +7,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 from timely_tips.model.arrays import Bools, Floats, Ints
-from timely_tips.model.compiling import kernel
+from timely_tips.model.compiling import loop
 from timely_tips.model.estimation.published.scopes import address_of
 from timely_tips.model.places.regions import country_of
 from timely_tips.model.sorted_ids import ABSENT, among
 from timely_tips.model.text.id_index import Index, fallback, find
-from timely_tips.model.text.phrases import languages_of
+from timely_tips.model.text.phrases import LANGUAGE_MASK
 
 _MOST_STEPS = np.iinfo(np.int8).max
-_ALWAYS = 1e6
+_ALWAYS = 1e6  # a firmness at which every score counts in full
+_ID, _MASK, _VALUE = range(3)
+_TRAITS = ("step", "say", "refuted", "firmness", "from_shouts", "spread", "overlap")
+_STEP, _SAY, _REFUTED, _FIRMNESS, _FROM_SHOUTS, _SPREAD, _OVERLAP = range(len(_TRAITS))
 
 
 class CurveRows(NamedTuple):
@@ -69,7 +72,7 @@ class CurveRows(NamedTuple):
         rows = cls._make(map(np.concatenate, zip(empty, *parts, strict=True)))
         return rows.take(rows.ids.argsort(kind="stable"))
 
-    def take(self, which: Ints | Bools | slice) -> "CurveRows":
+    def take(self, which: Ints | Bools) -> "CurveRows":
         return CurveRows._make(column[which] for column in self)
 
 
@@ -95,99 +98,112 @@ class LearnedCurves:
 
     def __init__(self, rows: CurveRows, unheard_says: Floats) -> None:
         """`rows` are in order of id. A term with no curve has the say of its language."""
-        self._unheard_says = unheard_says
-        self._buckets = rows.steps.shape[1]
-        # A blank row at the end answers for `ABSENT`.
-        blank = CurveRows.of(
-            np.array([ABSENT]),
-            np.zeros((1, self._buckets)),
-            say=0,
-            refuted=0,
-            patterned=False,
-            from_shouts=False,
-        )
-        self._padded = CurveRows._make(map(np.concatenate, zip(rows, blank, strict=True)))
-        self.rows: CurveRows = self._padded.take(slice(-1))
+        self.rows, self._unheard_says = rows, np.asarray(unheard_says, np.float32)
         lasts = np.flatnonzero(np.diff(rows.ids, append=ABSENT))
         self._index = Index.of(rows.ids[lasts], lasts)
-
-    def updated(self, ids: Ints, newer: CurveRows) -> "LearnedCurves":
-        """These curves with none for the sorted `ids`, and with the newer ones."""
-        kept = self.rows.take(~among(ids, self.rows.ids))
-        return LearnedCurves(CurveRows.joined([kept, newer], self._buckets), self._unheard_says)
-
-    def at(self, ids: Ints, bucket: int, region: int, bounds: Ints | None = None) -> Lessons:
-        """In one hour of the week, or one week of the year."""
-        found = self._find(ids, region)
-        return self._lessons(ids, found, self._padded.steps[found, bucket], bounds)
-
-    def whole(self, ids: Ints, region: int, bounds: Ints | None = None) -> Lessons:
-        """In every hour or week."""
-        found = self._find(ids, region)
-        lessons = self._lessons(ids, found, self._padded.steps[found].T, bounds)
-        return lessons._replace(learned=lessons.learned.T, firm=lessons.firm.T)
-
-    def patterned(self, ids: Ints, region: int) -> Bools:
-        """Whether each term's shouts show a pattern beyond chance."""
-        return self._padded.patterned[self._find(ids, region)]
-
-    def inherited_from(self, phrase: int, region: int) -> str | None:
-        """The country whose shouts gave most of a curve, if that is not the region's own."""
-        origin = country_of(int(self._padded.origins[self._find(np.array([phrase]), region)[0]]))
-        return None if country_of(region) in (None, origin) else origin
+        # Each array that a kernel is given costs time, so columns go in two tables.
+        self._scopes = np.column_stack((rows.ids, rows.masks, rows.values))
+        self._traits = np.column_stack([getattr(rows, name) for name in _TRAITS]).astype(np.float32)
 
     @property
     def ids(self) -> Ints:
         """The phrases that have a curve anywhere, sorted."""
         return self._index.ids
 
-    def _lessons(
-        self, ids: Ints, found: Ints, steps: NDArray[np.int8], bounds: Ints | None
-    ) -> Lessons:
-        rows = self._padded
-        damping = 1.0 if bounds is None else self._damping(found, bounds)
-        say = np.where(found == ABSENT, self._unheard_says[languages_of(ids)], rows.say[found])
-        say += (
-            (say > 0) * (1 - say) * (1 - damping)
-        )  # a prior that the stream has scaled is damped too
-        learned = steps * (rows.step[found] * damping)
-        firm = learned * (abs(learned) * rows.firmness[found] - 1).clip(0, 1)
-        return Lessons(learned, say, firm, rows.refuted[found], rows.from_shouts[found])
+    def updated(self, ids: Ints, newer: CurveRows) -> "LearnedCurves":
+        """These curves with none for the sorted `ids`, and with the newer ones."""
+        kept = self.rows.take(~among(ids, self.rows.ids))
+        rows = CurveRows.joined([kept, newer], self.rows.steps.shape[1])
+        return LearnedCurves(rows, self._unheard_says)
 
-    def _damping(self, found: Ints, bounds: Ints) -> Floats:
-        """A tip's terms repeat one another, so `n` of equal weight count as less than `n`."""
-        tips = np.arange(len(bounds) - 1).repeat(np.diff(bounds))
-        spread = self._padded.spread[found]
-        alike = np.bincount(tips, spread) ** 2 / (np.bincount(tips, spread**2) + 1e-9)
-        return np.asarray(1 / (1 + self._padded.overlap[found] * (alike - 1).clip(0)[tips]))
+    def at(self, ids: Ints, bucket: int, region: int, bounds: Ints | None = None) -> Lessons:
+        """In one hour of the week, or one week of the year."""
+        _, table = self._look_up(ids, region, bounds, bucket, 1)
+        return Lessons(table[3], table[0], table[4], table[1], table[2] > 0)
 
-    def _find(self, ids: Ints, region: int) -> Ints:
-        rows = self.rows
-        return _find(ids, address_of(region), rows.ids, rows.masks, rows.values, *self._index)
+    def whole(self, ids: Ints, region: int, bounds: Ints | None = None) -> Lessons:
+        """In every hour or week."""
+        _, table = self._look_up(ids, region, bounds, 0, self.rows.steps.shape[1])
+        learned, firm = np.split(table[3:], 2)
+        return Lessons(learned.T, table[0], firm.T, table[1], table[2] > 0)
+
+    def patterned(self, ids: Ints, region: int) -> Bools:
+        """Whether each term's shouts show a pattern beyond chance."""
+        found, _ = self._look_up(ids, region, None, 0, 0)
+        return np.asarray(np.append(self.rows.patterned, False)[found])
+
+    def inherited_from(self, phrase: int, region: int) -> str | None:
+        """The country whose shouts gave most of a curve, if that is not the region's own."""
+        (row,), _ = self._look_up(np.array([phrase]), region, None, 0, 0)
+        origin = None if row == ABSENT else country_of(self.rows.origins.item(row))
+        return None if country_of(region) in (None, origin) else origin
+
+    def _look_up(
+        self, ids: Ints, region: int, bounds: Ints | None, first: int, buckets: int
+    ) -> tuple[Ints, Floats]:
+        """Each term's row, and a table of say, refuted, from_shouts, all learned and all firm."""
+        found = np.empty(len(ids), np.int64)
+        table = np.zeros((3 + 2 * buckets, len(ids)), np.float32)
+        bounds = np.arange(len(ids) + 1) if bounds is None else bounds
+        _find(ids, address_of(region), self._scopes, *self._index, found)
+        _teach(ids, found, bounds, self.rows.steps, self._traits, self._unheard_says, first, table)
+        return found, table
 
 
-@kernel
+@loop
 def _find(
     wanted: Ints,
     address: int,
-    ids: Ints,
-    masks: Ints,
-    values: Ints,
+    scopes: Ints,
     indexed: Ints,
     last_rows: Ints,
     bins: Ints,
     shift: int,
-) -> Ints:
+    found: Ints,
+) -> None:
     index = Index(indexed, last_rows, bins, shift)
-    found = np.full(len(wanted), ABSENT)
     for term, phrase in enumerate(wanted):
         last = find(index, phrase)
         if last == ABSENT:
             last = find(index, fallback(phrase))
-        row = last
-        while row >= 0 and ids[row] == ids[last]:
-            if address & masks[row] == values[row]:
+        row, found[term] = last, ABSENT
+        while row >= 0 and scopes[row, _ID] == scopes[last, _ID]:
+            if address & scopes[row, _MASK] == scopes[row, _VALUE]:
                 found[term] = row
                 break
             row -= 1
-    return found
+
+
+@loop
+def _teach(
+    ids: Ints,
+    found: Ints,
+    bounds: Ints,
+    steps: NDArray[np.int8],
+    traits: Floats,
+    unheard_says: Floats,
+    first: int,
+    table: Floats,
+) -> None:
+    buckets = (len(table) - 3) // 2
+    for tip in range(len(bounds) - 1):
+        # A tip's terms repeat one another, so `n` of equal weight count as less than `n`.
+        total = squares = 0.0
+        for row in found[bounds[tip] : bounds[tip + 1]]:
+            spread = traits[row, _SPREAD] if row != ABSENT else 0.0
+            total, squares = total + spread, squares + spread**2
+        others = max(total**2 / (squares + 1e-9) - 1, 0.0)
+        for term in range(bounds[tip], bounds[tip + 1]):
+            row = found[term]
+            if row == ABSENT:
+                table[0, term] = unheard_says[ids[term] & LANGUAGE_MASK]
+                continue
+            damping, say = 1 / (1 + traits[row, _OVERLAP] * others), traits[row, _SAY]
+            # A prior that the stream has scaled is damped too.
+            table[0, term] = 1 - (1 - say) * damping if say > 0 else 0.0
+            table[1, term], table[2, term] = traits[row, _REFUTED], traits[row, _FROM_SHOUTS]
+            for bucket in range(buckets):
+                learned = steps[row, first + bucket] * traits[row, _STEP] * damping
+                firmness = min(max(abs(learned) * traits[row, _FIRMNESS] - 1, 0.0), 1.0)
+                table[3 + bucket, term] = learned
+                table[3 + buckets + bucket, term] = learned * firmness

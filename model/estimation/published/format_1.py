@@ -18,7 +18,7 @@ _LEAST_MENTIONS = 5  # a row with fewer was only its menu's
 Arrays = Mapping[str, NDArray[Any]]
 
 
-def converted(table: Arrays, seasons: Arrays) -> tuple[PhraseTable, CurveRows, CurveRows]:
+def upgraded(table: Arrays, seasons: Arrays) -> tuple[PhraseTable, CurveRows, CurveRows]:
     """Every curve has the whole say, so the model scores as it did."""
     ids, flags = table["ids"], table["flags"]
     shouted = np.sort(ids[flags & _FROM_SHOUTS != 0])

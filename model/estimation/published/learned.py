@@ -33,14 +33,14 @@ class LearnedModel:
         """Before any shout."""
         curves = CurveRows.joined([], HOURS), CurveRows.joined([], WEEKS)
         baselines = stored.Baselines(np.empty(0, np.int64), np.empty((0, HOURS)), np.empty(0))
-        return cls._of(stored.Contents(PhraseTable.joined([]), *curves, baselines, menus))
+        return cls._of(stored.ModelPiece(PhraseTable.joined([]), *curves, baselines, menus))
 
     @classmethod
     def from_snapshot(cls, snapshot: bytes) -> "LearnedModel":
         return cls._of(stored.decode(stored.SNAPSHOT, snapshot))
 
     @classmethod
-    def _of(cls, contents: stored.Contents) -> "LearnedModel":
+    def _of(cls, contents: stored.ModelPiece) -> "LearnedModel":
         table, says = contents.table, np.zeros(LANGUAGE_MASK + 1, np.float32)
         says[contents.baselines.languages] = contents.baselines.unheard_says
         return cls(

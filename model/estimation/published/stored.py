@@ -34,7 +34,7 @@ class Baselines(NamedTuple):
         return rows[0] if len(rows) else np.full(HOURS, 1 / HOURS, np.float32)
 
 
-class Contents(NamedTuple):
+class ModelPiece(NamedTuple):
     table: PhraseTable
     hours: CurveRows
     weeks: CurveRows
@@ -54,7 +54,7 @@ class _Array(msgspec.Struct, array_like=True):
 _Groups = list[dict[str, _Array]]
 
 
-def encode(kind: bytes, contents: Contents) -> bytes:
+def encode(kind: bytes, contents: ModelPiece) -> bytes:
     groups = [
         {
             name: (array.dtype.str, array.shape, array.ravel().data)
@@ -67,7 +67,7 @@ def encode(kind: bytes, contents: Contents) -> bytes:
     return _HEADER.pack(kind, MODEL_FORMAT) + compressor.compress(packed)
 
 
-def decode(kind: bytes, stored: bytes) -> Contents:
+def decode(kind: bytes, stored: bytes) -> ModelPiece:
     if len(stored) < _HEADER.size or stored[:4] != kind:
         raise TimelyTipsError(f"this is not a model {_NAMES[kind]}")
     if (found := _HEADER.unpack_from(stored)[1]) > MODEL_FORMAT:
@@ -80,11 +80,11 @@ def decode(kind: bytes, stored: bytes) -> Contents:
         if found == 1:
             table, seasons, baselines = _read(msgspec.msgpack.decode(packed, type=_Groups))
             baselines["unheard_says"] = np.zeros(len(baselines["languages"]), np.float32)
-            return Contents(*format_1.converted(table, seasons), Baselines(**baselines))
+            return ModelPiece(*format_1.upgraded(table, seasons), Baselines(**baselines))
         groups, menus = msgspec.msgpack.decode(packed, type=tuple[_Groups, tuple[MenuEntry, ...]])
         table, hours, weeks, baselines = _read(groups)
         curves = CurveRows(**hours), CurveRows(**weeks)
-        return Contents(PhraseTable(**table), *curves, Baselines(**baselines), menus)
+        return ModelPiece(PhraseTable(**table), *curves, Baselines(**baselines), menus)
     except (zstandard.ZstdError, ValueError, TypeError, KeyError) as error:
         raise TimelyTipsError(f"the model {_NAMES[kind]} is damaged: {error}") from None
 

@@ -67,7 +67,7 @@ class Shapes:
             Evidence(evidence.votes[strong], evidence.expected[strong]),
             np.exp(chances[strong] @ np.log(_SIZES)),
         )
-        curves = normalised(curves, self._usual + evidence.expected)
+        curves = centred(curves, self._usual + evidence.expected)
         return np.maximum(curves, self._parameters.lowest_score)
 
     def _weigh(self, evidence: Evidence) -> tuple[Floats, Floats, Floats]:
@@ -102,7 +102,7 @@ class Shapes:
         return np.asarray(mixes @ shapes.T)
 
 
-def normalised(curves: Floats, usual: Floats) -> Floats:
+def centred(curves: Floats, usual: Floats) -> Floats:
     """Shift curves so that the usual shout has a ratio of 1."""
     mean = (np.exp(curves) * usual).sum(axis=-1) / usual.sum(axis=-1)
     return np.asarray(curves - np.log(mean)[..., None], np.float32)

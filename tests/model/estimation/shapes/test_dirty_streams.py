@@ -131,7 +131,9 @@ def test_anonymous_texts_that_differ_only_in_numbers_are_one_voice():
 @pytest.mark.parametrize(("author", "is_pointed_out"), [("everyone", True), ("many", False)])
 def test_one_constant_user_id_is_pointed_out(author, is_pointed_out):
     estimator = Estimator(EstimationSettings())
-    estimator.snapshot(CountsInMemory(tally_of(shouts("zorp, {}", 500, author=author) + shouts("zorp", 20))))
+    estimator.snapshot(
+        CountsInMemory(tally_of(shouts("zorp, {}", 500, author=author) + shouts("zorp", 20)))
+    )
     assert estimator.has_few_voices == is_pointed_out
 
 
