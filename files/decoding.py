@@ -21,7 +21,7 @@ _AMBIGUOUS = "ambiguous_date"
 _HELD_IN_MEMORY_BYTES = 8 << 20
 
 
-class Outcome(Protocol):
+class DecodedRecords(Protocol):
     """What the decoder made of some records."""
 
     @property
@@ -31,7 +31,7 @@ class Outcome(Protocol):
     def rejects(self) -> Sequence[Reject]: ...
 
 
-Result = TypeVar("Result", bound=Outcome)
+Result = TypeVar("Result", bound=DecodedRecords)
 
 
 class DecodedBatch(NamedTuple, Generic[Result]):

@@ -13,7 +13,7 @@ from timely_tips.streams.decoders.fields.shapes import Kind
 from timely_tips.streams.decoders.rules import ShoutRules
 
 
-class Reading:
+class FileReader:
     def __init__(
         self, rules: ShoutRules, encoding: str | None, note: Callable[[str], None]
     ) -> None:

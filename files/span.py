@@ -24,7 +24,7 @@ _RECORDS_AT_ONCE = 8000
 _PATIENCE_SECONDS = 60
 
 
-class Span(NamedTuple):
+class ArrivalSpan(NamedTuple):
     since: datetime  # included
     until: datetime  # not included
 
@@ -40,7 +40,7 @@ class SpanRetraction:
         self._cluster, self._destination, self._again = cluster, destination, again
         self._decoder = Decoder(rules._replace(where_waived_for_plain=False))
 
-    def retract(self, span: Span) -> None:
+    def retract(self, span: ArrivalSpan) -> None:
         self._destination.transactions.begin(f"span-{span.since.timestamp():.0f}")
         for records in self._arrivals(span):
             self._retract(records)
@@ -80,7 +80,7 @@ class SpanRetraction:
             rejected={} if unread else checked.summary.rejected,
         )
 
-    def _arrivals(self, span: Span) -> Iterator[list[Any]]:
+    def _arrivals(self, span: ArrivalSpan) -> Iterator[list[Any]]:
         """Timestamps need not be in order, so each partition is read on to its present end."""
         topic, connection = self._cluster.topics.shouts, self._cluster.connection
         since, until = (round(moment.timestamp() * 1000) for moment in span)

@@ -12,7 +12,7 @@ from timely_tips.files.decoding import DecodedFile
 from timely_tips.files.readers.batch import FileRecord, column_key
 from timely_tips.files.readers.input_file import name_of
 from timely_tips.files.readers.rows import Row, read_rows
-from timely_tips.files.reading import Reading
+from timely_tips.files.reading import FileReader
 from timely_tips.model.counting.summary import Summary
 from timely_tips.model.errors import InvalidInputError, TimelyTipsError
 from timely_tips.model.ranking.request import MAX_TIPS
@@ -29,7 +29,7 @@ def read_tips(
     """A file's rows as a request's tips, and notes on the fields taken and the rows left out."""
     placed: list[tuple[int, int, dict[str, Any]]] = []
     notes: list[str] = []
-    reading = Reading(options.rules, options.encoding, notes.append)
+    reading = FileReader(options.rules, options.encoding, notes.append)
 
     def take(file: DecodedFile[Items]) -> None:
         for decoded in file:
@@ -67,7 +67,7 @@ def read_labels(path: Path | str, options: FileOptions) -> Iterator[Row]:
 class ItemFiles:
     """Turns files of tips or of venues into the records that store them. A later row wins."""
 
-    def __init__(self, kind: StoredKind, reading: Reading) -> None:
+    def __init__(self, kind: StoredKind, reading: FileReader) -> None:
         self.stored = 0
         self.left_out = Summary()
         self._kind, self._reading = kind, reading

@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 import msgspec
 
 from timely_tips.state.formats import Record
-from timely_tips.state.models.log import COMMIT_KEY, Commit, Piece, decode_commit, new_piece
+from timely_tips.state.models.log import COMMIT_KEY, Commit, ModelPiece, decode_commit, new_piece
 from timely_tips.state.totals.totals import Progress, summary_of
 from timely_tips.streams.kafka.log import LogReader, LogWriter
 from timely_tips.streams.kafka.topics import Cluster
@@ -22,7 +22,7 @@ class ModelPublisher:
         self._number = 0
         self._current: set[bytes] = set()  # keys of the newest snapshot and its deltas
         self._previous: set[bytes] = set()
-        self._pieces: tuple[Piece, ...] = ()
+        self._pieces: tuple[ModelPiece, ...] = ()
         self._first_offset = 0
         with closing(LogReader(cluster.connection, cluster.topics.model)) as reader:
             reader.seek({0: 0})

@@ -1,4 +1,4 @@
-"""What the three roles share: a Faust app and consumer group of their own, and a pulse."""
+"""What the three roles share: a Faust app and consumer group of their own, and a heartbeat."""
 
 import asyncio
 import logging
@@ -19,7 +19,7 @@ from timely_tips.agents.runtime import metrics
 from timely_tips.agents.runtime.heartbeats import Heartbeats
 from timely_tips.agents.runtime.settings import WorkerSettings
 from timely_tips.agents.runtime.topic_watch import TopicWatch
-from timely_tips.agents.runtime.transport import Fetch, FetchApp, FetchSchema, Reading
+from timely_tips.agents.runtime.transport import Fetch, FetchApp, FetchSchema, ReadPositions
 from timely_tips.model.errors import TimelyTipsError
 from timely_tips.streams.connection import Connection
 from timely_tips.streams.tokens import TokenProvider
@@ -64,7 +64,7 @@ class Role(ABC):
                     if self.app.consumer.is_current(fetch):
                         await self.take(fetch)
                 except Exception as error:  # Faust would log it and go on to the next event
-                    self.app.consumer.read(Reading({}))
+                    self.app.consumer.read(ReadPositions({}))
                     self._fail(error)
 
     @abstractmethod
@@ -97,7 +97,7 @@ class Role(ABC):
         for chore in self.chores():
             self.spawn(chore)
         await self._outcome
-        self.app.consumer.read(Reading({}))
+        self.app.consumer.read(ReadPositions({}))
         await self.finish()
 
     def stop(self) -> None:
@@ -139,7 +139,7 @@ class Role(ABC):
 
     async def _on_revoked(self, *_: object, **__: object) -> None:
         self.app.rebalanced.clear()
-        self.app.consumer.read(Reading({}))
+        self.app.consumer.read(ReadPositions({}))
         await self.release()
         self._committed = {}
 
@@ -154,7 +154,7 @@ class Role(ABC):
             partitions = {tp for tp in self.app.consumer.assignment() if tp.topic == self._topic}
             positions = await self.resume(partitions)
             if rebalances == self.app.rebalancing_count:
-                self.app.consumer.read(Reading(positions))
+                self.app.consumer.read(ReadPositions(positions))
                 log.info("Partitions: %s", sorted(tp.partition for tp in partitions) or "none")
 
     async def _ticks(self) -> None:
@@ -172,7 +172,7 @@ class Role(ABC):
             if (self.settings.data / self.name).exists():
                 metrics.ROCKSDB_BYTES.labels(self.name).set(_size(self.settings.data / self.name))
             await asyncio.sleep(5)
-            with suppress(TimelyTipsError):  # an outage shows in the pulse
+            with suppress(TimelyTipsError):  # an outage shows in the heartbeat
                 await asyncio.to_thread(self.watch.check)
 
 
@@ -206,7 +206,7 @@ def _new_app(settings: WorkerSettings, role: str) -> FetchApp:
         broker_request_timeout=30,
         broker_rebalance_timeout=25,
         # aiokafka sees none of our fetches, and would leave the group for good after this long.
-        # The pulse is what tells of a stalled role.
+        # The heartbeat is what tells of a stalled role.
         broker_max_poll_interval=timedelta(days=36_500),
         consumer_max_fetch_size=1 << 19,
         consumer_metadata_max_age_ms=10_000,

@@ -22,7 +22,7 @@ from faust.types.tuples import ConsumerMessage
 from rocksdict import Rdict
 
 from timely_tips.state.rocks import open_rocks
-from timely_tips.streams.kafka.batches import Batch, Piece, split_batches, unpack_pieces
+from timely_tips.streams.kafka.batches import Piece, RecordBatch, split_batches, unpack_pieces
 
 Result = TypeVar("Result")
 
@@ -30,7 +30,7 @@ _FETCH_WAIT_SECONDS = 0.25
 _COMMIT_SECONDS = 3
 
 
-class Reading:
+class ReadPositions:
     """Where to read each partition next. A rebalance replaces it, which voids its fetches."""
 
     def __init__(self, positions: Mapping[TP, int]) -> None:
@@ -41,11 +41,11 @@ class Reading:
 class Fetch(NamedTuple):
     """A partition's records from one offset up to another, still packed as they came."""
 
-    reading: Reading
+    reading: ReadPositions
     partition: TP
     start: int
     end: int
-    batches: list[Batch]
+    batches: list[RecordBatch]
 
     def pieces(self) -> Iterator[Piece]:
         """The records, a few megabytes at a time. Make room for a piece before taking the next."""
@@ -77,7 +77,7 @@ class _Packed:
         self.next_fetch_offset = offset
         self._data, self._aborted = fetched.data, aborted or ()
 
-    def __iter__(self) -> Iterator[tuple[int, int, list[Batch]]]:
+    def __iter__(self) -> Iterator[tuple[int, int, list[RecordBatch]]]:
         start, batches = self.next_fetch_offset, split_batches(self._data, self._aborted)
         self.next_fetch_offset = max(batches[-1].end, start)
         yield start, self.next_fetch_offset, batches
@@ -87,13 +87,15 @@ def _keep_fetches_packed() -> None:
     fetcher.MemoryRecords, fetcher.PartitionRecords = _Fetched, _Packed
 
 
-def _seek(kafka: Any, reading: Reading, partitions: set[TP]) -> None:
+def _seek(kafka: Any, reading: ReadPositions, partitions: set[TP]) -> None:
     for tp in partitions & reading.to_seek:
         kafka.seek(TopicPartition(*tp), reading.positions[tp])
         reading.to_seek.remove(tp)
 
 
-def _fetches(kafka: Any, reading: Reading, partitions: set[TP], arrived: Any) -> Iterator[Fetch]:
+def _fetches(
+    kafka: Any, reading: ReadPositions, partitions: set[TP], arrived: Any
+) -> Iterator[Fetch]:
     """A partition also moves on with no batches, when the consumer skips deleted records."""
     for tp in partitions:
         state, start = _state(kafka, tp), reading.positions[tp]
@@ -110,7 +112,7 @@ def _state(kafka: Any, tp: TP) -> Any:
 
 
 class _Thread(driver.AIOKafkaConsumerThread):
-    reading = Reading({})
+    reading = ReadPositions({})
 
     def _create_worker_consumer(self, transport: Any) -> Any:
         _keep_fetches_packed()
@@ -166,7 +168,7 @@ class Consumer(driver.Consumer):
     _thread: _Thread
     _fetch_numbers = count(1)
 
-    def read(self, reading: Reading) -> None:
+    def read(self, reading: ReadPositions) -> None:
         self._thread.reading = reading
 
     def is_current(self, fetch: Fetch) -> bool:
@@ -248,7 +250,7 @@ class Consumer(driver.Consumer):
         )
 
     async def perform_seek(self) -> None:
-        """Positions come from the `Reading`, not from the group."""
+        """Positions come from the `ReadPositions`, not from the group."""
 
     def on_buffer_full(self, tp: TP) -> None:
         """A full queue already holds up the fetcher. Faust would also pause the partition."""
@@ -290,7 +292,7 @@ class FetchApp(faust.App):
 
 
 class SideConsumer:
-    """Reads one more topic outside the group: those of its partitions that the `Reading` names.
+    """Reads one more topic outside the group: those of its partitions that have a position.
 
     Faust would share such a topic out by itself, apart from the tables that it is counted into.
     """

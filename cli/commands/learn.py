@@ -24,7 +24,7 @@ from timely_tips.cli.output.terminal import note, print_json, progress_bars
 from timely_tips.files.intake import Intake
 from timely_tips.files.learning import FolderDestination
 from timely_tips.files.ledger.ledger import Ledger
-from timely_tips.files.reading import Reading
+from timely_tips.files.reading import FileReader
 from timely_tips.model.estimation.settings import EstimationSettings
 from timely_tips.state.folder.counts import learning_in
 from timely_tips.state.folder.learned import load_sketch, refresh_folder, save_sketch
@@ -61,7 +61,7 @@ def learn(
     files, it only refreshes the model.
     """
     sys.setswitchinterval(0.0005)  # the counting thread needs the interpreter between kernels
-    reading = Reading(rules, encoding, note)
+    reading = FileReader(rules, encoding, note)
     with learning_in(data) as store:
         stored = store_items(item_files, reading, partial(_store, data))
         sketch = load_sketch(data, warn=note)

@@ -119,16 +119,16 @@ def _plot(
     language: int,
     day: int | None,
 ) -> None:
-    from timely_tips.cli.output.plot import Curves, save_plot
+    from timely_tips.cli.output.plot import PlottedPhrase, save_plot
 
-    curves = [Curves(each.phrase, each.timeliness, each.seasonality) for each in described]
+    curves = [PlottedPhrase(each.phrase, each.timeliness, each.seasonality) for each in described]
     if raw:
         counted, baseline = model.describe(raw, language), model.baseline(language)
         if not any(counted.by_hour):
             raise InvalidInputError("unknown_phrase", f"--raw: no hourly counts for {raw[:60]!r}")
         shares = smoothed(np.array(counted.by_hour), _RAW_SMOOTHING * baseline)
         week = np.log(shares / baseline).tolist()
-        curves.append(Curves(f"{counted.phrase}, all mentions", week, dashed=True))
+        curves.append(PlottedPhrase(f"{counted.phrase}, all mentions", week, dashed=True))
     save_plot(path, curves, day)
     for each in described:
         if not (each.time_sensitive or each.seasonal):

@@ -26,7 +26,7 @@ from timely_tips.cli.output.file_report import (
 from timely_tips.cli.output.terminal import note, number_of, print_json
 from timely_tips.files.intake import Intake
 from timely_tips.files.ledger.ledger import Ledger
-from timely_tips.files.reading import Reading
+from timely_tips.files.reading import FileReader
 from timely_tips.files.sending import ClusterDestination
 from timely_tips.model.counting.summary import Summary
 from timely_tips.state.formats import Record
@@ -71,7 +71,7 @@ def publish(
         ensure_optional_topics(cluster, [topic], create_topics, partitions)
         write_keyed(cluster.connection, topic, chain.from_iterable(batches))
 
-    reading = Reading(rules, encoding, note)
+    reading = FileReader(rules, encoding, note)
     stored = store_items(item_files, reading, write)
     sent, facts = Summary(), {"already_published": 0}
     if files:

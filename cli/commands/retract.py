@@ -18,9 +18,9 @@ from timely_tips.cli.output.terminal import note, number_of, print_json, progres
 from timely_tips.files.intake import Intake
 from timely_tips.files.learning import FolderDestination
 from timely_tips.files.ledger.ledger import Ledger
-from timely_tips.files.reading import Reading
+from timely_tips.files.reading import FileReader
 from timely_tips.files.sending import ClusterDestination
-from timely_tips.files.span import Span, SpanRetraction
+from timely_tips.files.span import ArrivalSpan, SpanRetraction
 from timely_tips.model.clock.stamps import read_stamp
 from timely_tips.model.counting.admission import AdmissionSketch
 from timely_tips.model.counting.summary import Summary
@@ -69,7 +69,7 @@ def retract(
     span = _span(arrived_since, arrived_until, rules.timezone)
     if bool(files) == bool(span):
         raise click.UsageError("Give either FILE... or --arrived-since and --arrived-until.")
-    reading = Reading(rules, encoding, note)
+    reading = FileReader(rules, encoding, note)
     done: Intake | SpanRetraction
     if cluster := location.cluster:
         with closing(_destination(cluster, create_topics, dry_run)) as destination:
@@ -105,13 +105,13 @@ def retract(
     raise_failures(reading)
 
 
-def _span(since: str | None, until: str | None, zone: tzinfo | None) -> Span | None:
+def _span(since: str | None, until: str | None, zone: tzinfo | None) -> ArrivalSpan | None:
     if not (since or until):
         return None
     if not (since and until):
         raise click.UsageError("Give both --arrived-since and --arrived-until.")
     moments = (read_stamp(stamp)[0] for stamp in (since, until))
-    span = Span(*(moment.replace(tzinfo=moment.tzinfo or zone or UTC) for moment in moments))
+    span = ArrivalSpan(*(moment.replace(tzinfo=moment.tzinfo or zone or UTC) for moment in moments))
     if span.since >= span.until:
         raise click.UsageError("--arrived-since must be earlier than --arrived-until.")
     return span
@@ -125,7 +125,7 @@ def _destination(cluster: Cluster, create_topics: bool, dry_run: bool) -> Cluste
     return ClusterDestination(cluster, Ledger(checks_clocks=True), create_topics, dry_run)
 
 
-def _retract_span(retraction: SpanRetraction, span: Span) -> None:
+def _retract_span(retraction: SpanRetraction, span: ArrivalSpan) -> None:
     note(f"Reading what arrived from {span.since.isoformat()} until {span.until.isoformat()}.")
     with progress_bars() as bars:
         bars.add_task("Reading the topic", total=None)
@@ -142,7 +142,7 @@ def _retract_span(retraction: SpanRetraction, span: Span) -> None:
 def _retract_in(
     folder: Path,
     files: tuple[str, ...],
-    reading: Reading,
+    reading: FileReader,
     estimation: EstimationSettings,
     buffer_bytes: int,
     dry_run: bool,

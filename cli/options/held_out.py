@@ -7,7 +7,7 @@ import numpy as np
 from timely_tips.cli.output.file_report import raise_failures
 from timely_tips.cli.output.terminal import note
 from timely_tips.files.decoding import DecodedFile
-from timely_tips.files.reading import Reading
+from timely_tips.files.reading import FileReader
 from timely_tips.model.counting.slots import hour_parts
 from timely_tips.model.errors import TimelyTipsError
 from timely_tips.model.evaluation.shouts import TimedText
@@ -21,7 +21,7 @@ _MOST_SHOUTS = 20_000  # chosen: more hardly narrow the interval
 def sampled_shouts(path: str, rules: ShoutRules, encoding: str | None) -> list[TimedText]:
     """A fair sample of those whose local hour is known, the same on every run."""
     sample: list[tuple[float, TimedText]] = []
-    chance, reading = Random(0), Reading(rules, encoding, note)
+    chance, reading = Random(0), FileReader(rules, encoding, note)
 
     def take(file: DecodedFile[Checked]) -> None:
         for batch in file:

@@ -7,7 +7,7 @@ from timely_tips.cli.output.terminal import note, number_of, progress_bars
 from timely_tips.files.decoding import DecodedFile
 from timely_tips.files.intake import Intake
 from timely_tips.files.readers.input_file import name_of
-from timely_tips.files.reading import Reading
+from timely_tips.files.reading import FileReader
 from timely_tips.files.tips import ItemFiles
 from timely_tips.model.counting.summary import Summary
 from timely_tips.model.errors import TimelyTipsError
@@ -17,7 +17,7 @@ from timely_tips.streams.decoders.checked import Checked
 from timely_tips.streams.decoders.decoder import Decoder
 
 
-def take_shouts(paths: Sequence[str], reading: Reading, intake: Intake) -> None:
+def take_shouts(paths: Sequence[str], reading: FileReader, intake: Intake) -> None:
     with progress_bars() as bars:
 
         def take(file: DecodedFile[Checked]) -> None:
@@ -31,7 +31,7 @@ def take_shouts(paths: Sequence[str], reading: Reading, intake: Intake) -> None:
 
 def store_items(
     item_files: Mapping[StoredKind, Sequence[str]],
-    reading: Reading,
+    reading: FileReader,
     write: Callable[[StoredKind, Iterator[list[Record]]], None],
 ) -> dict[str, int]:
     """Store files of tips and venues, and return how many there were of each."""
@@ -63,6 +63,6 @@ def left_out(summary: Summary) -> Iterator[str]:
             yield f"{verb}: " + ", ".join(f"{n:,} {reason}" for reason, n in reasons.items())
 
 
-def raise_failures(reading: Reading) -> None:
+def raise_failures(reading: FileReader) -> None:
     if reading.failures:
         raise TimelyTipsError("\n".join(reading.failures))

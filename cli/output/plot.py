@@ -40,14 +40,14 @@ _STYLE: dict[Any, Any] = {
 _LONGEST_LABEL = 40
 
 
-class Curves(NamedTuple):
+class PlottedPhrase(NamedTuple):
     label: str
     week: Sequence[float]
     year: Sequence[float] = ()
     dashed: bool = False
 
 
-def save_plot(path: Path, phrases: Sequence[Curves], day: int | None) -> None:
+def save_plot(path: Path, phrases: Sequence[PlottedPhrase], day: int | None) -> None:
     """One day if `day` is given. Otherwise the week, and the year if any phrase has a season."""
     fonts = [font for font in _FONTS if font in get_font_names()]
     image = BytesIO()
@@ -61,7 +61,7 @@ def save_plot(path: Path, phrases: Sequence[Curves], day: int | None) -> None:
         note("No installed font has some of these letters. Install the Noto fonts, or plot an SVG.")
 
 
-def _figure(phrases: Sequence[Curves], day: int | None) -> Figure:
+def _figure(phrases: Sequence[PlottedPhrase], day: int | None) -> Figure:
     with_year = day is None and any(any(curves.year) for curves in phrases)
     size = (10 if day is None else 7.5, 6.4 if with_year else 4)
     figure = Figure(size, layout="constrained")
@@ -87,7 +87,7 @@ def _figure(phrases: Sequence[Curves], day: int | None) -> Figure:
 
 
 def _draw(
-    axes: Axes, phrases: Sequence[Curves], scores: Sequence[Sequence[float]], buckets: range
+    axes: Axes, phrases: Sequence[PlottedPhrase], scores: Sequence[Sequence[float]], buckets: range
 ) -> None:
     """A score stands in the middle of its bucket. Weeks and years are cycles, so the ends join."""
     shown = np.arange(buckets.start - 1, buckets.stop + 1)

@@ -22,7 +22,7 @@ _INFO, _RECOMMENDS, _WARNS = range(len(STANCES))
 _IS_TRAINED = np.isin(LANGUAGES, ["und", "en", "es", "pt"])  # by language code
 
 
-class Thresholds(NamedTuple):
+class StanceThresholds(NamedTuple):
     """On the two probabilities. Fitted by tools/stance/build.py, and kept with the weights."""
 
     recommends: float  # a tip recommends if it is at least this likely to
@@ -44,7 +44,7 @@ class _File(msgspec.Struct):
 class StanceModel:
     index: WordingIndex
     weights: Floats  # [column, regression]
-    thresholds: Thresholds
+    thresholds: StanceThresholds
 
     @staticmethod
     @cache
@@ -55,7 +55,9 @@ class StanceModel:
         ]
         rows = [file.signals[name] for name in StanceSignals._fields]
         rows += [weights for terms in file.terms.values() for weights in terms.values()]
-        return StanceModel(WordingIndex(wordings), np.array(rows), Thresholds(**file.thresholds))
+        return StanceModel(
+            WordingIndex(wordings), np.array(rows), StanceThresholds(**file.thresholds)
+        )
 
     def to_json(self) -> bytes:
         """What `shipped` reads, with a line for each weight so that two files can be compared."""

@@ -18,7 +18,7 @@ COMMIT_KEY = b"commit"
 _CHUNK_BYTES = 900_000
 
 
-class Piece(msgspec.Struct, frozen=True, array_like=True):
+class ModelPiece(msgspec.Struct, frozen=True, array_like=True):
     """A snapshot or a delta."""
 
     name: str
@@ -33,7 +33,7 @@ class Commit(Versioned, frozen=True):
     refreshed_at: datetime
     summary: Summary
     ends: dict[str, int] = msgspec.field(default_factory=dict)  # how far each source is counted
-    pieces: tuple[Piece, ...] = ()  # a snapshot, then its deltas
+    pieces: tuple[ModelPiece, ...] = ()  # a snapshot, then its deltas
     first_offset: int = 0  # where the snapshot starts on the topic
     # The topic's end when the writer took over, so a deposed writer's commits are told apart.
     epoch: int = 0
@@ -48,9 +48,9 @@ def decode_commit(value: bytes) -> Commit:
     return msgspec.json.decode(value, type=Commit)
 
 
-def new_piece(content: bytes) -> tuple[Piece, list[Record]]:
+def new_piece(content: bytes) -> tuple[ModelPiece, list[Record]]:
     starts = range(0, len(content), _CHUNK_BYTES)
-    piece = Piece(secrets.token_hex(6), len(starts))
+    piece = ModelPiece(secrets.token_hex(6), len(starts))
     chunks = (content[start : start + _CHUNK_BYTES] for start in starts)
     return piece, list(zip(piece.record_keys(), chunks, strict=True))
 
@@ -91,6 +91,6 @@ class ModelAssembler:
         self.commit, self.version = commit, commit.version(model)
         return True
 
-    def _take(self, pieces: Sequence[Piece]) -> Iterator[bytes]:
+    def _take(self, pieces: Sequence[ModelPiece]) -> Iterator[bytes]:
         for piece in pieces:
             yield b"".join(map(self._chunks.pop, piece.record_keys()))

@@ -33,7 +33,7 @@ from timely_tips.streams.decoders.matching import PATHS_SHOWN, MatchCheck
 from timely_tips.streams.decoders.moments import is_zoneless_utc, local_times, whole_stamps
 from timely_tips.streams.decoders.outcomes import Reject, SkipError, rejects_among, skips_among
 from timely_tips.streams.decoders.privacy import looks_private
-from timely_tips.streams.decoders.rows import Changes, RowReader, changes_in
+from timely_tips.streams.decoders.rows import RowChanges, RowReader, changes_in
 from timely_tips.streams.decoders.rules import ShoutRules
 from timely_tips.streams.decoders.times import DateOrder, date_orders_shown, standard_time
 
@@ -99,7 +99,7 @@ class Decoder:
         check.raise_if_judged()
         return False
 
-    def _parse(self, part: _Part) -> tuple[Changes, Faults]:
+    def _parse(self, part: _Part) -> tuple[RowChanges, Faults]:
         table, faults = self._parser.parse(*part)
         changes = changes_in(table)
         for position, operation in changes.operations.items():
@@ -155,7 +155,7 @@ class Decoder:
         return columns, faults
 
     def _retractions(
-        self, changes: Changes, new: ShoutColumns, new_faults: Faults
+        self, changes: RowChanges, new: ShoutColumns, new_faults: Faults
     ) -> tuple[Checked | None, Faults]:
         """The old rows that were counted, and the records whose new rows must not be."""
         positions = list(changes.old_rows)

@@ -21,22 +21,22 @@ _PAGE_DEPTH = 3
 _TEXT_KEYS = frozenset(map(spelling, FIELDS["shout"]["text"].paths.split()))
 
 
-class Changes(NamedTuple):
+class RowChanges(NamedTuple):
     table: Table  # for each record: the row that it adds
     operations: dict[int, str]  # of the records that are change events
     old_rows: dict[int, Row]  # that updates and deletes take back
 
 
-def changes_in(table: Table) -> Changes:
+def changes_in(table: Table) -> RowChanges:
     if CHANGE_KEYS.isdisjoint(table.keys):
-        return Changes(table, {}, {})
+        return RowChanges(table, {}, {})
     rows, operations, old_rows = table.rows(), {}, {}
     for position, change in enumerate(map(change_in, rows)):
         if change:
             rows[position], operations[position] = change.after, change.operation
             if change.operation in ("u", "d"):
                 old_rows[position] = change.before
-    return Changes(Table(rows), operations, old_rows)
+    return RowChanges(Table(rows), operations, old_rows)
 
 
 class RowReader:

@@ -49,7 +49,7 @@ class KafkaRecord(Protocol):
     def value(self) -> bytes | None: ...
 
 
-class Batch(NamedTuple):
+class RecordBatch(NamedTuple):
     start: int
     end: int
     data: bytes | None  # None for a transaction's marker, or an aborted transaction's records
@@ -73,7 +73,7 @@ class _Overlong(NamedTuple):
     value: bytes
 
 
-def split_batches(data: bytes, aborted: Iterable[tuple[int, int]]) -> list[Batch]:
+def split_batches(data: bytes, aborted: Iterable[tuple[int, int]]) -> list[RecordBatch]:
     """The whole batches of a fetch. `aborted` has the producer and first offset of transactions."""
     upcoming = sorted(aborted, key=lambda transaction: -transaction[1])
     aborting: set[int] = set()
@@ -87,7 +87,7 @@ def split_batches(data: bytes, aborted: Iterable[tuple[int, int]]) -> list[Batch
         if (
             version < 2
         ):  # written before Kafka 0.11, when a batch bore the offset of its last record
-            batches.append(Batch(offset, offset + 1, batch))
+            batches.append(RecordBatch(offset, offset + 1, batch))
             continue
         checksum, attributes, last, producer, _ = _HEADER.unpack_from(batch)
         if crc32c(memoryview(batch)[_ATTRIBUTES_AT:]) != checksum:
@@ -100,11 +100,11 @@ def split_batches(data: bytes, aborted: Iterable[tuple[int, int]]) -> list[Batch
             if not is_wanted and any(r.key == _ABORT_KEY for r in DefaultRecordBatch(batch)):
                 aborting.discard(producer)
             is_wanted = is_wanted and producer not in aborting
-        batches.append(Batch(offset, offset + last + 1, batch if is_wanted else None))
+        batches.append(RecordBatch(offset, offset + last + 1, batch if is_wanted else None))
     return batches
 
 
-def unpack_pieces(batches: Iterable[Batch], start: int, end: int) -> Iterator[Piece]:
+def unpack_pieces(batches: Iterable[RecordBatch], start: int, end: int) -> Iterator[Piece]:
     """Pieces that cover the offsets from `start` to `end`, each made only when it is asked for."""
     records: list[KafkaRecord] = []
     size = passed_over = 0

@@ -9,7 +9,7 @@ from support.asking import ask, replies_in, request_of
 from support.kafka import eventually, produce, records_in
 from support.recount import simple_shouts
 from support.workers import Worker, await_shouts
-from timely_tips.agents.runtime import heartbeats as pulse
+from timely_tips.agents.runtime import heartbeats
 from timely_tips.streams.kafka.admin import ensure_topics
 from timely_tips.streams.kafka.connect import open_producer
 
@@ -90,7 +90,7 @@ def test_a_stalled_role_fails_the_health_check(cluster, tmp_path):
     with Worker(cluster, tmp_path / "a", "--roles", "score,count") as worker:
         assert worker.ready().http("/healthz")[0] == 200
         os.kill(worker.pid_of("count"), signal.SIGSTOP)
-        eventually(lambda: worker.http("/healthz")[0] == 503, 3 * pulse.HEALTHY_SECONDS)
+        eventually(lambda: worker.http("/healthz")[0] == 503, 3 * heartbeats.HEALTHY_SECONDS)
         assert worker.http("/healthz")[1] == b"stalled: count\n"
         assert ask(cluster, request_of("tea"))["tips"]
         assert worker.log().count("score: Partitions") == 1  # the counter's eviction paused nothing

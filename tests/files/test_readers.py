@@ -19,7 +19,7 @@ from hypothesis import strategies as st
 
 from timely_tips.files.readers import batch, input_file, json_document
 from timely_tips.files.readers.rows import read_rows
-from timely_tips.files.reading import Reading
+from timely_tips.files.reading import FileReader
 from timely_tips.streams.decoders.decoder import Decoder
 from timely_tips.streams.decoders.rules import ShoutRules
 
@@ -86,7 +86,7 @@ class Read:
 
     def __init__(self, path, encoding=None, **rules):
         self.shouts, self.hours, notes = [], [], []
-        reading = Reading(ShoutRules(**rules), encoding, notes.append)
+        reading = FileReader(ShoutRules(**rules), encoding, notes.append)
         reading.read(path, "shout", Decoder.check, self._take)
         self.notes = "\n".join(notes).replace(str(path), "FILE")
         self.failures = "\n".join(reading.failures).replace(str(path), "FILE")

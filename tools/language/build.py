@@ -169,9 +169,8 @@ def dish_words() -> set[str]:
     words = set()
     for path in (HERE.parent / "menu" / "lexicon").glob("*.txt"):
         for group in path.read_text(encoding="utf-8").split("\n["):
-            heading, _, entries = group.partition("\n")
-            if "lang=" not in heading:
-                words.update(WORD.findall(entries.lower()))
+            _heading, _, entries = group.partition("\n")
+            words.update(WORD.findall(entries.lower()))
     return words | {word + "s" for word in words if len(word) > 3}
 
 

@@ -21,7 +21,7 @@ from timely_tips.model.arrays import Floats
 from timely_tips.model.linear.fitting import fit_weights, folds_of
 from timely_tips.model.linear.words import WordingIndex, wordings_in
 from timely_tips.model.stance.features import StanceSignals, stance_features, without_accents
-from timely_tips.model.stance.model import STANCE_FILE, StanceModel, Thresholds
+from timely_tips.model.stance.model import STANCE_FILE, StanceModel, StanceThresholds
 from timely_tips.model.stance.stances import STANCES
 from timely_tips.model.text.language_codes import ENGLISH, LANGUAGES, language_code
 from timely_tips.model.text.tokens import tokenise
@@ -97,17 +97,19 @@ def fit(examples: list[Example]) -> tuple[WordingIndex, Floats]:
     return index, fit_weights(features, targets, weights, start, start + PENALTY)
 
 
-def best_thresholds(chances: Floats, truth) -> Thresholds:
+def best_thresholds(chances: Floats, truth) -> StanceThresholds:
     """The most recommendations found within both limits. A warning needs even odds."""
 
-    def found(thresholds: Thresholds) -> int:
+    def found(thresholds: StanceThresholds) -> int:
         promoted = truth[thresholds.stances(*chances) == RECOMMENDS]
         is_safe = np.mean(promoted == WARNS) <= MOST_WARNINGS
         is_precise = np.mean(promoted == RECOMMENDS) >= LEAST_PRECISION
         return int(np.sum(promoted == RECOMMENDS)) * (is_safe and is_precise)
 
     grid = product(range(50, 96, 5), range(2, 21))
-    return max((Thresholds(least / 100, doubt / 100, 0.5) for least, doubt in grid), key=found)
+    return max(
+        (StanceThresholds(least / 100, doubt / 100, 0.5) for least, doubt in grid), key=found
+    )
 
 
 def report(name: str, said, truth) -> None:

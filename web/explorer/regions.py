@@ -21,7 +21,7 @@ _BELTS = {
 }
 
 
-class Group(Struct):
+class PlaceGroup(Struct):
     """Places with one year: most of each of `areas`, and `places` besides."""
 
     areas: list[str]
@@ -29,7 +29,7 @@ class Group(Struct):
     seasonality: list[float]
 
 
-def regional_seasons(model: Model, text: str, language: int) -> list[Group]:
+def regional_seasons(model: Model, text: str, language: int) -> list[PlaceGroup]:
     """The groups of places where the phrase has a season, the widest first."""
     regions = _regions()
     curves = model.seasons(text, language, list(regions)).astype(float).round(3) + 0.0  # no -0.0
@@ -38,7 +38,7 @@ def regional_seasons(model: Model, text: str, language: int) -> list[Group]:
         members[curve.tobytes()].append(place)
     members.pop(bytes(curves[0].nbytes), None)  # no season
     widest = sorted(members.items(), key=lambda item: -len(item[1]))[:MOST_GROUPS]
-    return [Group(*_names(group), np.frombuffer(curve).tolist()) for curve, group in widest]
+    return [PlaceGroup(*_names(group), np.frombuffer(curve).tolist()) for curve, group in widest]
 
 
 @cache

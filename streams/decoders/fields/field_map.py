@@ -19,8 +19,8 @@ from timely_tips.streams.decoders.fields.found import Found, Path
 from timely_tips.streams.decoders.fields.paths import (
     Column,
     columns_in,
+    objects_in,
     spelling,
-    table_of,
     ways_to,
 )
 from timely_tips.streams.decoders.fields.shapes import (
@@ -105,7 +105,7 @@ class FieldMap:
         for key in sorted(keys, key=lambda key: (_envelope_rank(key), key)):
             column = table.column(key)
             opened = [at for at in closed if column[at] is not None]
-            inside = table_of([column[at] for at in opened])
+            inside = objects_in([column[at] for at in opened])
             found.overlay(opened, self.find(inside, envelopes - 1), (key,))
             mains = found[self._main]
             closed = [at for at in closed if mains[at] is None]

@@ -52,7 +52,7 @@ def columns_in(
             if spelled in wanted:
                 yield spelled, column
             if spelled in on_the_way and spelled != prefix:
-                yield from columns_in(table_of(column.values), wanted, on_the_way, column.path)
+                yield from columns_in(objects_in(column.values), wanted, on_the_way, column.path)
 
 
 def paths_in(value: Any, above: str = "", depth: int = 5) -> Iterator[str]:
@@ -67,7 +67,7 @@ def paths_in(value: Any, above: str = "", depth: int = 5) -> Iterator[str]:
         yield above[:-1]
 
 
-def table_of(values: list[Any]) -> Table:
+def objects_in(values: list[Any]) -> Table:
     """The objects in a column. A list has its indexes as keys, and any other value has none."""
     kinds = set(map(type, values))
     if kinds == {dict}:

@@ -126,7 +126,7 @@ FIELDS: dict[Kind, dict[str, Field]] = {
         "likes": Field(
             "likes likes.count like_count agree_count compliment_count favorite_count "
             "favourites_count upvotes",
-            values.count,
+            values.how_many,
         ),
     },
     "venue": {

@@ -153,10 +153,10 @@ def any_offset(value: Any) -> int | None:
     return minutes(number / 60 if abs(number) > MAX_OFFSET_MINUTES else number)
 
 
-def count(value: Any) -> float | None:
+def how_many(value: Any) -> float | None:
     """What is no number is no value: a tip is worth more than its likes.
 
-    >>> count("1,200"), count("1.2K"), count("4 likes"), count("NA"), count("-")
+    >>> how_many("1,200"), how_many("1.2K"), how_many("4 likes"), how_many("NA"), how_many("-")
     (1200.0, 1200.0, 4.0, None, None)
     """
     value = scalar(value)
