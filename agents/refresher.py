@@ -75,7 +75,7 @@ class Refresher:
             publisher = stack.enter_context(closing(ModelPublisher(cluster)))
             live = stack.enter_context(closing(LiveEstimation(self._settings)))
             for gauge in (metrics.LEARNING_GAIN, metrics.VERDICTS_FLIPPED, metrics.FEW_VOICES):
-                stack.callback(gauge.set, 0)  # only the elected refresher speaks
+                stack.callback(gauge.set, 0)  # so that a standby shows no old value
             self._start_afresh(live)
             wait = 0.0
             while self._carry_on():
@@ -98,7 +98,7 @@ class Refresher:
         pause = refresh_pause(self._settings.refresh_seconds, self._seconds_taken, has_backlog)
         return max(self._started_at + pause - monotonic(), 0)
 
-    def _refresh(self, totals: Totals, publisher: ModelPublisher, lists: str) -> None:
+    def _refresh(self, totals: Totals, publisher: ModelPublisher, lists_digest: str) -> None:
         started = self._started_at = monotonic()
         changes, progress = totals.take_changes(), totals.progress()
         summary = summary_of(progress)
@@ -115,7 +115,7 @@ class Refresher:
             self._last.delta_size += len(piece)
         else:
             kind, piece = "unchanged", b""
-        commit = publisher.commit(progress, lists)
+        commit = publisher.commit(progress, lists_digest)
         if piece:
             self._report(commit, kind, piece)
         self._seconds_taken = monotonic() - started
@@ -128,7 +128,7 @@ class Refresher:
         flipped = self._verdicts.flipped_by(SNAPSHOT if is_whole else DELTA, piece)
         before, self._reported = self._reported, commit.summary
         message = f"Published model {commit.number}, of {commit.summary.shouts:,} shouts"
-        if before:  # the first version of a term has none to be compared with
+        if before:  # the first version since this process was elected has none to compare with
             retracted = commit.summary.retracted - before.retracted
             new = commit.summary.shouts - before.shouts + retracted
             message += f": {new:,} new, {retracted:,} retracted, {flipped:,} verdicts flipped"

@@ -1,8 +1,8 @@
 """One partition's records, and the two chains of segments that they become.
 
-A record can both give a shout and take one back, as a Debezium update does. What goes against the
-partition's grain is counted in a second, opposite chain over the same offsets. That chain is
-extended only when there is something to put in it, and always before the main one. Therefore:
+A record can both give a shout and take one back, as a Debezium update does. A retraction on the
+shouts topic, or the reverse, is counted in a second, opposite chain over the same offsets. That
+chain is extended only when there is something to put in it, and always before the main one. So:
 
 - Counting resumes at the main chain's end, and nothing of the opposite chain is missing before it.
   If the opposite chain ends earlier, however much, the records between had nothing for it.

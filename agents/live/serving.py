@@ -35,7 +35,8 @@ class Venues(Protocol):
 class Serving:
     """`version` and `answerer` are each replaced in one step, so any thread may read them.
 
-    `flags` beat the stored settings, so that a change can be tried before it is stored.
+    A command's `flags` beat the stored settings, so that a change can be tried before it is stored.
+    A worker's do not: see `WorkerServing`.
     """
 
     version: ModelVersion

@@ -47,7 +47,7 @@ class ModelPublisher:
         self._pieces += (piece,)
         self._number += 1
 
-    def commit(self, progress: dict[str, Progress], lists: str = "") -> Commit:
+    def commit(self, progress: dict[str, Progress], lists_digest: str = "") -> Commit:
         """Make what was added a version. With nothing added, this says that it is still fresh."""
         commit = Commit(
             number=self._number,
@@ -57,7 +57,7 @@ class ModelPublisher:
             pieces=self._pieces,
             first_offset=self._first_offset,
             epoch=self._epoch,
-            lists=lists,
+            lists=lists_digest,
         )
         self._write([(COMMIT_KEY, msgspec.json.encode(commit))])
         return commit

@@ -140,7 +140,7 @@ class _Thread(driver.AIOKafkaConsumerThread):
         return await self._take()
 
     async def _take(self) -> dict[TP, list[Any]]:
-        """What has arrived: changelog records one by one, and the rest folded."""
+        """What has arrived: changelog records one by one, and a `Fetch` for any other partition."""
         kafka, reading = self._ensure_consumer(), self.reading
         if kafka._closed:
             raise ConsumerStoppedError

@@ -29,7 +29,7 @@ def count(shouts: Shouts, sketch: AdmissionSketch | None) -> Tally:
     rows = numbered.phrases[:, ID].argsort()
 
     data, row_starts, cursors = _lay_out(numbered, rows, text)
-    for slots in (shouts.hour_slots, shouts.season_slots):
+    for slots in (shouts.hour_slots, shouts.week_slots):
         _fill(data, cursors, numbered, slots, slots.argsort())
     data.resize(_close_up(data, row_starts, cursors[rows]), refcheck=False)
     return Tally(data)

@@ -21,7 +21,7 @@ class Shouts(NamedTuple):
     texts: Texts
     languages: Ints
     hour_slots: Ints  # NO_SLOT where the hour is unknown
-    season_slots: Ints
+    week_slots: Ints
 
     @classmethod
     def of(

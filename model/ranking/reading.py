@@ -174,7 +174,8 @@ class Reader:
 
         facts = np.zeros(len(texts), _FACTS)
         facts["language"], facts["is_sure"] = languages, are_sure
-        facts["quality"], facts["flaw"] = quality, is_spam * SPAM + is_low * LOW_QUALITY
+        facts["quality"] = quality
+        facts["flaw"] = np.where(is_spam, SPAM, is_low * LOW_QUALITY)
         facts["stance"] = self._stance.judge(tokens, languages)
         facts["word_count"], facts["gist_count"] = np.diff(tokens.bounds), np.diff(gists.bounds)
         facts["is_negative"], facts["tiebreak"] = gists.are_negative, gists.tiebreaks

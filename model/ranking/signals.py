@@ -26,7 +26,7 @@ _HALF_AGE_DAYS = 3 * 365  # menus and prices change over a few years
 class SignalInputs(NamedTuple):
     """What is known about some tips. Each array has a value for each tip."""
 
-    tips: Sequence[Any]  # the request's `Tip`s, whose module is built on this one
+    tips: Sequence[Any]  # the request's `Tip`s; `Any` because request.py imports this file
     timeliness: Floats  # the sum over its phrases
     seasonality: Floats
     quality: Floats

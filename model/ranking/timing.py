@@ -90,11 +90,11 @@ def _overrule(
     """A statement is one more term: the one that takes the sum to what the tip says."""
     schedule, all_year = statement.schedule, statement.all_year
     if schedule and hour is not None:
-        words, words_verdict = timing.timeliness.item(tip), VERDICTS[timing.verdict_codes.item(tip)]
-        total, verdict = schedule.at(hour, words, words_verdict, weekend)
-        if abs(total - words) >= _LEAST_PRINTED or verdict != words_verdict:
+        before, old_verdict = timing.timeliness.item(tip), VERDICTS[timing.verdict_codes.item(tip)]
+        total, verdict = schedule.at(hour, before, old_verdict, weekend)
+        if abs(total - before) >= _LEAST_PRINTED or verdict != old_verdict:
             timing.timeliness[tip], timing.verdict_codes[tip] = total, VERDICTS.index(verdict)
-            timing.stated.append(StatedTerm(tip, schedule.quote, total - words, 0.0))
+            timing.stated.append(StatedTerm(tip, schedule.quote, total - before, 0.0))
     if all_year and timing.seasonality[tip] < 0:
         timing.stated.append(StatedTerm(tip, all_year, 0.0, -timing.seasonality.item(tip)))
         timing.seasonality[tip], timing.out_of_season[tip] = 0, False

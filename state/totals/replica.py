@@ -12,8 +12,8 @@ from timely_tips.state.segments.records import MANIFEST, SEGMENT_PREFIX, decode_
 from timely_tips.state.segments.store import SegmentStore
 from timely_tips.state.totals.totals import Totals
 
-# After a backlog's last word, the counters still have its odd ends to write. A stream that fell
-# behind for a moment is waited for less.
+# After the last segment that is marked as catching up, unfinished blocks are still to come. A
+# stream that fell behind for only a moment is waited for less.
 _BACKLOG_MEMORY_SECONDS = 2
 _LONGEST_BACKLOG_MEMORY_SECONDS = 4
 
@@ -25,7 +25,7 @@ class ChangelogReplica:
             self._store = SegmentStore(self._db)
             self.totals = Totals(self._db, buffer_bytes)
             # A compacted log can hold a block and, later on, only a larger merge around it.
-            # So a new mirror takes in all that there is before it adds anything up.
+            # So a new replica takes in all that there is before it adds anything up.
             self._is_following = False
             if self.totals.progress():
                 self.start_following()

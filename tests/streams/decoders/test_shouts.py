@@ -130,7 +130,7 @@ def test_since_and_until_meet_without_overlap():
 
 def test_folds_go_by_author_and_else_by_text():
     shouts = [GOOD | {"user_id": 7}, GOOD | {"user_id": "7", "text": "x"}, GOOD, GOOD]
-    first, second, third, fourth = week_parts(decoded(*shouts).shouts.season_slots).fold
+    first, second, third, fourth = week_parts(decoded(*shouts).shouts.week_slots).fold
     assert first == second != third == fourth
 
 

@@ -18,6 +18,7 @@ const PARTS = {
   timeliness: "Suits the hour",
   seasonality: "Suits the season",
   quality: "Quality of the text",
+  personal: "Suits the user",
   likes: "Likes",
   age: "Age",
   variety: "Variety, beside the tips above",
