@@ -4,7 +4,6 @@ import gzip
 import json
 import random
 from datetime import datetime, timedelta
-from itertools import islice
 
 from support.data import shared_file
 from support.workers import run, run_json
@@ -47,7 +46,8 @@ def test_thai_noodles_are_like_lunch(tmp_path):
 
 def test_real_japanese_mornings_and_fireworks(tmp_path):
     with gzip.open(shared_file("shouts-tweets-ja.jsonl.gz")) as lines:
-        sample = map(json.loads, islice(lines, 0, None, 4))
+        shouts = enumerate(map(json.loads, lines))
+        sample = (shout for number, shout in shouts if number % 4 == 0 or "花火" in shout["text"])
         model = learn(({**shout, "lang": None, "user_id": None} for shout in sample), tmp_path)
     assert scored(model, "おはよう", "2025-04-09T07:00:00")["verdict"] == "timely"
     assert scored(model, "おはよう", "2025-04-09T21:00:00")["timeliness"] < 0

@@ -148,14 +148,16 @@ class _CycleMethod:
         by_stratum = summed(cells.mentions, (cells.row, len(ids)), strata)
         for level in self._levels if self._can_learn() else ():
             groups = self._groups(level, by_stratum, fitted)
-            if level.parent is not None and len(groups.terms):
+            if len(groups.terms) and (level.parent is not None or self._cycle.is_yearly):
                 # Raw counts are quick to test, and they only overstate a difference.
                 mix = by_stratum[groups.terms] * level.members.T[groups.areas]
                 numbered = cells._replace(
                     row=groups.numbers(level, by_stratum, cells.row, strata[0])
                 )
                 rough = roughly_heard_in(numbered, mix, self.baseline)
-                groups = groups.where(self._differs(rough, groups.inherited))
+                is_ample = mix.sum(axis=1) >= self._parameters.yearly_mentions[1]
+                is_ample &= level.parent is None
+                groups = groups.where(is_ample | self._differs(rough, groups.inherited))
             if not len(groups.terms):
                 continue
             grouped = cells.regrouped(groups.numbers(level, by_stratum, cells.row, strata[0]))
@@ -170,7 +172,7 @@ class _CycleMethod:
         """The terms and areas that have enough mentions, and not nearly all of their parent's."""
         sizes, least = by_stratum @ level.members, self._parameters.least_local_mentions
         if level.parent is None:
-            least = self._parameters.least_yearly_mentions if self._cycle.is_yearly else 1
+            least = self._parameters.yearly_mentions[0] if self._cycle.is_yearly else 1
         terms, areas = np.nonzero(sizes >= least)
         inherited, inherits = fitted.at(terms, level.addresses[areas], self._cycle.buckets)
         groups = _Groups(terms, areas, inherited)

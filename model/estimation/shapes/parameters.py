@@ -28,7 +28,8 @@ class Parameters:
     # Tests, as normal deviates. Derived: two tests at 3 pass 3 patternless words in 1,000.
     beyond_chance: float = 3.0
     own_curve: float = 3.5  # stricter, since a phrase is tested in many areas
-    least_yearly_mentions: int = 20  # chosen: fewer give a season too faint to publish
+    # Chosen: a season is sought from the first, and a faint one is worth its time from the second.
+    yearly_mentions: tuple[int, int] = (10, 30)
     least_local_mentions: int = 20  # derived: fewer hardly ever pass that test
 
     # The menu. Fitted (tools/estimation/measure.py, four streams): how much the share of its

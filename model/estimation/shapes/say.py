@@ -47,7 +47,10 @@ def beside_priors(
     def believed(usual_share: float) -> Floats:
         return np.asarray((shown * precision + usual_share * before) / (precision + before))
 
-    at_most = believed(1) + parameters.beyond_chance / np.sqrt(precision + before)
+    # The menu has the benefit of the doubt, unless the votes lean clearly against it.
+    sigmas = parameters.beyond_chance
+    benefit = np.interp(shown * np.sqrt(precision), (-sigmas, -sigmas / 2), (0, sigmas))
+    at_most = believed(1) + benefit / np.sqrt(precision + before)
     refuted = np.interp(at_most, parameters.refuted, (1, 0)) * priors.any(axis=1)
     say = np.maximum(refuted, faintness.trust * (1 - believed(faintness.share).clip(0, 1)))
     # As far as the menu stands, its copy in the stream must not count twice.

@@ -33,7 +33,7 @@ def test_outlier_years_are_smoothed_and_holidays_are_not():
 
 
 def test_there_are_no_regions():
-    words = {"common": lambda day: 0.2, "sunscreen": wave(7, swing=1)}
+    words = {"common": lambda day: 0.2, "sunscreen": between("06-01", "08-31", 0.2)}
     curve = seasons_of(stream(words), estimator="poster")
     assert curve("sunscreen").any()
     assert not curve("common").any()

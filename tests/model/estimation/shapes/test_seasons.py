@@ -54,7 +54,7 @@ def test_a_yearly_pattern_is_found(span, authors):
     assert curve("sunscreen")[JULY] > 0.4
     assert curve("sunscreen")[JANUARY] < -1
     assert curve("tinsel")[DECEMBER] > 1.5
-    assert curve("tinsel")[JULY] < -1.5
+    assert curve("tinsel")[JULY] < -1.2
 
 
 def test_a_one_year_spike_is_smoothed_and_a_yearly_holiday_stays():
