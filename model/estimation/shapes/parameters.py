@@ -13,7 +13,7 @@ class Parameters:
     loudest: float = 2.0  # chosen: times a busy fold's mentions, which chance seldom reaches
     unsupported: float = 1.3  # derived: its log is about half of the lowest threshold for timely
 
-    # The baseline. Chosen: enough words that their own patterns cancel out.
+    # The baseline. Fitted (tools/estimation/measure.py, three streams; 500 did a little worse).
     common_words: int = 1000
     atypical: float = 0.1  # chosen: squared Hellinger distance; a word of one meal has 0.5
     thin_week: float = 0.25  # chosen: of a typical week's shouts; misdated shouts make thin weeks

@@ -119,6 +119,15 @@ def test_ten_accounts_change_no_verdict(volume, hours):
     assert verdicts(learned(*honest, *campaign)) == expected
 
 
+@pytest.mark.parametrize("step", [30, 7, 1])
+def test_ten_accounts_make_no_season(step):
+    marches = [day for day in seasons.days() if day.month == 3][::step]
+    campaign = [seasons.repeated("zorp", marches, 1, user_id=f"bot{n}") for n in range(10)]
+    honest = seasons.stream({"zorp": lambda day: 0.015}, authors=5000)
+    curve = seasons.seasons_of(honest + [shout for part in campaign for shout in part])
+    assert not curve("zorp").any()
+
+
 def test_anonymous_texts_that_differ_only_in_numbers_are_one_voice():
     posts = [
         shout | {"text": f"zorp at {n}.{n % 7} of {n * 37:,}"}
