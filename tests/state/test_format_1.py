@@ -8,13 +8,13 @@ that folder. Its deployment is the data of a stopped broker and worker that had 
 import gzip
 import json
 import shutil
-import tarfile
 from pathlib import Path
 
 import pytest
 
 from support.counting import tally_of
-from support.kafka import flags_of, produce, require_kafka
+from support.frozen import ONE_MORE, assert_counts, unpacked
+from support.kafka import produce, require_kafka
 from support.recount import recount
 from support.workers import Worker, await_shouts, run, run_json
 from timely_tips.model.counting.slots import are_weeks, format_1_slots, hour_parts
@@ -28,27 +28,15 @@ from timely_tips.streams.kafka.topics import Cluster, Topics
 
 FROZEN = Path(__file__).with_name("format-1")
 SHOUTS = gzip.decompress((FROZEN / "shouts.jsonl.gz").read_bytes()).splitlines()
-ONE_MORE = b'{"text": "dawnish", "created_at": "2026-03-06T06:10:00-05:00", "lang": "en"}'
-
-
-def unpacked(name, into):
-    with tarfile.open(FROZEN / name) as archive:
-        archive.extractall(into, filter="data")
-    return into / name.partition(".")[0]
 
 
 @pytest.fixture
 def folder(tmp_path):
-    return unpacked("learned.tar.gz", tmp_path)
+    return unpacked(FROZEN / "learned.tar.gz", tmp_path)
 
 
-def assert_whole(source, shouts=SHOUTS):
-    flags = flags_of(source) if isinstance(source, Cluster) else ["--data", source]
-    assert run_json("status", *flags)["shouts"] == len(shouts)
-    found, expected = run_json("phrase", "dawnish", *flags), recount(shouts)["dawnish"]
-    assert found["by_hour"] == [expected["hour", hour] for hour in range(168)]
-    assert found["by_week"] == [expected["week", week] for week in range(48)]
-    assert found["timeliness"][6] > 0 > found["timeliness"][18]
+def assert_whole(location, shouts=SHOUTS):
+    assert_counts(location, shouts)
 
 
 def test_the_model_opens(folder):
@@ -87,7 +75,7 @@ def test_learning_goes_on_from_the_stored_counts(folder, tmp_path, monkeypatch, 
 
 def test_a_deployment_goes_on_from_its_folder_and_from_its_topics_alone(tmp_path):
     require_kafka()
-    deployment, shouts = unpacked("deployment.tar.xz", tmp_path), SHOUTS * 45
+    deployment, shouts = unpacked(FROZEN / "deployment.tar.xz", tmp_path), SHOUTS * 45
     folder = deployment / "worker"
     run("backup", tmp_path / "backup.zip", "--data", folder)
     run("restore", tmp_path / "backup.zip", "--data", tmp_path / "restored")
