@@ -28,6 +28,7 @@ from timely_tips.streams.kafka.topics import Cluster, Topics
 
 _SHOUTS, _YEARS = 40_000, 3
 _PATIENCE_SECONDS = 300
+_IN_SEASON = 0.3  # chosen: ordinary words have faint scores, well under this
 _TIPS = (
     "Get the pancakes, they are huge and fluffy",
     "The turkey sandwich is the best deal on the block",
@@ -137,7 +138,7 @@ def _show(title: str, reply: Reply) -> None:
 
 
 def _why(tip: ScoredTip) -> str:
-    if tip.verdict == "timely" or tip.seasonality > 0:
+    if tip.verdict == "timely" or tip.seasonality >= _IN_SEASON:
         return "in season" if tip.seasonality > tip.timeliness else "timely"
     return ""
 
