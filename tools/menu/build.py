@@ -46,7 +46,7 @@ DESSERT_SCORES = (0, 0, 0.3, 0.7)  # by rating
 
 def written_activity(phrase: int) -> bool:
     """Its hours follow the clock or the sun, which scores at four meals would blur."""
-    meaning = WRITTEN.meaning(phrase, None, food_is_served=True)
+    meaning = WRITTEN.meaning(phrase, None, venue="")
     return bool(meaning and meaning.kind == "activity" and meaning.hours.has_times)
 
 
@@ -77,7 +77,7 @@ def terms_of(texts: list[str], entries: dict[int, Entry]) -> list[list[int]]:
 @cache
 def written_scores(phrase: int) -> np.ndarray:
     """At each main meal, by the lexicon."""
-    if not (meaning := WRITTEN.meaning(phrase, None, food_is_served=True)):
+    if not (meaning := WRITTEN.meaning(phrase, None, venue="")):
         return np.zeros(len(MAIN_MEALS))
     return week_of(meaning, Conditions(), shipped_scale())[list(LABELLED_HOURS.values())]
 

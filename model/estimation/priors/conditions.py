@@ -8,7 +8,7 @@ import numpy as np
 from timely_tips.model.arrays import Floats
 from timely_tips.model.clock.year import DAYS
 from timely_tips.model.estimation.priors.hours import HourPrior, Scale, hour_scores
-from timely_tips.model.estimation.priors.lexicon import FOOD_KINDS, Meaning
+from timely_tips.model.estimation.priors.lexicon import FOOD_KINDS, FOOD_VENUES, Meaning
 from timely_tips.model.estimation.priors.seasons import season_scores
 from timely_tips.model.places.climate import Climate
 from timely_tips.model.places.regions import UNKNOWN_REGION, climate_of, country_of, place_in_region
@@ -40,7 +40,7 @@ def week_of(meaning: Meaning, conditions: Conditions, scale: Scale) -> Floats:
     if venue == "outdoors" and _is_only_seasonal(meaning):
         # Whoever writes of bluebells or the monsoon at a park means to see them.
         hours, weight = HourPrior(sun="daylight"), scale.assumed_daylight
-    elif meaning.kind == "activity" and venue in ("", "dining") and hours.is_by_day:
+    elif meaning.kind == "activity" and venue in FOOD_VENUES and hours.is_by_day:
         # The nightlife that a bar offers is its business. The zoo across the road is not.
         weight = scale.activity_at_meals if venue else scale.activity_anywhere
     elif meaning.kind == "activity" and venue == "indoors" and hours.is_opening_hours:

@@ -12,13 +12,15 @@ from timely_tips.model.estimation.priors.hours import HourPrior
 from timely_tips.model.estimation.priors.meals import MEALS
 from timely_tips.model.estimation.priors.menu import MenuEntry
 from timely_tips.model.estimation.priors.seasons import SeasonPrior
+from timely_tips.model.places.venue_kinds import Surroundings
 from timely_tips.model.text.language_codes import ENGLISH, LANGUAGES
 
 # A `word`, such as "takeout", is no dish but went with some meal in labelled restaurant tips.
 PhraseKind = Literal["food", "drink", "time", "activity", "occasion", "word"]
 
 _GROUP = re.compile(r"^\[(.+)\] (.+)\n([^[]*)", re.MULTILINE)
-_KEYS = {"kind", "names", "hours", "sun", "days", "other_sense", *MEALS, *seasons.FIELDS}
+_KEYS = {"kind", "names", "hours", "sun", "days", "other_sense", "venues", *MEALS, *seasons.FIELDS}
+_VENUES = tuple(filter(None, get_args(Surroundings)))
 
 
 class Group(NamedTuple):
@@ -30,6 +32,7 @@ class Group(NamedTuple):
     countries: tuple[str, ...] = ()  # where it holds; none means everywhere
     other_sense: bool = False
     origin: Literal["user", "written", "fitted"] = "written"
+    venues: tuple[str, ...] = ()  # the surroundings in which it holds; none means all
 
 
 Listing = tuple[str, Group]  # a phrase, in one of its groups
@@ -84,7 +87,11 @@ def _group(fields: dict[str, str]) -> Group:
     kind, hours = cast(PhraseKind, fields["kind"]), HourPrior.parse(fields)
     if fields.get("names") == "dessert":  # it says what is eaten, and hardly when
         kind = "food"
-    return Group(kind, hours, (season,) if season else (), countries, "other_sense" in fields)
+    venues = tuple(fields["venues"].split("+")) if "venues" in fields else ()
+    if not set(venues) <= set(_VENUES):
+        raise InvalidInputError("invalid_lexicon", f"venues are not among {', '.join(_VENUES)}")
+    found = (season,) if season else ()
+    return Group(kind, hours, found, countries, "other_sense" in fields, venues=venues)
 
 
 def _fitted_english() -> Iterator[Listing]:

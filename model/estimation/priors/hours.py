@@ -16,12 +16,14 @@ from timely_tips.model.estimation.priors.meals import MAIN_MEALS, MEALS, meal_sh
 from timely_tips.model.places.sun import Daylight
 from timely_tips.model.places.weekends import weekend_days
 
-_SUN = ("sunrise", "sunset", "daylight", "dark")
+_SUN = ("sunrise", "sunset", "daylight", "evening", "dark")
 _DAYS = ("mon", "tue", "wed", "thu", "fri", "sat", "sun")
 # Chosen: spans of these many hours, and fewer or more, are short and long. Others lie between.
 _SHORT_AND_LONG = (4, 12)
 _WORKING_DAY = 8  # hours
 _NIGHT_ENDS = 5  # chosen: until this hour, a night belongs to the day on which it began
+_EVENING_ENDS = 23  # chosen: by this hour, fireworks and illuminations are over
+_STILL_EARLY = 1  # chosen: hours by which the early light and quiet outlast a sunrise
 _DEAD_OF_NIGHT, _LEAST_APPETITE = 3, 0.25  # chosen: an hour, and what is then left of a score
 
 ByRating = tuple[float, float, float, float]
@@ -139,9 +141,10 @@ def _rated(ratings: tuple[int, ...], is_time_word: bool, scale: Scale) -> list[f
 def _sun_spans(sun: str, daylight: Daylight, scale: Scale) -> tuple[tuple[float, float], ...]:
     (sunrise, sunset), margin = daylight, scale.sun_hours
     spans = {
-        "sunrise": (sunrise - margin, sunrise + margin),
+        "sunrise": (sunrise - margin, sunrise + margin + _STILL_EARLY),
         "sunset": (sunset - margin, sunset + margin),
         "daylight": (sunrise, max(sunset - scale.late_for_daylight, sunrise)),
+        "evening": (sunset - margin / 2, max(_EVENING_ENDS, sunset + margin)),
         "dark": (sunset - margin / 2, sunrise + 24),
     }
     return (spans[sun],) if sun else ()

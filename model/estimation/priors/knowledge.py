@@ -23,7 +23,7 @@ from timely_tips.model.estimation.priors.groups import (
     users_listings,
 )
 from timely_tips.model.estimation.priors.hours import Scale, shipped_scale
-from timely_tips.model.estimation.priors.lexicon import FOOD_KINDS, Lexicon, Meaning
+from timely_tips.model.estimation.priors.lexicon import FOOD_KINDS, FOOD_VENUES, Lexicon, Meaning
 from timely_tips.model.estimation.priors.menu import MenuEntry
 from timely_tips.model.estimation.priors.names import as_name
 from timely_tips.model.estimation.priors.seasons import day_of_year
@@ -135,9 +135,9 @@ class Priors:
     def _meaning_of(self, lemma: int, country: str | None, venue: Surroundings) -> Meaning | None:
         if lemma == NO_PHRASE:
             return None
-        food_is_served, is_name = venue in ("", "dining"), lemma < NO_PHRASE
+        food_is_served, is_name = venue in FOOD_VENUES, lemma < NO_PHRASE
         lemma = as_name(lemma) if is_name else lemma
-        meaning = self.lexicon(lemma & LANGUAGE_MASK).meaning(lemma, country, food_is_served)
+        meaning = self.lexicon(lemma & LANGUAGE_MASK).meaning(lemma, country, venue)
         # Diners capitalise their dishes, and everyone their holidays and, often, the seasons.
         if meaning and is_name and not food_is_served and meaning.kind != "occasion":
             return None if meaning.kind in FOOD_KINDS or meaning.hours.has_times else meaning
@@ -197,10 +197,11 @@ def _shipped_lexicon(language: int) -> Lexicon:
 @cache
 def _loanwords() -> dict[str, int]:
     """The English words that may stand in any language's tips."""
+    anywhere = {phrase for phrase, group in shipped_listings(ENGLISH) if not group.venues}
     doubtful = {
         phrase
         for phrase, group in shipped_listings(ENGLISH)
-        if group.other_sense or group.kind == "word"
+        if group.other_sense or group.kind == "word" or phrase not in anywhere
     }
     spellings = _shipped_lexicon(ENGLISH).spellings
     return {word: lemma for lemma, word in spellings.items() if word not in doubtful}

@@ -14,6 +14,7 @@ from timely_tips.model.estimation.priors.groups import Group, Listing, PhraseKin
 from timely_tips.model.estimation.priors.hours import HourPrior
 from timely_tips.model.estimation.priors.inflection import Stems
 from timely_tips.model.estimation.priors.seasons import SeasonPrior
+from timely_tips.model.places.venue_kinds import Surroundings
 from timely_tips.model.text.id_index import Index
 from timely_tips.model.text.language_codes import ENGLISH, LANGUAGES
 from timely_tips.model.text.phrases import MAX_WORDS, NO_PHRASE, phrase_ids
@@ -26,6 +27,7 @@ _LEAST_LONG = {"zh": 3, "ja": 4, "th": 7}  # chosen: characters, about three syl
 _REMEMBERED_WORDS = 1 << 15
 
 FOOD_KINDS = ("food", "drink")
+FOOD_VENUES = ("", "dining")  # a venue of unknown kind is taken to serve food
 
 
 class Meaning(NamedTuple):
@@ -61,13 +63,18 @@ class Lexicon:
         self._least_long = _LEAST_LONG.get(LANGUAGES[language], 0)
         self._part = lru_cache(_REMEMBERED_WORDS)(self._listed_part)
 
-    def meaning(self, lemma: int, country: str | None, food_is_served: bool) -> Meaning | None:
+    def meaning(self, lemma: int, country: str | None, venue: Surroundings) -> Meaning | None:
         """Groups of the country beat those of none, and another country's never hold.
 
         Where no food is served, "the east wing" is no chicken wing, and scores that were fitted
-        to restaurant tips yield to written ones.
+        to restaurant tips yield to written ones. Groups for certain venues hold only there, and
+        come first: "powder" tells the hour on a mountain, and nothing in a bakery.
         """
-        groups = self._groups.get(lemma, [])
+        listed, food_is_served = self._groups.get(lemma, []), venue in FOOD_VENUES
+        groups = [group for group in listed if venue in group.venues]
+        groups += [group for group in listed if not group.venues]
+        if listed and not groups:
+            return self._meaning_of_part(lemma, country, venue)
         if not food_is_served:
             has_other_sense = any(group.other_sense for group in groups)
             groups = [
@@ -117,13 +124,22 @@ class Lexicon:
                     first, last = bisect(ends, at), bisect(ends, at + len(phrase) - 1)
                     yield first, min(last - first + 1, MAX_WORDS), self._by_stems[phrase]
 
+    def _meaning_of_part(
+        self, lemma: int, country: str | None, venue: Surroundings
+    ) -> Meaning | None:
+        """Listed only for other venues, "every night" would hide what "night" says here."""
+        words = self.spellings[lemma].split()[::-1]
+        parts = phrase_ids(words, [self.language] * len(words)).tolist()
+        meanings = (self.meaning(part, country, venue) for part in parts if part != lemma)
+        return next(filter(None, meanings), None)
+
     def _hours_of_head(self, lemma: int, kind: PhraseKind, country: str | None) -> HourPrior:
         """Listed only for its season, "eggnog latte" would hide what "latte" says of the hour."""
         words = self.spellings[lemma].split()
         if len(words) > 1 and kind in ("food", "drink", "occasion"):
             heads = words[-1:] if self.language == ENGLISH else words
             for head in phrase_ids(heads, [self.language] * len(heads)).tolist():
-                meaning = self.meaning(head, country, True) if head != lemma else None
+                meaning = self.meaning(head, country, "") if head != lemma else None
                 if meaning and meaning.hours.has_times and meaning.kind in (kind, "food", "time"):
                     return meaning.hours
         return HourPrior()

@@ -203,3 +203,22 @@ print(shipped_listings.cache_info().currsize, "holidays" in sys.modules)
 """
     output = subprocess.check_output([sys.executable, "-c", program], text=True)
     assert output.split() == ["1", "False"]
+
+
+def test_a_vague_word_tells_the_hour_only_at_its_venues():
+    assert verdict("Lots of powder", "09:30", category="ski resort") == "timely"
+    assert verdict("Lots of powder", "23:30", category="ski resort") == "untimely"
+    assert verdict("Lots of powder", "23:30", category="bakery") == "neutral"
+
+
+def test_a_phrase_for_other_venues_hides_no_word_inside_it():
+    texts = ("every night", "night")
+    at_a_bar = [judge(text, WEDNESDAY + "09:30", category="bar") for text in texts]
+    assert at_a_bar[0].timeliness[0] == at_a_bar[1].timeliness[0] < 0
+
+
+def test_illuminations_end_before_the_stars_do():
+    times = ("12:30", "20:30", "02:30")
+    shows = [verdict("A fine light show", time, category="park") for time in times]
+    assert shows == ["untimely", "timely", "untimely"]
+    assert verdict("Good for stargazing", "02:30", category="park") == "timely"

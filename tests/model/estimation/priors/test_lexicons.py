@@ -32,6 +32,7 @@ def test_a_lexicon_is_deep_and_its_phrases_can_be_matched(tag):
         ("kind=time hours=25-03", "not a span"),
         ("kind=time hours=09-12 sun=dark", "only one"),
         ("kind=time days=someday", "someday"),
+        ("kind=time venues=moon", "venues are not"),
         ("kind=food wether=summer", "'wether' is not a key"),
         ("kind=occasion holiday=festivus", "festivus"),
         ("kind=occasion holiday=easter window=3..-3", "window"),
