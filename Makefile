@@ -7,8 +7,9 @@ PACKAGES := agents cli files model state streams web
 demo: .venv/installed
 	$(BIN)/timely-tips demo
 
+# Most of the time goes in waiting for brokers and workers, so two files run at once.
 test: .venv/installed-dev
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses=2 --dist=loadfile
 
 # The same tests, with each dependency at the lowest version that pyproject.toml allows.
 lowest:

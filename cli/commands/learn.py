@@ -103,7 +103,8 @@ def _store(folder: Path, kind: StoredKind, batches: Iterator[list[Record]]) -> N
 
 def _report(intake: Intake, total: int) -> Iterator[str]:
     added = intake.summary
-    yield f"Counted {added.shouts:,} shouts. The model now has {total:,}."
+    noun = "shout" if added.shouts == 1 else "shouts"
+    yield f"Counted {added.shouts:,} {noun}. The model now has {total:,}."
     if known := intake.passed_over["known"]:
         yield f"{known:,} rows had been learned before."
     yield from held_back(intake)

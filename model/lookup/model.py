@@ -84,12 +84,12 @@ class Model:
         return describe(self.priors, self.learned, spelling, language, phrase, terms, conditions)
 
     def seasons(self, text: str, language: int, regions: Sequence[int]) -> Floats:
-        """A text's seasonality, by region and week."""
+        """A text's seasonality, by region and week; zeros where its season may be chance."""
         terms = self._read(text, language)[2]
         curves = (
             curves_of(self.priors, self.learned, terms, _conditions(each)) for each in regions
         )
-        return np.array([each.seasonality for each in curves])
+        return np.array([each.seasonality * each.seasonal for each in curves])
 
     def baseline(self, language: int) -> Floats:
         """A language's share of shouts in each hour."""

@@ -1,7 +1,8 @@
 """Which days a country takes off."""
 
 _SATURDAY_AND_SUNDAY = frozenset({5, 6})
-# After Unicode CLDR's week data, leaving out countries where Saturday is widely off as well.
+# Unicode CLDR's week data, less countries where Saturday is widely off as well. It lacks BD, MV, NP
+# and PS, and gives IR Friday alone.
 _OTHER_WEEKENDS = {
     **dict.fromkeys(
         "BD BH DZ EG IL IQ JO KW LY MV OM PS QA SA SD SY YE".split(),  # noqa: SIM905

@@ -27,7 +27,7 @@ BURRITOS = [
     for text, hour in (("breakfast burrito", 7), ("burrito", 18))
 ]
 SHOUTS = simple_shouts(6000) + BURRITOS
-BAD = [b"{", None, b'{"text": "\xff"}', b'{"text": "x", "created_at": "9999-01-01"}']
+BAD = [b"{", b"", b'{"text": "\xff"}', b'{"text": "x", "created_at": "9999-01-01"}']
 
 
 @pytest.fixture(scope="module")

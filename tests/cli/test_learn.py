@@ -199,7 +199,7 @@ def test_a_file_that_a_writer_replaces_meanwhile_is_no_damage(learn, tmp_path):
 def test_a_phrase_loses_only_two_mentions_however_many_runs_share_them(learn, tmp_path):
     for day in range(1, 7):
         shout = {"text": "lobster roll", "created_at": f"2026-03-0{day}T12:00", "lang": "en"}
-        learn([json.dumps(shout | {"user_id": user}).encode() for user in range(2)])
+        learn([json.dumps(shout | {"user_id": user}).encode() for user in (day, 100 + day)])
     assert sum(run_json("phrase", "lobster roll", "--data", tmp_path / "data")["by_week"]) == 10
 
 

@@ -72,7 +72,7 @@ def test_versions_do_not_pile_up(cluster, tmp_path, monkeypatch):
             publisher = stack.enter_context(closing(ModelPublisher(cluster)))
             for shout in simple_shouts(refreshes):
                 trickle.add(shout)
-                refresher._refresh(trickle.totals, publisher)
+                refresher._refresh(trickle.totals, publisher, lists_digest="")
                 if trickle.counted % 15 == 0:  # so that it passes over whole snapshots
                     follower.catch_up(trickle.counted)
         follower.catch_up(trickle.counted)
