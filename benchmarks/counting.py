@@ -5,6 +5,8 @@ import random
 from collections.abc import Sequence
 from contextlib import closing
 
+import numpy as np
+
 from peers.run import PEERS, run_counter_loop, run_peer
 from stage import (
     SHOUTS,
@@ -27,6 +29,7 @@ WORDS = ["lunch", "coffee", "fireworks", "the", "tonight", "christmas"]
 PEER_SHOUTS = {"kafka-streams": 50_000, "quix": 20_000, "faust": 3000}
 _TUNED = "kafka-streams-tuned"
 _TARGETS = {"The count role": 2, "A whole worker": 1.3}
+_MOST_APART = 0.001  # the peers lack our rarest rules for times and words: see peers/README.md
 WARM_UP = 30_000
 _UNTAGGED = '{"text": "Καλημέρα σε όλους", "created_at": "2026-03-06T08:00"}'.encode()
 
@@ -170,7 +173,9 @@ def _check(theirs: dict, ours: dict, shouts: int) -> None:
     assert sum(theirs[""][1]) == shouts
     for word in WORDS:
         if sum(theirs[word][1]) >= 5:  # rarer words are not published
-            assert list(map(list, theirs[word])) == ours[word], f"the counts of {word} differ"
+            peers, own = np.concatenate(theirs[word]), np.concatenate(ours[word])
+            apart = abs(peers - own).sum()
+            assert apart <= _MOST_APART * own.sum(), f"{apart} of {own.sum()} differ for {word}"
 
 
 def _rates(shouts: int, times: Times) -> str:
