@@ -3,9 +3,9 @@
 import json
 import multiprocessing
 import random
+import string
 import sys
 import time
-import uuid
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from functools import partial
@@ -136,7 +136,8 @@ def _freshness(caller: Caller, cluster: Cluster, case: str, worker: Worker) -> N
     with open_producer(cluster.connection) as producer:
         for step in range(1000):
             if step % 5 == 0 and step < 300:
-                word = f"fresh{uuid.uuid4().hex}"
+                # No digits, since a run of them is a telephone number and never a word.
+                word = "fresh" + "".join(random.choices(string.ascii_lowercase, k=16))
                 for user in range(60):
                     at = f"2025-03-{1 + user % 28:02}T0{3 + user % 2}:00"
                     shout = {"text": word, "created_at": at, "lang": "en", "user_id": user}
