@@ -22,6 +22,7 @@ from timely_tips.agents.runtime.topic_watch import TopicWatch
 from timely_tips.agents.runtime.transport import Fetch, FetchApp, FetchSchema, ReadPositions
 from timely_tips.model.errors import TimelyTipsError
 from timely_tips.streams.connection import Connection
+from timely_tips.streams.kafka.connect import IDLE_MS, MAX_PRODUCE_BYTES
 from timely_tips.streams.tokens import TokenProvider
 
 log = logging.getLogger(__name__)
@@ -32,10 +33,6 @@ Chore = Coroutine[Any, Any, None]
 SESSION_SECONDS = 6
 _TICK_SECONDS = 0.25
 _FETCHED_WITHIN_SECONDS = 5
-# Azure's Event Hubs silently drops a connection after 240 idle seconds, refuses a request of over
-# 1,046,528 bytes, and needs a request timeout above 20 s.
-_IDLE_MS = 180_000
-_MAX_REQUEST_BYTES = 1_040_000
 
 
 class Role(ABC):
@@ -213,10 +210,10 @@ def _new_app(settings: WorkerSettings, role: str) -> FetchApp:
         producer_acks=-1,
         producer_request_timeout=30,
         producer_max_batch_size=1 << 16,
-        producer_max_request_size=_MAX_REQUEST_BYTES,
-        producer_metadata_max_age_ms=_IDLE_MS,
-        producer_connections_max_idle_ms=_IDLE_MS,
-        consumer_connections_max_idle_ms=_IDLE_MS,
+        producer_max_request_size=MAX_PRODUCE_BYTES,
+        producer_metadata_max_age_ms=IDLE_MS,
+        producer_connections_max_idle_ms=IDLE_MS,
+        consumer_connections_max_idle_ms=IDLE_MS,
         stream_buffer_maxsize=8,
         stream_wait_empty=False,
     )

@@ -20,7 +20,7 @@ from timely_tips.cli.output.file_report import (
     store_items,
     take_shouts,
 )
-from timely_tips.cli.output.terminal import note, print_json, progress_bars
+from timely_tips.cli.output.terminal import note, number_of, print_json, progress_bars
 from timely_tips.files.intake import Intake
 from timely_tips.files.learning import FolderDestination
 from timely_tips.files.ledger.ledger import Ledger
@@ -103,8 +103,7 @@ def _store(folder: Path, kind: StoredKind, batches: Iterator[list[Record]]) -> N
 
 def _report(intake: Intake, total: int) -> Iterator[str]:
     added = intake.summary
-    noun = "shout" if added.shouts == 1 else "shouts"
-    yield f"Counted {added.shouts:,} {noun}. The model now has {total:,}."
+    yield f"Counted {number_of(added.shouts, 'shout')}. The model now has {total:,}."
     if known := intake.passed_over["known"]:
         yield f"{known:,} rows had been learned before."
     yield from held_back(intake)

@@ -14,8 +14,8 @@ from typing import Literal, NamedTuple
 DAY_STARTS, DAY_ENDS = 5, 29
 
 _DIGITS = re.compile(r"(\d\d??)(?:([:.]?)(\d\d))?")
-_USUAL_FROM = 12  # with no other hint, a time is in the twelve hours from this one
-_USUAL_RANGE_FROM, _LONG_RANGE_FROM, _LONG_RANGE = 9, 6, 5  # the same for "10-12" and for "7-3"
+# With no other hint, a range starts in the twelve hours from these: "10-12", and a long "7-3".
+_USUAL_RANGE_FROM, _LONG_RANGE_FROM, _LONG_RANGE = 9, 6, 5
 
 
 class Certainty(IntEnum):

@@ -40,10 +40,6 @@ def country_in(address: Address) -> Address:
     return address >> _COUNTRY_SHIFT
 
 
-def country_bits(country: str) -> int:
-    return address_of(region_of(country, None, None, None)) & COUNTRY
-
-
 def climate_bits(climate: Climate) -> int:
     return climate << _CLIMATE_SHIFT
 
