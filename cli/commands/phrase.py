@@ -12,6 +12,7 @@ from timely_tips.cli.output.drawing import draw, legend
 from timely_tips.cli.output.labels import DAYS
 from timely_tips.cli.output.terminal import note, number_of, print_json
 from timely_tips.model.clock.place import place_of
+from timely_tips.model.compiling import from_source
 from timely_tips.model.errors import InvalidInputError
 from timely_tips.model.estimation.poster import smoothed
 from timely_tips.model.estimation.settings import EstimationSettings
@@ -64,6 +65,7 @@ def _day(_: click.Context, __: click.Parameter, name: str | None) -> int | None:
 )
 @location_options
 @json_option
+@from_source()
 def phrase(
     texts: tuple[str, ...],
     language: int | None,

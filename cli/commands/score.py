@@ -2,10 +2,12 @@
 
 import sys
 import time
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from contextlib import suppress
 from datetime import datetime
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import click
 from msgspec import structs
@@ -20,8 +22,10 @@ from timely_tips.files.columns import FileOptions
 from timely_tips.files.readers.batch import Problem
 from timely_tips.files.requests import read_requests
 from timely_tips.files.tips import read_tips
+from timely_tips.model.compiling import from_source
 from timely_tips.model.lookup.version import ModelVersion
 from timely_tips.model.ranking.reply import Phrase, Reply, ScoredTip
+from timely_tips.model.ranking.replying import TooManyTipsError
 from timely_tips.model.ranking.settings import ScoringSettings
 from timely_tips.model.ranking.venues import completed, venues_in
 from timely_tips.model.ranking.visit import visit_at
@@ -33,6 +37,9 @@ _FILE = click.Path(exists=True, dir_okay=False, allow_dash=True, path_type=Path)
 _COLUMNS = ("#", "score", "hour", "season", "quality", "stance", "tip", "why")
 _PHRASES_SHOWN = 3
 _NOTABLE = 0.1  # a phrase that moves a tip by less is not worth the room
+_FEW_TIPS = 100  # derived: from source, this many take about as long as loading numba does
+
+Result = TypeVar("Result")
 
 
 @click.command()
@@ -85,7 +92,9 @@ def score(
         entries, problems = read_tips(tips, file_options, venue_id)
         for problem in problems:
             note(problem)
-    with location.serving(scoring) as serving:
+    with from_source():
+        serving = location.serving(scoring)
+    with serving:
         answerer, version = serving.answerer, serving.version
         if requests:
             _answer_all(read_requests(requests, file_options.encoding), answerer, version)
@@ -99,7 +108,8 @@ def score(
         ):
             on_this_machine = datetime.now().isoformat(timespec="minutes")
             request = structs.replace(request, at=on_this_machine)
-        reply = answerer.reply(request, unreadable, version, time.time())
+        rank = partial(answerer.reply, request, unreadable, version, time.time())
+        reply = _from_source_if_few(rank, _FEW_TIPS)
         if as_json:
             print_json(reply)
             return
@@ -112,13 +122,24 @@ def score(
 def _answer_all(
     requests: Iterable[bytes | Problem], answerer: Answerer, version: ModelVersion
 ) -> None:
+    few = _FEW_TIPS
     for request in requests:
         if isinstance(request, Problem):
             reply = error_reply(None, "invalid_request", request.message)
         else:
-            reply = answerer.answer(request, version, time.time()).reply
+            answer = _from_source_if_few(
+                partial(answerer.answer, request, version, time.time()), few
+            )
+            reply, few = answer.reply, few - sum(answer.verdicts.values())
         sys.stdout.buffer.write(reply + b"\n")
         sys.stdout.buffer.flush()  # a program on the other end of a pipe may be waiting
+
+
+def _from_source_if_few(rank: Callable[..., Result], few: int) -> Result:
+    if few > 0:
+        with suppress(TooManyTipsError), from_source():
+            return rank(max_tips=few)
+    return rank()
 
 
 def _print_ranking(reply: Reply, texts: dict[str, str]) -> None:

@@ -4,11 +4,13 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
 from timely_tips.model.arrays import Bools, Bytes, Floats, Ints
+from timely_tips.model.compiling import slow_from_source
 from timely_tips.model.text.tokens import SENTENCE, Tokens, tokenise
 from timely_tips.model.text.word_table import table_of, values_of
 
@@ -72,16 +74,29 @@ class WordingIndex:
 
     def __init__(self, wordings: Sequence[Wording]) -> None:
         self.wordings = wordings
-        languages = np.array([wording.language for wording in wordings], np.int64)
-        tokens = tokenise([wording.spelling for wording in wordings], languages)
-        words = TipWords.of(tokens, languages)
-        positions = np.flatnonzero((words.counts == 1) | (words.counts == 2))[::-1]
-        first = words.tips.searchsorted(positions)
-        keys = np.where(words.counts[positions] == 1, words.keys[first], words.pair_keys[first])
-        self._table = table_of(keys, positions, NOT_LISTED)
+        self._table = _wording_table(
+            [wording.language for wording in wordings], [wording.spelling for wording in wordings]
+        )
 
     def find(self, keys: Ints) -> Ints:
         return values_of(self._table, keys)
+
+
+@slow_from_source
+def _wording_table(languages: list[int], spellings: list[str]) -> Ints:
+    """Pairs mostly repeat listed words, so each different word is tokenised only once."""
+    listed = list(zip(map(str.split, spellings), languages, strict=True))
+    words = list(dict.fromkeys((word, language) for some, language in listed for word in some))
+    tokens = tokenise([word for word, _ in words], [language for _, language in words])
+    keys, spans = tokens.keys.tolist(), pairwise(tokens.bounds.tolist())
+    keys_of = {word: keys[start:end] for word, (start, end) in zip(words, spans, strict=True)}
+    rows = []
+    for position, (some, language) in enumerate(listed):
+        found = [key + language for word in some for key in keys_of[word, language]]
+        if 1 <= len(found) <= 2:
+            rows.append((position, len(found), found[0], found[-1]))
+    positions, sizes, first, last = np.array(rows[::-1], np.int64).reshape(-1, 4).T
+    return table_of(np.where(sizes == 1, first, first * _SCRAMBLE + last), positions, NOT_LISTED)
 
 
 def wordings_in(tokens: Tokens, languages: Ints) -> list[Wording]:

@@ -87,10 +87,15 @@ class Answerer:
             return _refusal(envelope_of(payload), replies_topic, "internal", message)
 
     def reply(
-        self, request: Request, unreadable: Unreadable, version: ModelVersion, now: float
+        self,
+        request: Request,
+        unreadable: Unreadable,
+        version: ModelVersion,
+        now: float,
+        max_tips: int | None = None,
     ) -> Reply:
         """Rank a decoded request. Raises `InvalidInputError` if its time or place is unusable."""
-        return self._replier.reply(request, unreadable, version, now).reply
+        return self._replier.reply(request, unreadable, version, now, max_tips).reply
 
     def expired(self, payload: bytes | None, now: float, sent_at: float | None) -> bool:
         """Whether the caller has stopped waiting. It builds no tips, so backlogs clear fast."""

@@ -1,6 +1,7 @@
 import gzip
 import json
 import subprocess
+import sys
 
 import pytest
 from click.testing import CliRunner
@@ -122,3 +123,21 @@ def test_a_table_of_tips(tmp_path):
     assert "no tips of venue v9" in failure_of("score", "--tips", table, "--venue-id", "v9")
     table.write_text("text\n" + "A tip\n" * 1001)
     assert "--venue-id" in failure_of("score", "--tips", table)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "requests", "is_loaded"),
+    [
+        (["score", PANCAKES, "朝ご飯です"], "", False),
+        (["phrase", "pancakes"], "", False),
+        (["score", "--requests", "-"], LINES, False),
+        (["score", "--requests", "-"], LINES * 30, True),
+        (["score", *[STEAK] * 101], "", True),
+    ],
+    ids=["tips", "a phrase", "requests", "many requests", "many tips"],
+)
+def test_numba_is_loaded_only_for_many_tips(arguments, requests, is_loaded):
+    command = [sys.executable, "-X", "importtime", "-m", "timely_tips.cli", *arguments]
+    done = subprocess.run(command, input=requests, capture_output=True, text=True, check=True)
+    assert "error" not in done.stdout
+    assert ("numba" in done.stderr) == is_loaded

@@ -11,8 +11,8 @@ PROGRAM = """
 import pathlib, sys
 import timely_tips.model
 timely_tips.model.__path__.append(sys.argv[1])
-from timely_tips.model import code_cache
-code_cache._BESIDE_SOURCE = pathlib.Path(sys.argv[2])
+from timely_tips.model import disk_cache
+disk_cache._BESIDE_SOURCE = pathlib.Path(sys.argv[2])
 from timely_tips.model.outer import scaled
 print(scaled(1), "loaded" if scaled.stats.cache_hits else "compiled")
 """

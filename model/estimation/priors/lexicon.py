@@ -10,6 +10,8 @@ from typing import NamedTuple
 import numpy as np
 from xxhash import xxh3_64_hexdigest
 
+from timely_tips.model.arrays import Ints
+from timely_tips.model.compiling import slow_from_source
 from timely_tips.model.estimation.priors.groups import Group, Listing, PhraseKind
 from timely_tips.model.estimation.priors.hours import HourPrior
 from timely_tips.model.estimation.priors.inflection import Stems
@@ -45,12 +47,12 @@ class Lexicon:
         self.language = language
         phrases = [phrase for phrase, _ in listings]
         languages = [language] * len(phrases)
-        ids = phrase_ids(phrases, languages)
+        ids = _listed_ids(phrases, languages)
         self.stems = Stems(LANGUAGES[language])
         if self.stems.morphology.unspaced:
             # ICU cuts some words, above all borrowed ones, into more pieces than a phrase may have.
             stand_ins = list(map(_as_one_word, phrases))
-            ids = np.where(ids == NO_PHRASE, phrase_ids(stand_ins, languages), ids)
+            ids = np.where(ids == NO_PHRASE, _listed_ids(stand_ins, languages), ids)
         self._groups: dict[int, list[Group]] = defaultdict(list)
         self.spellings: dict[int, str] = {}
         for lemma, (phrase, group) in zip(ids.tolist(), listings, strict=True):
@@ -169,10 +171,8 @@ class Lexicon:
 
     @cached_property
     def _words_of_phrases(self) -> dict[int, list[str]]:
-        tokens = tokenise(list(self.spellings.values()), [self.language] * len(self.spellings))
-        words = [tokens.spelling(word) for word in range(len(tokens.keys))]
-        spans = zip(self.spellings, pairwise(tokens.bounds.tolist()), strict=True)
-        return {lemma: words[start:end] for lemma, (start, end) in spans}
+        words = _words_in(list(self.spellings.values()), self.language)
+        return dict(zip(self.spellings, words, strict=True))
 
     @cached_property
     def _listed_stems(self) -> dict[str, str]:
@@ -208,6 +208,18 @@ class Lexicon:
         """How listed phrases begin, so that most words cost one look-up."""
         unspaced = self.stems.morphology.unspaced
         return frozenset(stems[0] if unspaced else stems.split()[0] for stems in self._by_stems)
+
+
+@slow_from_source
+def _listed_ids(phrases: list[str], languages: list[int]) -> Ints:
+    return phrase_ids(phrases, languages)
+
+
+@slow_from_source
+def _words_in(phrases: list[str], language: int) -> list[list[str]]:
+    tokens = tokenise(phrases, [language] * len(phrases))
+    words = [tokens.spelling(word) for word in range(len(tokens.keys))]
+    return [words[start:end] for start, end in pairwise(tokens.bounds.tolist())]
 
 
 def _as_one_word(phrase: str) -> str:
