@@ -12,7 +12,9 @@ COPY . .
 RUN python -m venv /opt/timely-tips \
  && /opt/timely-tips/bin/pip install --no-cache-dir --constraint constraints.txt '.[avro,aws,protobuf]'
 # The demo runs all three roles, which leaves their compiled code beside the installed sources.
-RUN /opt/timely-tips/bin/timely-tips demo
+# `score` adds the word tables that it keeps there.
+RUN /opt/timely-tips/bin/timely-tips demo \
+ && /opt/timely-tips/bin/timely-tips score "Get the pancakes"
 
 FROM python:3.11-slim-bookworm
 ARG NUMBA_CPU_NAME

@@ -1,15 +1,19 @@
 """What estimation needs from a store of counts."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from timely_tips.model.arrays import Ints
+from timely_tips.model.arrays import Bools, Ints
 from timely_tips.model.counting.tally import Tally
 from timely_tips.model.sorted_ids import ABSENT, positions
 
 _LONG_ROW = 4096  # numbers
+# Chosen, to bound memory. Phrases are read in batches of about equal weight, and a phrase weighs
+# its mentions, within limits: a short row costs its page, and a long one's cells coincide.
+_BATCH_WEIGHT = 2_000_000
+_WEIGHTS = (100, 1_000_000)
 
 
 class Mentioned(NamedTuple):
@@ -45,8 +49,15 @@ class Mentioned(NamedTuple):
         return Mentioned(self.ids, mentions)
 
     def at_least(self, least: int) -> "Mentioned":
-        rows = np.flatnonzero(self.mentions >= least)
-        return Mentioned(self.ids[rows], self.mentions[rows])
+        return self.take(np.flatnonzero(self.mentions >= least))
+
+    def take(self, which: Ints | Bools) -> "Mentioned":
+        return Mentioned(self.ids[which], self.mentions[which])
+
+    def batches(self) -> list[Ints]:
+        """The ids, in parts whose rows fit in memory. There is always one."""
+        numbers = self.mentions.clip(*_WEIGHTS).cumsum() // _BATCH_WEIGHT
+        return np.split(self.ids, np.flatnonzero(np.diff(numbers)) + 1)
 
 
 class Changes(NamedTuple):
@@ -76,6 +87,17 @@ class CountsInMemory:
 
     def select(self, ids: Ints) -> Tally:
         return self._tally.select(ids)
+
+
+class Batches:
+    """Some phrases' rows, to go through more than once. They are read once, if they are few."""
+
+    def __init__(self, counts: Counts, phrases: Mentioned) -> None:
+        self._counts, self._batches = counts, phrases.batches()
+        self._kept = list(map(counts.select, self._batches)) if len(self._batches) <= 2 else []
+
+    def __iter__(self) -> Iterator[Tally]:
+        return iter(self._kept or map(self._counts.select, self._batches))
 
 
 class CountsAtHand:

@@ -25,11 +25,7 @@ from timely_tips.model.sorted_ids import among, distinct, values_at
 from timely_tips.model.text.language_codes import ENGLISH, LANGUAGES
 from timely_tips.model.text.phrases import MAX_WORDS, languages_of, lengths_of
 
-# Chosen, to bound memory. Phrases are read in batches of about equal weight, and a phrase weighs
-# its mentions, within limits. Curves are fitted to fewer at a time, which fit the CPU's cache.
-_BATCH_WEIGHT = 2_000_000
-_WEIGHTS = (100, 200_000)
-_FITTED_AT_ONCE = 1024
+_FITTED_AT_ONCE = 1024  # chosen: terms, whose tables fit the processor's cache
 
 FEW_VOICES = (
     "Nearly all the shouts come from one or a few voices, so little can be learned from them."
@@ -170,5 +166,4 @@ def _batches(ids: Ints, mentions: Ints) -> Iterator[Ints]:
     for length in range(MAX_WORDS, 0, -1):
         alike = lengths_of(ids) == length
         if alike.any():
-            batches = mentions[alike].clip(*_WEIGHTS).cumsum() // _BATCH_WEIGHT
-            yield from np.split(ids[alike], np.flatnonzero(np.diff(batches)) + 1)
+            yield from Mentioned(ids, mentions).take(alike).batches()

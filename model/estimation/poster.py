@@ -3,7 +3,7 @@
 import numpy as np
 
 from timely_tips.model.arrays import Floats, Ints
-from timely_tips.model.clock.buckets import HOURS, WEEKS
+from timely_tips.model.clock.buckets import WEEKS
 from timely_tips.model.clock.year import DAYS_IN_WEEK
 from timely_tips.model.counting.counts import Counts, Mentioned
 from timely_tips.model.counting.slots import YEARS
@@ -11,7 +11,8 @@ from timely_tips.model.counting.tally import Tally
 from timely_tips.model.estimation.dirichlet import fit_dirichlet
 from timely_tips.model.estimation.method import TermCurves, TermPriors
 from timely_tips.model.estimation.published.curves import CurveRows
-from timely_tips.model.estimation.shapes.cells import Cells, cells_of, summed
+from timely_tips.model.estimation.shapes.cells import Grid, by_bucket, cells_of
+from timely_tips.model.estimation.shapes.cycles import hours_of_week, weeks_of_year
 from timely_tips.model.estimation.shapes.years import without_spikes
 from timely_tips.model.places.regions import UNKNOWN_REGION
 
@@ -33,23 +34,24 @@ class PosterMethod:
         self._language, self._shouts = language, counts.select(np.array([language]))
         wanted = (words.mentions >= _SAMPLE_MENTIONS[0]) & (words.mentions <= _SAMPLE_MENTIONS[1])
         sample = counts.select(words.ids[wanted][:_SAMPLE])  # ids are hashes, so this is fair
-        hours, weeks = cells_of(sample)
-        self.hour_alpha = _fitted_alpha(_by_bucket(hours, len(sample), HOURS))
+        self.hour_alpha = _fitted_alpha(by_bucket(sample, hours_of_week()))
         # The fit needs whole counts, so the long weeks are scaled in its result.
-        self.week_alpha = _fitted_alpha(_by_bucket(weeks, len(sample), WEEKS)) * _TO_SEVEN_DAYS
+        self.week_alpha = _fitted_alpha(by_bucket(sample, weeks_of_year())) * _TO_SEVEN_DAYS
 
     @property
     def baseline(self) -> Floats:
-        return smoothed(_by_bucket(cells_of(self._shouts)[0], 1, HOURS)[0], self.hour_alpha)
+        return smoothed(self._usual_hours(), self.hour_alpha)
 
     def grow(self, added: Tally) -> None:
         self._shouts += added.between(self._language, self._language)
 
     def curves(self, terms: Tally, priors: TermPriors) -> TermCurves:
-        (hours, weeks), (all_hours, all_weeks) = cells_of(terms), cells_of(self._shouts)
-        busiest = summed(all_weeks.mentions, (all_weeks.year, YEARS)).argsort()[-_MOST_YEARS:]
-        years = np.intersect1d(busiest, all_weeks.year)
-        by_year, shouts = _by_year(weeks, len(terms), years), _by_year(all_weeks, 1, years)
+        volumes = _by_year(self._shouts, np.arange(YEARS)).sum(axis=(0, 2))
+        years = np.intersect1d(volumes.argsort()[-_MOST_YEARS:], np.flatnonzero(volumes))
+        by_year, shouts = (
+            _by_year(terms, years),
+            _by_year(self._shouts, years).sum(0, keepdims=True),
+        )
         by_week = without_spikes(by_year, shouts.repeat(len(terms), axis=0))[0].sum(axis=1)
 
         def rows(counts: Floats, usual: Floats, alpha: Floats, is_yearly: bool) -> CurveRows:
@@ -59,12 +61,14 @@ class PosterMethod:
             kept = np.where(has_prior, counts.sum(axis=1) >= SUFFICIENT_MENTIONS, sensitive)
             return CurveRows.of(terms.ids, scores, patterned=sensitive).take(kept)
 
-        by_hour, usual_hours = _by_bucket(hours, len(terms), HOURS), _by_bucket(all_hours, 1, HOURS)
         usual_weeks = shouts[0].sum(axis=0) * _TO_SEVEN_DAYS
         return TermCurves(
-            rows(by_hour, usual_hours[0], self.hour_alpha, False),
+            rows(by_bucket(terms, hours_of_week()), self._usual_hours(), self.hour_alpha, False),
             rows(by_week * _TO_SEVEN_DAYS, usual_weeks, self.week_alpha, True),
         )
+
+    def _usual_hours(self) -> Floats:
+        return np.asarray(by_bucket(self._shouts, hours_of_week()).sum(axis=0))
 
 
 def smoothed(counts: Floats, alpha: Floats) -> Floats:
@@ -82,11 +86,6 @@ def _fitted_alpha(counts: Floats) -> Floats:
     return fit_dirichlet(counts.astype(np.int64)) if is_enough else np.ones(counts.shape[1])
 
 
-def _by_bucket(cells: Cells, rows: int, buckets: int) -> Floats:
-    return summed(cells.mentions, (cells.row, rows), (cells.bucket, buckets)).astype(float)
-
-
-def _by_year(cells: Cells, rows: int, years: Ints) -> Floats:
-    cells = cells.where(np.isin(cells.year, years))
-    year = years.searchsorted(cells.year).astype(np.int32), len(years)
-    return summed(cells.mentions, (cells.row, rows), year, (cells.bucket, WEEKS))
+def _by_year(rows: Tally, years: Ints) -> Floats:
+    cells = cells_of(rows, Grid.pooled(weeks_of_year()).by_year(years))
+    return cells.by_time().reshape(len(rows), len(years), WEEKS)

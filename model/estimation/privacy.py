@@ -8,7 +8,8 @@ from timely_tips.model.arrays import Ints
 from timely_tips.model.compiling import loop
 from timely_tips.model.counting.slots import SLOT_SHIFT, fold_in, is_format_1_slot, is_week_slot
 from timely_tips.model.counting.tally import Tally
-from timely_tips.model.estimation.shapes.cells import cells_of
+from timely_tips.model.estimation.shapes.cells import Grid, cells_of
+from timely_tips.model.estimation.shapes.cycles import weeks_of_year
 
 LEAST_VOICES = 5  # chosen
 _NEARLY_ALL, _ENOUGH_SHOUTS = 0.9, 100  # chosen: four of 64 folds hold far less of any crowd
@@ -31,8 +32,7 @@ def usage_of(rows: Tally) -> Usage:
 
 def has_few_voices(shouts: Tally) -> bool:
     """Whether too few folds to publish anything hold nearly all of these rows' counts."""
-    weeks = cells_of(shouts)[1]
-    sizes = np.sort(np.bincount(weeks.fold, weeks.mentions))
+    sizes = np.sort(cells_of(shouts, Grid.pooled(weeks_of_year())).by_fold().sum(axis=0))
     loudest = sizes[1 - LEAST_VOICES :].sum()
     return bool(sizes.sum() >= _ENOUGH_SHOUTS and loudest > _NEARLY_ALL * sizes.sum())
 

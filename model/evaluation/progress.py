@@ -11,7 +11,8 @@ from timely_tips.model.estimation.priors.meals import LABELLED_HOURS
 from timely_tips.model.estimation.published import stored
 from timely_tips.model.estimation.published.curves import LearnedCurves
 from timely_tips.model.estimation.published.learned import LearnedModel
-from timely_tips.model.estimation.shapes.cells import cells_of
+from timely_tips.model.estimation.shapes.cells import by_bucket
+from timely_tips.model.estimation.shapes.cycles import hours_of_week
 from timely_tips.model.estimation.shapes.fitting import centred
 from timely_tips.model.lookup.profile import Profile
 from timely_tips.model.places.regions import UNKNOWN_REGION
@@ -41,7 +42,7 @@ class ProgressiveValidation:
 
     def score(self, added: Sequence[Tally]) -> None:
         for tally in added if len(self.model) else ():
-            shouts = cells_of(tally.between(0, LANGUAGE_MASK))[0].mentions.sum()
+            shouts = float(by_bucket(tally.between(0, LANGUAGE_MASK), hours_of_week()).sum())
             kept = np.exp(-shouts / _REMEMBERED_SHOUTS)
             self._sum = kept * self._sum + self._summed_scores(tally)
             self._shouts = kept * self._shouts + shouts
@@ -55,8 +56,7 @@ class ProgressiveValidation:
         languages, which = np.unique(languages_of(words.ids), return_inverse=True)
         usual = np.array([self.model.baseline(language) for language in languages])[which]
         curves = centred(self.model.hours.whole(words.ids, UNKNOWN_REGION).learned, usual)
-        hours = cells_of(words)[0]
-        return float(curves[hours.row, hours.bucket] @ hours.mentions) * len(rows) / len(words)
+        return float((curves * by_bucket(words, hours_of_week())).sum()) * len(rows) / len(words)
 
 
 class VerdictChanges:

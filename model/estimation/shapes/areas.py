@@ -29,16 +29,12 @@ class Level(NamedTuple):
     """One way to divide the baseline's strata into areas. The last three go by area."""
 
     of_stratum: Ints  # the area, or NO_AREA
+    members: Floats  # by stratum and area: 1 if it is in it
     parent: int | None  # the level whose areas hold these
     fields: int  # with `values`, the scope, leaving belts aside
     values: Ints
     other_belts: Ints  # the bits of the belts whose weather its shouts do not describe
     addresses: Ints  # of a venue of which only the area is known
-
-    @property
-    def members(self) -> Floats:
-        """By stratum and area: 1 if it is in it."""
-        return np.asarray(self.of_stratum[:, None] == np.arange(len(self.values)), np.float32)
 
 
 def levels_of(baseline: Baseline) -> list[Level]:
@@ -56,8 +52,8 @@ def levels_of(baseline: Baseline) -> list[Level]:
             (COUNTRY, 1, 2),
         ):
             wanted = _is_known(addresses, fields) & (baseline.is_recent >= is_recent)
-            keys, of_stratum = _numbered(addresses & fields, wanted)
-            levels.append(Level(of_stratum, parent, fields, keys, 0 * keys, keys))
+            keys, of_stratum, members = _numbered(addresses & fields, wanted)
+            levels.append(Level(of_stratum, members, parent, fields, keys, 0 * keys, keys))
         return levels
 
     # Shouts and venues of unknown place belong to the busiest belt.
@@ -80,7 +76,7 @@ def levels_of(baseline: Baseline) -> list[Level]:
 def _season_level(
     addresses: Ints, baseline: Baseline, main_belt: Climate, fields: int, parent: int | None
 ) -> Level:
-    keys, of_stratum = _numbered(addresses & fields, _is_known(addresses, fields))
+    keys, of_stratum, members = _numbered(addresses & fields, _is_known(addresses, fields))
     by_belt = np.zeros((len(keys) + 1, BELTS + 1))
     np.add.at(by_belt, (of_stratum, addresses & BELTS), baseline.volumes + 1e-9)
     busiest = by_belt[:-1].argmax(axis=1)
@@ -92,12 +88,14 @@ def _season_level(
         own = [places()[place_in(key) or country_in(key)].climate.belt for key in keys.tolist()]
         busiest = np.array([belt_bits([belt]) for belt in own], np.int64)
         homes |= busiest
-    return Level(of_stratum, parent, fields & ~BELTS, keys & ~BELTS, BELTS & ~homes, keys | busiest)
+    scope = fields & ~BELTS, keys & ~BELTS, BELTS & ~homes
+    return Level(of_stratum, members, parent, *scope, keys | busiest)
 
 
-def _numbered(keys: Ints, wanted: Bools) -> tuple[Ints, Ints]:
+def _numbered(keys: Ints, wanted: Bools) -> tuple[Ints, Ints, Floats]:
     distinct = np.unique(keys[wanted])
-    return distinct, np.where(wanted, distinct.searchsorted(keys), NO_AREA)
+    areas = np.where(wanted, distinct.searchsorted(keys), NO_AREA)
+    return distinct, areas, (areas[:, None] == np.arange(len(distinct))).astype(np.float32)
 
 
 def _is_known(addresses: Ints, fields: int) -> Bools:

@@ -4,7 +4,6 @@ from functools import cache
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from timely_tips.model.arrays import Floats, Ints
 from timely_tips.model.clock.buckets import HOURS, WEEKS
@@ -14,7 +13,7 @@ SPANS = 12
 
 class Cycle(NamedTuple):
     is_yearly: bool
-    spans: NDArray[np.int32]  # each bucket's two hours of the day, or its month
+    spans: Ints  # each bucket's two hours of the day, or its month
     views: tuple[Ints, ...]  # the groupings of buckets in which a pattern is looked for
     shapes: Floats  # [bucket, shape]: built-in curves, each as large as it tends to be in a phrase
 
@@ -23,9 +22,9 @@ class Cycle(NamedTuple):
         return len(self.spans)
 
 
-def pooled(values: Floats, groups: Ints | NDArray[np.int32]) -> Floats:
+def pooled(values: Floats, groups: Ints) -> Floats:
     """Sum the last axis by group."""
-    members = np.eye(groups.max() + 1, dtype=np.float32)[groups]
+    members = (groups[:, None] == np.arange(groups.max() + 1)).astype(np.float32)
     sums = values.reshape(-1, len(groups)) @ members
     return np.asarray(sums.reshape(*values.shape[:-1], members.shape[1]))
 
@@ -37,9 +36,7 @@ def hours_of_week() -> Cycle:
     same_day, both_weekend = day[:, None] == day, (day[:, None] >= 5) == (day >= 5)
     daily = _alike(hour, 24, 3) + 0.4 * _alike(hour, 24, 1.2) + 0.1 * _alike(hour, 24, 0.5)
     covariance = daily + 0.15 * same_day + both_weekend * (0.1 + 0.1 * _alike(hour, 24, 2.5))
-    return Cycle(
-        False, (hour // 2).astype(np.int32), (hour // 2, day), _main_shapes(covariance, 36)
-    )
+    return Cycle(False, hour // 2, (hour // 2, day), _main_shapes(covariance, 36))
 
 
 @cache
@@ -47,9 +44,7 @@ def weeks_of_year() -> Cycle:
     """The weights are chosen: weather lasts for months, and a holiday for a week."""
     week = np.arange(WEEKS)
     covariance = _alike(week, WEEKS, 6) + 0.4 * _alike(week, WEEKS, 1.5) + 0.3 * np.eye(WEEKS)
-    return Cycle(
-        True, (week // 4).astype(np.int32), (week // 4, week), _main_shapes(covariance, WEEKS - 1)
-    )
+    return Cycle(True, week // 4, (week // 4, week), _main_shapes(covariance, WEEKS - 1))
 
 
 def _alike(times: Ints, period: int, width: float) -> Floats:

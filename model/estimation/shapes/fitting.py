@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from timely_tips.model.arrays import Floats
+from timely_tips.model.arrays import Floats, Ints
 from timely_tips.model.estimation.shapes.cycles import Cycle, pooled
 from timely_tips.model.estimation.shapes.parameters import Parameters
 
@@ -24,6 +24,9 @@ class Evidence(NamedTuple):
 
     votes: Floats
     expected: Floats
+
+    def take(self, rows: Ints) -> "Evidence":
+        return Evidence(self.votes[rows], self.expected[rows])
 
 
 class Shapes:
@@ -49,6 +52,7 @@ class Shapes:
         information, turn = np.linalg.eigh((shapes.T * self._usual) @ shapes)
         self._information = information.clip(0).astype(np.float32)  # in one vote, on each shape
         self._shapes = (shapes @ turn).astype(np.float32)
+        self._pairs = np.einsum("bs,bt->bst", self._shapes, self._shapes).reshape(len(usual), -1)
 
     def learn(self, sample: Evidence) -> None:
         """Fit how common each size is among some words, by expectation-maximisation."""
@@ -61,38 +65,39 @@ class Shapes:
     def curves(self, evidence: Evidence) -> Floats:
         """By row and bucket, the log of how much more often than usual the phrase is said."""
         leaning, chances, variances = self._weigh(evidence)
-        curves = (leaning * np.einsum("rz,rzs->rs", chances, variances)) @ self._shapes.T
+        curves = (leaning * np.einsum("rz,zrs->rs", chances, variances)) @ self._shapes.T
         strong = np.flatnonzero(abs(curves).max(axis=1, initial=0) > _NEARLY_LINEAR)
         curves[strong] = self._sharpened(
-            Evidence(evidence.votes[strong], evidence.expected[strong]),
-            np.exp(chances[strong] @ np.log(_SIZES)),
+            evidence.take(strong), np.exp(chances[strong] @ np.log(_SIZES))
         )
-        curves = centred(curves, self._usual + evidence.expected)
+        curves = centred(curves, self._usual.astype(np.float32) + evidence.expected)
         return np.maximum(curves, self._parameters.lowest_score)
 
     def _weigh(self, evidence: Evidence) -> tuple[Floats, Floats, Floats]:
         """How votes lean to each shape; each size's chance; and by size, the doubt that is left."""
         leaning = (evidence.votes - evidence.expected).astype(np.float32) @ self._shapes
         information = evidence.votes.sum(axis=1, dtype=np.float32)[:, None] * self._information
-        sizes = _SIZES.astype(np.float32)[:, None]
-        gain = 1 + sizes * information[:, None]
+        sizes = _SIZES.astype(np.float32)[:, None, None]
+        gain = 1 + sizes * information  # by size, row and shape
         variances = sizes / gain
-        fits = (np.einsum("rs,rzs->rz", leaning**2, variances) - np.log(gain).sum(axis=2)) / 2
+        fits = np.einsum("zrs->rz", leaning**2 * variances - np.log(gain)) / 2
         chances = np.exp(fits - fits.max(axis=1, keepdims=True)) * self._shares.astype(np.float32)
         return leaning, chances / chances.sum(axis=1, keepdims=True), variances
 
     def _sharpened(self, evidence: Evidence, sizes: Floats) -> Floats:
         """Newton's method on the log scale, which sharp peaks and deep troughs need."""
         shapes, number = self._shapes.astype(float), self._shapes.shape[1]
-        pairs = (shapes[:, :, None] * shapes[:, None]).reshape(len(shapes), -1)
         mixes, total = np.zeros((len(sizes), number)), evidence.votes.sum(axis=1, keepdims=True)
         moving = np.arange(len(sizes))
         for _ in range(_NEWTON_STEPS):
+            if not len(moving):
+                break
             shares = evidence.expected[moving] * np.exp(mixes[moving] @ shapes.T)
             shares /= shares.sum(axis=1, keepdims=True)
             mean = shares @ shapes
             slope = evidence.votes[moving] @ shapes - total[moving] * mean
-            bend = (shares @ pairs).reshape(-1, number, number) - mean[:, :, None] * mean[:, None]
+            products = (shares.astype(np.float32) @ self._pairs).reshape(-1, number, number)
+            bend = products - mean[:, :, None] * mean[:, None]
             bend = bend * total[moving, None] + np.eye(number) / sizes[moving, None, None]
             slope -= mixes[moving] / sizes[moving, None]
             steps = np.linalg.solve(bend, slope[..., None])[..., 0]

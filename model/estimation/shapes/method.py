@@ -5,24 +5,22 @@
 3. An area whose votes differ beyond chance from the curve that it would inherit gets its own.
 """
 
-from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from timely_tips.model.arrays import Bools, Floats, Ints
 from timely_tips.model.clock.buckets import WEEKS
-from timely_tips.model.counting.counts import Counts, Mentioned
+from timely_tips.model.counting.counts import Batches, Counts, Mentioned
 from timely_tips.model.counting.tally import Tally
 from timely_tips.model.estimation.method import TermCurves, TermPriors
 from timely_tips.model.estimation.priors.knowledge import Priors
 from timely_tips.model.estimation.published.curves import CurveRows
 from timely_tips.model.estimation.published.scopes import COUNTRY, address_of
-from timely_tips.model.estimation.shapes.areas import NO_AREA, Level, levels_of
-from timely_tips.model.estimation.shapes.baseline import Baseline, stream_years, typicality
-from timely_tips.model.estimation.shapes.cells import Cells, Column, cells_of, picked, summed
-from timely_tips.model.estimation.shapes.cycles import hours_of_week, weeks_of_year
-from timely_tips.model.estimation.shapes.evidence import Heard, heard_in, roughly_heard_in
+from timely_tips.model.estimation.shapes.areas import Level, levels_of
+from timely_tips.model.estimation.shapes.baseline import Baseline, baselines_of
+from timely_tips.model.estimation.shapes.cells import LEFT_OUT, Cells, cells_of
+from timely_tips.model.estimation.shapes.evidence import Heard, heard_in, rough_evidence
 from timely_tips.model.estimation.shapes.fitting import Evidence, Shapes, surprise
 from timely_tips.model.estimation.shapes.parameters import Parameters
 from timely_tips.model.estimation.shapes.say import Faintness, beside_priors, standing
@@ -46,21 +44,22 @@ class SharedShapes:
         parameters: Parameters,
     ) -> None:
         self._language = language
-        ranked = words.ids[(-words.mentions).argsort(kind="stable")]
-        ranked = ranked[min(_COMMONEST, len(ranked) // 20) :][: parameters.sampled_words]
-        sample = counts.select(np.sort(ranked))
-        self._common = np.sort(ranked[: parameters.common_words])
-        shouts = cells_of(counts.select(np.array([language])))
-        years = stream_years(shouts[1], parameters)
-        listed = TermPriors(priors, sample.spellings(), language)
-        self._cycles: list[_CycleMethod] = []
-        cycles, common = (hours_of_week(), weeks_of_year()), self._common_cells(sample)
-        size = len(self._common)
-        typical = np.minimum(*map(partial(typicality, size, parameters), cycles, shouts, common))
-        for cycle, *cells, sampled in zip(cycles, shouts, common, cells_of(sample), strict=True):
-            baseline = Baseline(cycle, cells[0], cells[1], typical, years, parameters)
-            self._cycles.append(_CycleMethod(baseline, parameters))
-            self._cycles[-1].learn(sampled, len(sample), listed)
+        ranks = (-words.mentions).argsort(kind="stable")
+        ranks = ranks[min(_COMMONEST, len(ranks) // 20) :][: parameters.sampled_words]
+        sample = Batches(counts, words.take(np.sort(ranks)))
+        common = words.ids[np.sort(ranks[: parameters.common_words])]
+        baselines = baselines_of(counts.select(np.array([language])), common, sample, parameters)
+        self._cycles = [_CycleMethod(baseline, parameters) for baseline in baselines]
+        learning = [cycle for cycle in self._cycles if cycle.can_learn()]
+        spellings: list[str] = []
+        evidence: dict[_CycleMethod, list[Evidence]] = {cycle: [] for cycle in learning}
+        for rows in sample:
+            spellings += rows.spellings()
+            for cycle in learning:
+                evidence[cycle].append(cycle.evidence_in(rows))
+        listed = TermPriors(priors, spellings, language)
+        for cycle, parts in evidence.items():
+            cycle.learn(Evidence._make(map(np.concatenate, zip(*parts, strict=True))), listed)
 
     @property
     def baseline(self) -> Floats:
@@ -71,18 +70,11 @@ class SharedShapes:
         return self._cycles[0].faintness.say
 
     def grow(self, added: Tally) -> None:
-        shouts = cells_of(added.between(self._language, self._language))
-        for cycle, *cells in zip(self._cycles, shouts, self._common_cells(added), strict=True):
-            cycle.baseline.grow(*cells)
+        for cycle in self._cycles:
+            cycle.baseline.grow(added.between(self._language, self._language), added)
 
     def curves(self, terms: Tally, priors: TermPriors) -> TermCurves:
-        pairs = zip(self._cycles, cells_of(terms), strict=True)
-        return TermCurves._make(cycle.curves(cells, terms.ids, priors) for cycle, cells in pairs)
-
-    def _common_cells(self, tally: Tally) -> list[Cells]:
-        words = tally.select(self._common)
-        numbers = self._common.searchsorted(words.ids).astype(np.int32)
-        return [cells._replace(row=numbers[cells.row]) for cells in cells_of(words)]
+        return TermCurves._make(cycle.curves(terms, priors) for cycle in self._cycles)
 
 
 class _Groups(NamedTuple):
@@ -90,37 +82,47 @@ class _Groups(NamedTuple):
 
     terms: Ints
     areas: Ints
-    inherited: Floats  # the curve that each has so far
 
     def where(self, wanted: Bools) -> "_Groups":
-        return _Groups._make(column[wanted] for column in self)
+        return _Groups(self.terms[wanted], self.areas[wanted])
 
-    def numbers(self, level: Level, by_stratum: Floats, rows: Column, strata: Column) -> Column:
-        """Each cell's group, or a negative number."""
-        table = np.full((len(by_stratum), len(level.values) + 1), NO_AREA)
-        table[self.terms, self.areas] = np.arange(len(self.terms))
-        return picked(table[:, level.of_stratum], rows, strata).astype(np.int32)
+    def cells_in(self, cells: Cells, level: Level) -> Cells:
+        """From cells with a row for each term, those with a row for each group."""
+        numbers = np.full((cells.rows, len(level.values) + 1), LEFT_OUT)
+        numbers[self.terms, self.areas] = np.arange(len(self.terms))
+        of_runs = numbers[cells.runs["row"], level.of_stratum[cells.runs["stratum"]]]
+        return cells.regrouped(of_runs, len(self.terms))
 
 
 class _Fitted:
     """The stream's own curves so far, by term and scope, for more local areas to inherit."""
 
-    def __init__(self) -> None:
-        self._levels: list[tuple[Ints, Ints, Ints, Floats]] = []
+    def __init__(self, buckets: int) -> None:
+        self._levels: list[tuple[Ints, Ints, Ints]] = []
+        self._curves = np.zeros((1, buckets), np.float32)  # the first is flat, and stands for none
 
     def add(self, terms: Ints, masks: Ints, values: Ints, curves: Floats) -> None:
-        self._levels.append((terms, masks, values, curves))
+        self._levels.append((terms, masks, values))
+        self._curves = np.vstack((self._curves, curves))
 
-    def at(self, terms: Ints, addresses: Ints, buckets: int) -> tuple[Floats, Bools]:
-        """The curve of each term at its address, and whether it has one."""
-        found, has_one = np.zeros((len(terms), buckets), np.float32), np.zeros(len(terms), np.bool_)
-        for owners, masks, values, curves in self._levels:
-            starts, ends = owners.searchsorted(terms), owners.searchsorted(terms, "right")
+    def holds(self, groups: _Groups, level: Level) -> Bools:
+        return self._rows(groups, level) > 0
+
+    def curves_of(self, groups: _Groups, level: Level) -> Floats:
+        return self._curves[self._rows(groups, level)]
+
+    def _rows(self, groups: _Groups, level: Level) -> Ints:
+        """The last curve of each group's term that holds in its area."""
+        found, first = np.zeros(len(groups.terms), np.int64), 1
+        addresses = level.addresses[groups.areas]
+        for owners, masks, values in self._levels:
+            starts, ends = (owners.searchsorted(groups.terms, side) for side in ("left", "right"))
             for step in range((ends - starts).max(initial=0)):
                 rows = np.minimum(starts + step, len(owners) - 1)
                 holds = (rows < ends) & (rows >= starts) & (addresses & masks[rows] == values[rows])
-                found[holds], has_one[holds] = curves[rows[holds]], True
-        return found, has_one
+                found[holds] = first + rows[holds]
+            first += len(owners)
+        return found
 
 
 class _CycleMethod:
@@ -130,58 +132,75 @@ class _CycleMethod:
         self._shapes = Shapes(self._cycle, baseline.usual + 1e-9, parameters)
         self.faintness = Faintness()
 
-    def learn(self, sample: Cells, size: int, priors: TermPriors) -> None:
-        """Fit what all terms share to a sample of words."""
-        if not self._can_learn():
-            return
-        heard = heard_in(self.baseline.within(sample), size, self.baseline, self._parameters)
-        self._shapes.learn(heard.evidence)
+    def can_learn(self) -> bool:
+        """In one year, a holiday cannot be told from a film's release."""
         if not self._cycle.is_yearly:
-            rows = np.flatnonzero(priors.listed(np.arange(size)))
+            return bool(self.baseline.volumes.any())
+        return bool(self.baseline.is_open.reshape(-1, WEEKS).sum(axis=0).max() > 1)
+
+    def evidence_in(self, rows: Tally) -> Evidence:
+        """For all areas together."""
+        cells = cells_of(rows, self.baseline.grid)
+        return heard_in(cells, self.baseline, self._parameters).evidence
+
+    def learn(self, sample: Evidence, priors: TermPriors) -> None:
+        """Fit what all terms share to a sample of words."""
+        self._shapes.learn(sample)
+        if not self._cycle.is_yearly:
+            rows = np.flatnonzero(priors.listed(np.arange(len(sample.votes))))
             region = self.baseline.regions.item(self.baseline.volumes.argmax())
             curves = priors.curves(rows, region, self._cycle.is_yearly)
-            self.faintness = Faintness.of(curves, heard.take(rows).evidence, self._parameters)
+            self.faintness = Faintness.of(curves, sample.take(rows), self._parameters)
 
-    def curves(self, cells: Cells, ids: Ints, priors: TermPriors) -> CurveRows:
-        cells, parts, fitted = self.baseline.within(cells), [], _Fitted()
-        strata = self.baseline.strata(cells), len(self.baseline.regions)
-        by_stratum = summed(cells.mentions, (cells.row, len(ids)), strata)
-        for level in self._levels if self._can_learn() else ():
-            groups = self._groups(level, by_stratum, fitted)
-            if len(groups.terms) and (level.parent is not None or self._cycle.is_yearly):
-                # Raw counts are quick to test, and they only overstate a difference.
-                mix = by_stratum[groups.terms] * level.members.T[groups.areas]
-                numbered = cells._replace(
-                    row=groups.numbers(level, by_stratum, cells.row, strata[0])
-                )
-                rough = roughly_heard_in(numbered, mix, self.baseline)
-                is_ample = mix.sum(axis=1) >= self._parameters.yearly_mentions[1]
-                is_ample &= level.parent is None
-                groups = groups.where(is_ample | self._differs(rough, groups.inherited))
+    def curves(self, terms: Tally, priors: TermPriors) -> CurveRows:
+        if not self.can_learn():
+            return CurveRows.joined([], self._cycle.buckets)
+        cells, parts, fitted = cells_of(terms, self.baseline.grid), [], _Fitted(self._cycle.buckets)
+        by_stratum = cells.by_stratum()
+        for level in self._levels:
+            groups = self._candidates(level, cells, by_stratum, fitted)
             if not len(groups.terms):
                 continue
-            grouped = cells.regrouped(groups.numbers(level, by_stratum, cells.row, strata[0]))
-            heard = heard_in(grouped, len(groups.terms), self.baseline, self._parameters)
+            heard = heard_in(groups.cells_in(cells, level), self.baseline, self._parameters)
             if level.parent is not None:
-                differs = self._differs(heard, groups.inherited)
+                differs = self._differs(heard.evidence, fitted.curves_of(groups, level))
                 groups, heard = groups.where(differs), heard.take(np.flatnonzero(differs))
-            parts.append(self._fit(level, groups, heard, ids, priors, fitted))
+            if len(groups.terms):
+                parts.append(self._fit(level, groups, heard, terms.ids, priors, fitted))
         return CurveRows.joined(parts, self._cycle.buckets)
 
-    def _groups(self, level: Level, by_stratum: Floats, fitted: _Fitted) -> _Groups:
-        """The terms and areas that have enough mentions, and not nearly all of their parent's."""
-        sizes, least = by_stratum @ level.members, self._parameters.least_local_mentions
-        if level.parent is None:
-            least = self._parameters.yearly_mentions[0] if self._cycle.is_yearly else 1
-        terms, areas = np.nonzero(sizes >= least)
-        inherited, inherits = fitted.at(terms, level.addresses[areas], self._cycle.buckets)
-        groups = _Groups(terms, areas, inherited)
-        if level.parent is None or not len(terms):
+    def _candidates(
+        self, level: Level, cells: Cells, by_stratum: Floats, fitted: _Fitted
+    ) -> _Groups:
+        """The groups that are worth turning into votes."""
+        sizes, (least, ample) = by_stratum @ level.members, self._mentions_needed(level)
+        groups = _Groups(*np.divmod(np.flatnonzero(sizes >= least), sizes.shape[1]))
+        if level.parent is not None and len(groups.terms):
+            parent = self._levels[level.parent]
+            parents = (parent.members.T @ level.members).argmax(axis=0)[groups.areas]
+            adds = (
+                sizes[groups] < _NEARLY_ALL * (by_stratum @ parent.members)[groups.terms, parents]
+            )
+            if level.fields == COUNTRY:
+                adds |= ~fitted.holds(groups, level)
+            groups = groups.where(adds)
+        is_ample = sizes[groups] >= ample
+        if is_ample.all():
             return groups
-        parent = self._levels[level.parent]
-        parents = (parent.members.T @ level.members).argmax(axis=0)[areas]
-        adds = sizes[terms, areas] < _NEARLY_ALL * (by_stratum @ parent.members)[terms, parents]
-        return groups.where(adds | ~inherits & (level.fields == COUNTRY))
+        # A campaign must not get an area of its own, away from the crowd that outvotes it.
+        grouped = groups.cells_in(cells, level)
+        is_tested = ~is_ample & (grouped.occupied_folds() > self._parameters.campaign)
+        # Raw counts are quick to test, and they only overstate a difference.
+        tested = groups.where(is_tested)
+        rough = rough_evidence(tested.cells_in(cells, level), self.baseline)
+        is_tested[is_tested] = self._differs(rough, fitted.curves_of(tested, level))
+        return groups.where(is_ample | is_tested)
+
+    def _mentions_needed(self, level: Level) -> tuple[float, float]:
+        """For a curve if the counts are surprising, and for one in any case."""
+        if level.parent is not None:
+            return self._parameters.least_local_mentions, np.inf
+        return self._parameters.yearly_mentions if self._cycle.is_yearly else (1, 1)
 
     def _fit(
         self,
@@ -205,21 +224,10 @@ class _CycleMethod:
         rows = rows._replace(masks=masks, values=values)
         return rows.take(is_worth_it | (level.parent is not None))
 
-    def _can_learn(self) -> bool:
-        """In one year, a holiday cannot be told from a film's release."""
-        if not self._cycle.is_yearly:
-            return bool(self.baseline.volumes.any())
-        return bool(self.baseline.is_open.reshape(-1, WEEKS).sum(axis=0).max() > 1)
-
-    def _differs(self, heard: Heard, inherited: Floats) -> Bools:
-        votes, expected = heard.evidence
-        predicted = expected * np.exp(inherited)
+    def _differs(self, evidence: Evidence, inherited: Floats) -> Bools:
+        votes, predicted = evidence.votes, evidence.expected * np.exp(inherited)
         predicted *= (votes.sum(axis=1) / (predicted.sum(axis=1) + 1e-9))[:, None]
-        is_surprise = (
-            surprise(Evidence(votes, predicted), self._cycle) >= self._parameters.own_curve
-        )
-        # A campaign must not get an area of its own, away from the crowd that outvotes it.
-        return is_surprise & (heard.folds > self._parameters.campaign)
+        return surprise(Evidence(votes, predicted), self._cycle) >= self._parameters.own_curve
 
     def _is_holiday(self, curves: Floats) -> Bools:
         excess = np.sort((np.exp(curves) - 1).clip(0), axis=1)

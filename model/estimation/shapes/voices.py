@@ -7,54 +7,48 @@ times gives the same votes.
 import numpy as np
 
 from timely_tips.model.arrays import Floats, Ints
+from timely_tips.model.compiling import loop
 from timely_tips.model.counting.slots import FOLDS, FORMAT_1_AUTHOR_FOLDS
-from timely_tips.model.estimation.shapes.cells import Cells, summed
-from timely_tips.model.estimation.shapes.cycles import SPANS, Cycle
+from timely_tips.model.estimation.shapes.cells import Cells
+from timely_tips.model.estimation.shapes.cycles import SPANS
 from timely_tips.model.estimation.shapes.parameters import Parameters
 
-ALL_FOLDS = FOLDS + FORMAT_1_AUTHOR_FOLDS
 _SPREAD = FOLDS // FORMAT_1_AUTHOR_FOLDS  # a fold of format 1 held the voices of this many
+# By any fold and one of today's: the share of the first that belongs to the second.
+_SHARES = np.vstack(
+    (np.eye(FOLDS), np.tile(np.eye(FORMAT_1_AUTHOR_FOLDS) / _SPREAD, _SPREAD)), dtype=np.float32
+)
 _TINY = 1e-9
 
 
 class Voices:
     """Who said some phrases, and when: a table by row, span of the cycle and fold."""
 
-    def __init__(self, cells: Cells, rows: int, cycle: Cycle, parameters: Parameters) -> None:
+    def __init__(self, cells: Cells, parameters: Parameters) -> None:
         self._parameters = parameters
-        table = summed(
-            cells.mentions,
-            (cells.row, rows),
-            (cycle.spans.take(cells.bucket), SPANS),
-            (cells.fold, ALL_FOLDS),
-        )
-        sizes = table.sum(axis=1)
+        table = cells.by_span_and_fold()
+        sizes = np.einsum("rsf->rf", table)
         self._old_share = sizes[:, FOLDS:].sum(axis=1) / (sizes.sum(axis=1) + _TINY)
-        self._table = spread(table) if self._old_share.any() else table[..., :FOLDS]
-        sizes = spread(sizes)
-        self.occupied: Ints = np.count_nonzero(sizes, axis=1)
-        self._once = np.full(
-            rows, np.inf, np.float32
-        )  # what one shout counts: 3, if all came three times
-        firsts = np.flatnonzero(np.diff(cells.row, prepend=-1))
-        np.minimum.at(self._once, cells.row[firsts], np.minimum.reduceat(cells.mentions, firsts))
+        self._table = spread(table) if self._old_share.any() else table
+        self._once = cells.least_counts()  # what one shout counts: 3, if all came three times
+        self.occupied = cells.occupied_folds()
         self._suspects = suspects(self.occupied, parameters)
-        self.fold_weights = fold_weights(sizes, self.occupied, parameters)
-        self._table *= self.fold_weights[:, None, :FOLDS]
+        self.fold_weights = fold_weights(spread(sizes), self.occupied, parameters)
 
     def votes_a_mention(self, expected: Floats) -> Floats:
         """By row, span and fold. `expected` goes as the baseline's mentions, by row and span."""
         crowded = np.flatnonzero(self._suspects)
         kept = self._supported(crowded, expected[crowded])
-        self._table[crowded] *= kept
+        self._table[crowded, :, :FOLDS] *= kept
         by_fold = self.fold_weights / self._mentions_a_vote()[:, None]
-        weights = by_fold.astype(np.float32)[:, None].repeat(SPANS, axis=1)
+        weights = by_fold[:, None].repeat(SPANS, axis=1)
         weights[crowded] *= _with_format_1(kept)
         return weights
 
     def _supported(self, rows: Ints, expected: Floats) -> Floats:
         """The share of each count that stays: no span may stand out by its loudest folds alone."""
-        table, loud, once = self._table[rows], self._suspects[rows, None], self._once[rows, None]
+        table = self._table[rows, :, :FOLDS] * self.fold_weights[rows, None, :FOLDS]
+        loud, once = self._suspects[rows, None], self._once[rows, None]
         seen = table.sum(axis=2)
         ranked = np.sort(table, axis=2)[..., ::-1][..., : self._parameters.campaign + 1]
         next_loudest = np.take_along_axis(ranked, loud[..., None], axis=2)
@@ -73,21 +67,35 @@ class Voices:
 
     def _mentions_a_vote(self) -> Floats:
         """How many times more the folds disagree than independent shouts would."""
-        table = self._table
-        sizes, seen = table.sum(axis=1, dtype=float), table.sum(axis=2, dtype=float)
+        table, weights = self._table, self.fold_weights
+        sizes = np.einsum("rsf->rf", table[..., :FOLDS]) * weights[:, :FOLDS]
+        seen = (table[..., :FOLDS] @ weights[:, :FOLDS, None])[..., 0].astype(float)
         total = seen.sum(axis=1) + _TINY
-        shares = seen / total[:, None]
-        apart = table - shares[..., None].astype(np.float32) * sizes[:, None].astype(np.float32)
-        scatter = np.einsum("rsf,rsf->r", apart, apart) * (1 + _SPREAD * self._old_share**2)
+        shares, scatter = seen / total[:, None], np.zeros_like(sizes)
+        _add_scatter(table, weights, shares.astype(np.float32), sizes, scatter)
         # The chances that two mentions differ in fold, and in span.
-        in_fold, in_span = 1 - (sizes**2).sum(axis=1) / total**2, 1 - (shares**2).sum(axis=1)
-        ratio = scatter / (total * in_span + _TINY)
-        return np.asarray(np.maximum(np.where(in_fold > 1e-6, ratio, total), self._once))
+        in_fold = 1 - ((sizes / sizes.sum(axis=1, keepdims=True).clip(_TINY)) ** 2).sum(axis=1)
+        in_span = 1 - (shares**2).sum(axis=1)
+        ratio = scatter.sum(axis=1) * (1 + _SPREAD * self._old_share**2) / (total * in_span + _TINY)
+        return np.asarray(np.where(in_fold > 1e-6, ratio, total).clip(self._once), np.float32)
+
+
+@loop
+def _add_scatter(
+    table: Floats, weights: Floats, shares: Floats, sizes: Floats, scatter: Floats
+) -> None:
+    """By row and fold: the squared distance of its weighted counts from each span's share."""
+    for row in range(len(table)):
+        for span in range(SPANS):
+            share = shares[row, span]
+            for fold in range(FOLDS):
+                apart = table[row, span, fold] * weights[row, fold] - share * sizes[row, fold]
+                scatter[row, fold] += apart * apart
 
 
 def spread(by_fold: Floats) -> Floats:
     """Share out each fold of format 1, on the last axis, among today's folds."""
-    return np.asarray(by_fold[..., :FOLDS] + np.tile(by_fold[..., FOLDS:] / _SPREAD, _SPREAD))
+    return np.asarray(by_fold @ _SHARES)
 
 
 def suspects(occupied: Ints, parameters: Parameters) -> Ints:
@@ -106,14 +114,20 @@ def fold_weights(sizes: Floats, occupied: Ints, parameters: Parameters) -> Float
     rank = np.maximum(loud, (occupied + 2) // 4).clip(max=parameters.campaign)
     busy = np.sort(sizes, axis=1)[np.arange(len(sizes)), -1 - rank]
     weights = np.minimum(parameters.loudest * busy[:, None] / (sizes + _TINY), 1)
-    weights **= 1 + 2 * loud[:, None] / parameters.campaign
+    crowded = np.flatnonzero(loud)
+    weights[crowded] **= (1 + 2 * loud[crowded, None] / parameters.campaign).astype(np.float32)
     return _with_format_1(weights)
+
+
+def own_fold_weights(by_fold: Floats, parameters: Parameters) -> Floats:
+    """The `fold_weights` of rows with these mentions in all folds."""
+    sizes = spread(by_fold)
+    return fold_weights(sizes, np.count_nonzero(sizes, axis=1), parameters)
 
 
 def _with_format_1(weights: Floats) -> Floats:
     """Give each fold of format 1 the mean weight of those that it was spread among."""
-    old = weights.reshape(*weights.shape[:-1], _SPREAD, FORMAT_1_AUTHOR_FOLDS).mean(axis=-2)
-    return np.concatenate((weights, old), axis=-1)
+    return np.asarray(weights @ _SHARES.T)
 
 
 def _median_ratio(seen: Floats, expected: Floats) -> Floats:

@@ -8,7 +8,8 @@ from support.weeks import FRIDAY, background, daily, judged, learned, shouts, ve
 from timely_tips.model.counting.counts import CountsInMemory, Mentioned
 from timely_tips.model.estimation.dirichlet import fit_dirichlet
 from timely_tips.model.estimation.poster import PosterMethod
-from timely_tips.model.estimation.shapes.cells import cells_of
+from timely_tips.model.estimation.shapes.cells import by_bucket
+from timely_tips.model.estimation.shapes.cycles import hours_of_week
 from timely_tips.model.lookup.listings import bhattacharyya
 from timely_tips.model.text.language_codes import ENGLISH, language_code
 
@@ -86,8 +87,7 @@ def test_the_poster_estimator_is_the_published_formula():
     tally = background() + tally_of(planted)
     words = Mentioned.of(tally.span(1, len(tally)))
     alpha = PosterMethod(CountsInMemory(tally), ENGLISH, words).hour_alpha
-    hours = cells_of(tally.span(0, 1))[0]
-    everyone = np.bincount(hours.bucket, hours.mentions)
+    everyone = by_bucket(tally.span(0, 1), hours_of_week())[0]
     zorp = learned(planted, estimator="poster").describe("zorp")
     expected = np.log((zorp.by_hour + alpha) / (300 + alpha.sum())) - np.log(
         (everyone + alpha) / (everyone.sum() + alpha.sum())

@@ -9,9 +9,9 @@ import pytest
 from support.counting import tally_of
 from support.weeks import background, counts_of, daily, judged, learned, shouts, verdict
 from timely_tips.model.clock.buckets import hour_of_week, week_of_year
+from timely_tips.model.counting import counts as counts_module
 from timely_tips.model.counting.counts import Changes, CountsInMemory
 from timely_tips.model.errors import TimelyTipsError
-from timely_tips.model.estimation import estimator as estimator_module
 from timely_tips.model.estimation.estimator import Estimator
 from timely_tips.model.estimation.settings import EstimationSettings
 from timely_tips.model.lookup.model import Model
@@ -129,7 +129,7 @@ def test_the_baseline_keeps_up_between_snapshots():
 def test_batches_do_not_change_the_model(monkeypatch):
     planted = shouts("aa zorp bb, {}", 300, MORNING), shouts("zorp, {}", 300, EVENING)
     whole = learned(*planted)
-    monkeypatch.setattr(estimator_module, "_BATCH_WEIGHT", 50_000)
+    monkeypatch.setattr(counts_module, "_BATCH_WEIGHT", 50_000)
     pieces = learned(*planted)
     for text in ("zorp", "aa zorp", "aa zorp bb", "eggnog"):
         assert pieces.describe(text) == whole.describe(text)
