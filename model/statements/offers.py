@@ -1,4 +1,4 @@
-"""What a tip means by the days and hours that it names. docs/stated-times.md has the table."""
+"""What a tip means by the days and hours that it names. docs/ranking.md has the table."""
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache

@@ -1,10 +1,8 @@
-import doctest
 import json
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from datetime import date, datetime
-from pathlib import Path
 from zoneinfo import ZoneInfo
 
 import pytest
@@ -30,15 +28,6 @@ def learn(file, folder, month):
     )
     file.write_text("\n".join(map(json.dumps, shouts)))
     run("learn", file, "--data", folder)
-
-
-def test_the_manuals_examples(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    learn(tmp_path / "shouts.jsonl", "learned", "03")
-    page = (Path(__file__).parents[2] / "docs" / "library.md").read_text().replace("```", "")
-    examples = doctest.DocTestParser().get_doctest(page, {}, "library.md", None, 0)
-    failed, attempted = doctest.DocTestRunner(optionflags=doctest.ELLIPSIS).run(examples)
-    assert attempted and not failed
 
 
 def test_it_answers_as_the_command_does_and_reloads(tmp_path):

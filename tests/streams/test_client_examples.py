@@ -12,9 +12,8 @@ import pytest
 from support.kafka import eventually, flags_of, produce, records_in, skip_unless_installed
 from support.workers import run_json
 
-DOCS = Path(__file__).parents[2] / "docs"
-PAGES = (DOCS / "clients.md").read_text() + (DOCS / "library.md").read_text()
-EXAMPLES = re.findall(r"```(python|sh)\n(?!curl)(.*?)```", PAGES, re.DOTALL)
+PAGE = (Path(__file__).parents[2] / "docs" / "apps.md").read_text()
+EXAMPLES = re.findall(r"```(python|sh)\n(?!curl)(.*?)```", PAGE, re.DOTALL)
 NAMES = ["client", "kafka-python", "kcat", "library"]
 
 

@@ -110,7 +110,7 @@ def test_a_body_is_measured_as_it_is_unpacked(url):
 
 
 def test_the_manuals_example(url):
-    page = (Path(__file__).parents[2] / "docs" / "clients.md").read_text()
+    page = (Path(__file__).parents[2] / "docs" / "apps.md").read_text()
     (command,) = re.findall(r"```sh\n(curl.*?)```", page, re.DOTALL)
     reply = subprocess.check_output(["sh", "-c", command.replace("localhost:8080/", url)])
     assert json.loads(reply)["tips"][0]["verdict"] == "timely"

@@ -2,7 +2,7 @@
 
     python tools/estimation/measure.py shouts.jsonl.gz overlap=0.2 overlap=0.6 faintness_spread=0.5
 
-It learns two thirds of the authors, and prints the gain on the others (see docs/method.md).
+It learns two thirds of the authors, and prints the gain on the others (see docs/accuracy.md).
 """
 
 import gzip

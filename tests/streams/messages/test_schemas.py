@@ -40,7 +40,7 @@ def test_bad_messages_do_not():
 
 
 def test_the_manuals_examples_validate():
-    page = (DOCS / "messages.md").read_text() + (DOCS / "shouts.md").read_text()
+    page = "".join(path.read_text() for path in DOCS.glob("*.md"))
     examples = re.findall(r"```json (\w+)\n(.*?)```", page, re.DOTALL)
     assert {name for name, _ in examples} == set(MESSAGES)
     for name, example in examples:
