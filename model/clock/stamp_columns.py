@@ -1,4 +1,4 @@
-"""Read the usual stamps a column at a time: Unix times, and ISO 8601 with seconds.
+"""Read the usual stamps a column at a time: Unix times, ISO 8601 and Twitter's.
 
 Whatever is taken here is read just as `stamps.read_stamp` reads it. The rest is left to that.
 """
@@ -13,14 +13,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 from timely_tips.model.arrays import Bools, Bytes, Ints
-from timely_tips.model.clock.stamps import FIRST_YEAR, LAST_YEAR, MAX_UNIX_SECONDS, stamp_of
+from timely_tips.model.clock.stamps import FIRST_YEAR, LAST_YEAR, MAX_UNIX_SECONDS, stamp_of, twitter_as_iso
 
 SECOND = 1_000_000  # all times here are in microseconds
 MINUTE, HOUR, DAY = 60 * SECOND, 3600 * SECOND, 86_400 * SECOND
 EPOCH = datetime(1970, 1, 1)
 
 _WIDTH = len("2026-03-06T08:12:00.123456789+05:30") + 1
-_FORM = re.compile(rb"0000-00-00(?:[T ]00:00:00(?:\.(0+))?(?:(Z)| ?(-)00(:?00)?)?)?")
+_FORM = re.compile(
+    rb"0000-00-00(?P<time>[T ]00:00(?P<second>:00(?:\.(?P<fraction>0+))?)?"
+    rb"(?:(?P<utc>Z)| ?(?P<sign>-)00(?P<offset_minutes>:?00)?)?)?"
+)
+_MICROSECOND = timedelta(microseconds=1)
 _UNIX_LENGTHS = range(9, 19)  # more digits may not fit 64 bits
 _MINUS = (ord("-") - ord("0")) % 256  # among the digits
 _MOST_FORMS = 12  # in one column; each costs a pass over it
@@ -44,7 +48,7 @@ class Stamps(NamedTuple):
 
 
 def microseconds(span: timedelta) -> int:
-    return span // timedelta(microseconds=1)
+    return span // _MICROSECOND
 
 
 def read_usual_stamps(column: Sequence[str | float | date | None]) -> tuple[Stamps, list[int]]:
@@ -59,7 +63,9 @@ def read_usual_stamps(column: Sequence[str | float | date | None]) -> tuple[Stam
     is_read = np.zeros(size, np.bool_)
     kinds = set(map(type, column))
     if not kinds.isdisjoint((str, datetime)):
-        texts = column if kinds == {str} else list(map(_as_text, column))
+        texts: Sequence[Any] = column if kinds == {str} else list(map(_as_text, column))
+        if max(texts[0], texts[-1])[:1].isalpha():  # only a matter of speed
+            texts = list(map(twitter_as_iso, texts))
         is_read |= _read_texts(texts, stamps)
     for kind in kinds & {int, float}:
         numbers = column if len(kinds) == 1 else [s if type(s) is kind else 0 for s in column]
@@ -94,7 +100,7 @@ def _read_texts(texts: Sequence[Any], stamps: Stamps) -> Bools:
     characters = np.ascontiguousarray(padded.view(np.uint8).reshape(-1, _WIDTH).T)
     digits = characters - np.uint8(ord("0"))
     forms = characters - digits * (digits < 10)
-    forms[forms == ord("+")] = ord("-")
+    forms += (forms == ord("+")) * np.uint8(ord("-") - ord("+"))
     is_left = np.ones(len(texts), np.bool_)
     for _ in range(_MOST_FORMS):
         if not is_left.any():
@@ -104,7 +110,8 @@ def _read_texts(texts: Sequence[Any], stamps: Stamps) -> Bools:
         is_left &= ~is_alike
         form, rows = example.tobytes().rstrip(b"\0"), np.flatnonzero(is_alike)
         if len(form) < _WIDTH and (parts := _FORM.fullmatch(form)):  # else it may be cut off
-            is_read[rows] = _read_iso(digits.take(rows, axis=1), parts, stamps, rows)
+            alike = digits if len(rows) == len(texts) else digits[: len(form)].take(rows, axis=1)
+            is_read[rows] = _read_iso(alike, parts, stamps, rows)
         elif form.isdigit() and len(form) in _UNIX_LENGTHS:
             is_read[rows] = _read_unix(padded[rows].astype(np.int64), stamps, rows)
     return is_read
@@ -125,17 +132,18 @@ def _read_iso(digits: Bytes, form: re.Match[bytes], stamps: Stamps, rows: Ints) 
     days = _MONTH_STARTS[months] + day - 1
     is_valid &= (day >= 1) & (days < _MONTH_STARTS[months + 1])
     walls = days * DAY
-    if form.end() > len("0000-00-00"):
-        hour, minute, second = number(11), number(14), number(17)
+    if form["time"]:
+        hour, minute, second = number(11), number(14), number(17) if form["second"] else 0
         is_valid &= (hour < 24) & (minute < 60) & (second < 60)
         walls += hour * HOUR + minute * MINUTE + second * SECOND
-    if places := min(len(form[1] or b""), 6):
-        walls += number(form.start(1), places) * 10 ** (6 - places)
-    if form[3]:
-        hours, minutes = number(form.end(3)), number(form.end() - 2) if form[4] else 0
+    if places := min(len(form["fraction"] or b""), 6):
+        walls += number(form.start("fraction"), places) * 10 ** (6 - places)
+    if form["sign"]:
+        hours = number(form.end("sign"))
+        minutes = number(form.end() - 2) if form["offset_minutes"] else 0
         is_valid &= (hours < 24) & (minutes < 60)
-        sign = np.where(digits[form.start(3)] == _MINUS, -1, 1)
+        sign = np.where(digits[form.start("sign")] == _MINUS, -1, 1)
         stamps.offsets[rows] = offsets = sign * (hours * HOUR + minutes * MINUTE)
         stamps.tells_local_time[rows] = offsets != 0
-    stamps.walls[rows], stamps.is_instant[rows] = walls, bool(form[2] or form[3])
+    stamps.walls[rows], stamps.is_instant[rows] = walls, bool(form["utc"] or form["sign"])
     return is_valid

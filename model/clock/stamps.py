@@ -19,7 +19,9 @@ Stamp = str | float | date
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _MAX_LENGTH = 100
 _DATE_LENGTH = len("2026-03-06")
-_TWITTER_FORM = "%a %b %d %H:%M:%S %z %Y"
+_MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec"
+_MONTH_NUMBERS = {name: f"{number:02}" for number, name in enumerate(_MONTHS.split(), 1)}
+_TWITTER = re.compile(r"[A-Za-z]{3} ([A-Za-z]{3}) +(\d\d?) ([\d:]{8}) (Z|[+-][\d:]{4,5}) (\d{4})")
 _UNIX = re.compile(r"[0-9]{9,}(\.[0-9]*)?|[0-9.]+[eE]\+?[0-9]+")
 _LEAP_SECOND = re.compile(r"(?<=\d\d:\d\d):60")
 _SUFFIXED = re.compile(
@@ -80,6 +82,19 @@ def from_unix(number: float) -> datetime:
         raise _no_time(number) from None
 
 
+def twitter_as_iso(text: str) -> str:
+    """A text in any other form is given back as it is.
+
+    >>> twitter_as_iso("Fri Mar 06 17:30:00 +0000 2026")
+    '2026-03-06T17:30:00+0000'
+    """
+    if parts := _TWITTER.fullmatch(text):
+        name, day, time, offset, year = parts.groups()
+        if month := _MONTH_NUMBERS.get(name.lower()):
+            return f"{year}-{month}-{day.zfill(2)}T{time}{offset}"
+    return text
+
+
 def _from_text(text: str) -> tuple[datetime, bool]:
     if len(text) > _MAX_LENGTH:
         raise _no_time(text)
@@ -97,9 +112,7 @@ def _from_text(text: str) -> tuple[datetime, bool]:
 def _from_dialect(text: str) -> datetime:
     if _UNIX.fullmatch(text):
         return from_unix(int(text) if text.isdigit() else float(text))
-    if text[:1].isalpha():
-        return datetime.strptime(text, _TWITTER_FORM)
-    parts = _SUFFIXED.fullmatch(_LEAP_SECOND.sub(":59", text))
+    parts = _SUFFIXED.fullmatch(_LEAP_SECOND.sub(":59", twitter_as_iso(text)))
     if parts is None:
         raise ValueError(text)
     offset = "Z" if parts["utc"] else (parts["offset"] or "").strip()

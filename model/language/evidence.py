@@ -16,7 +16,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from timely_tips.model.arrays import Bools, Bytes, Floats, Ints
-from timely_tips.model.compiling import inlined, kernel, loop
+from timely_tips.model.compiling import inlined, kernel, loop, slow_from_source
 from timely_tips.model.text.characters import character_at
 from timely_tips.model.text.contacts import link_at
 from timely_tips.model.text.markup import without_markup
@@ -93,9 +93,14 @@ def column_tags() -> tuple[str, ...]:
 def _tables() -> Tables:
     with np.load(TABLES_FILE) as arrays:
         columns = {name: arrays[name] for name in Tables._fields if name != "row_table"}
-        tables = Tables(**columns, row_table=table_of(arrays["keys"], arrays["row_of_key"], 0))
+        tables = Tables(**columns, row_table=_row_table(arrays["keys"], arrays["row_of_key"]))
     tables.writes[NO_SCRIPT] = True  # a text with no words could be in any language
     return tables
+
+
+@slow_from_source
+def _row_table(keys: Ints, rows: Ints) -> Ints:
+    return table_of(keys, rows, 0)
 
 
 @inlined

@@ -84,7 +84,7 @@ def _tidied(text: str, language: int) -> str:
 def _fold_case(text: Bytes) -> None:
     """Ten times as fast as `bytes.lower`."""
     for at in range(len(text)):
-        text[at] |= (_CAPITALS[0] <= text[at] <= _CAPITALS[1]) * 0x20
+        text[at] |= int(_CAPITALS[0] <= text[at] <= _CAPITALS[1]) * 0x20
 
 
 @kernel

@@ -9,6 +9,7 @@ from timely_tips.model.compiling import inlined, loop
 
 _KEY, _VALUE = range(2)
 _FREE = 0  # so 0 cannot be a key
+_CHEAP_SLOTS = 1 << 14  # chosen: these fit in the processor's cache
 
 
 def word_table(values: Mapping[int, int], default: int) -> Ints:
@@ -22,8 +23,12 @@ def word_table(values: Mapping[int, int], default: int) -> Ints:
 
 
 def table_of(keys: Ints, values: Ints, default: int) -> Ints:
-    """The same from columns. It is open-addressed, and at most half full."""
-    table = np.tile([_FREE, default], (2 << len(keys).bit_length(), 1))
+    """The same from columns. It is open-addressed, and at most half full.
+
+    A small one gets more room, so that most keys that it lacks are ruled out at the first look.
+    """
+    least = 2 << len(keys).bit_length()
+    table = np.tile([_FREE, default], (max(least, min(4 * least, _CHEAP_SLOTS)), 1))
     _insert(table, keys[keys != _FREE], values[keys != _FREE])
     return table
 

@@ -233,6 +233,7 @@ def _languages(rows: ShoutColumns) -> Ints:
     languages = np.array(codes, np.int64)[which]
     if untagged := np.flatnonzero(languages == _UNTAGGED).tolist():
         texts = [rows.texts[index] for index in untagged]
-        countries = list(map(country_of, rows.regions[untagged].tolist()))
+        regions, which = np.unique(rows.regions[untagged], return_inverse=True)
+        countries = np.array(list(map(country_of, regions.tolist())), object)[which].tolist()
         languages[untagged] = shout_languages(texts, countries)
     return languages

@@ -19,23 +19,44 @@ class Change(NamedTuple):
     after: Row
 
 
-def change_in(row: Row) -> Change | None:
-    """The event in a record, with or without Connect's schema wrapper, or flattened.
+class ChangeReader:
+    """Reads the event in a record, with or without Connect's schema wrapper, or flattened.
 
-    >>> change_in({"op": "d", "before": {"id": 1}, "after": None})
+    >>> ChangeReader().read({"op": "d", "before": {"id": 1}, "after": None})
     Change(operation='d', before={'id': 1}, after={})
     """
-    schema, payload = None, embedded(row.get("payload"))
-    if isinstance(payload, dict) and ("schema" in row or "op" in payload):
-        schema, row = row.get("schema"), payload
-    operation = row.get("op")
-    if isinstance(operation, str) and ("after" in row or "before" in row):
-        before, after = (_side(row, schema, side) for side in ("before", "after"))
-        return Change(operation, before, after)
-    # ExtractNewRecordState leaves the row alone, and may add these.
-    if row.get("__op") == "d" or row.get("__deleted") in (True, "true"):
-        return Change("d", row, {})
-    return Change("u", {}, row) if row.get("__op") == "u" else None
+
+    def __init__(self) -> None:
+        self._schema: Any = None  # the last that was seen, which most records share
+        self._scales: dict[str, dict[str, Any]] = {"before": {}, "after": {}}
+
+    def read(self, row: Row) -> Change | None:
+        schema, payload = None, row.get("payload")
+        if isinstance(payload, str) and ("schema" in row or '"op"' in payload):
+            payload = embedded(payload)
+        if isinstance(payload, dict) and ("schema" in row or "op" in payload):
+            schema, row = row.get("schema"), payload
+        operation = row.get("op")
+        if isinstance(operation, str) and ("after" in row or "before" in row):
+            if schema is not self._schema:
+                self._schema = schema
+                self._scales = {side: _fixed_scales(schema, side) for side in self._scales}
+            return Change(operation, self._side(row, "before"), self._side(row, "after"))
+        # ExtractNewRecordState leaves the row alone, and may add these.
+        if row.get("__op") == "d" or row.get("__deleted") in (True, "true"):
+            return Change("d", row, {})
+        return Change("u", {}, row) if row.get("__op") == "u" else None
+
+    def _side(self, event: Row, side: str) -> Row:
+        row = event.get(side)
+        if isinstance(row, str):  # MongoDB's connector writes the document as text
+            row = embedded(row)
+        if not isinstance(row, dict):
+            return {}
+        for name, scale in self._scales[side].items():
+            if isinstance(row.get(name), str):  # a NUMERIC with no fixed scale is written like this
+                row = row | {name: {"scale": scale, "value": row[name]}}
+        return row
 
 
 def as_date(stamp: Any) -> Any:
@@ -44,22 +65,14 @@ def as_date(stamp: Any) -> Any:
     return _EPOCH + timedelta(stamp) if is_days else stamp
 
 
-def _side(event: Row, schema: Any, side: str) -> Row:
-    row = embedded(event.get(side))  # MongoDB's connector writes the document as text
-    if not isinstance(row, dict):
-        return {}
+def _fixed_scales(schema: Any, side: str) -> dict[str, Any]:
+    """The scale of each NUMERIC column that has one."""
     try:
         columns = next(each["fields"] for each in schema["fields"] if each["field"] == side)
-        scales = {
+        return {
             each["field"]: each["parameters"]["scale"]
             for each in columns
             if each.get("name") == _FIXED_DECIMAL
         }
     except (TypeError, LookupError, AttributeError, StopIteration):
-        return row  # there is no schema, or it is not Connect's
-    # A NUMERIC with no fixed scale is already written like this.
-    return row | {
-        name: {"scale": scale, "value": row[name]}
-        for name, scale in scales.items()
-        if isinstance(name, str) and isinstance(row.get(name), str)
-    }
+        return {}  # there is no schema, or it is not Connect's

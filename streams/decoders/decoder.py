@@ -37,8 +37,9 @@ from timely_tips.streams.decoders.rows import RowChanges, RowReader, changes_in
 from timely_tips.streams.decoders.rules import ShoutRules
 from timely_tips.streams.decoders.times import DateOrder, date_orders_shown, standard_time
 
-# Chosen: parsed rows are many times the size of their bytes, and should stay in the CPU's cache.
-_RECORDS_AT_ONCE = 2048
+# Chosen: enough to spread a part's fixed cost, of about 0.5 ms. Parsed rows are many times the size
+# of their bytes, so those are bounded too.
+_RECORDS_AT_ONCE = 8192
 _BYTES_AT_ONCE = 4 << 20
 
 

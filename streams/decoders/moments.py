@@ -1,5 +1,6 @@
 """When each row was written, and what the clock showed there. Times are in microseconds."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 from datetime import UTC, datetime, time, timedelta, tzinfo
 from functools import lru_cache, partial
@@ -124,13 +125,15 @@ def _joined(rules: ShoutRules, stamp: Any, time_of_day: str | None) -> Any:
 
 def _places(found: Found) -> tuple[list[Whereabouts], Ints, Faults]:
     """Each distinct place, which of them each row has, and the faults of those with a bad zone."""
-    columns = [found[field] for field in _PLACE_FIELDS]
-    which = np.zeros(found.size, np.int64)  # five columns of a part's size cannot overflow it
-    for field in found.values.keys() & _PLACE_FIELDS:  # cheaper than a tuple for each row
-        distinct, numbers = factorised(found[field])
-        which = which * len(distinct) + numbers
-    _, firsts, which = np.unique(which, return_index=True, return_inverse=True)
-    *clues, offsets = (list(map(column.__getitem__, firsts.tolist())) for column in columns)
+    given = [field for field in _PLACE_FIELDS if field in found.values] or ["country"]
+    if len(given) == 1:  # the usual case, which needs no tuple for each row
+        values, which = factorised(found[given[0]])
+        distinct: dict[str, Sequence[Any]] = {given[0]: values}
+    else:
+        rows, which = factorised(zip(*map(found.__getitem__, given), strict=True))
+        distinct = dict(zip(given, zip(*rows, strict=True), strict=True))
+    nothing = [None] * len(distinct[given[0]])
+    *clues, offsets = (distinct.get(field, nothing) for field in _PLACE_FIELDS)
     places, faults = gathered(map(place_of, *clues), (InvalidInputError,), _NOWHERE)
     for number in faults:
         country, _, lat, lon = (column[number] for column in clues)

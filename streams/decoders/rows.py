@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from timely_tips.model.errors import InvalidInputError
 from timely_tips.model.faults import Faults
-from timely_tips.streams.decoders.debezium import CHANGE_KEYS, as_date, change_in
+from timely_tips.streams.decoders.debezium import CHANGE_KEYS, ChangeReader, as_date
 from timely_tips.streams.decoders.fields.field_map import FieldMap, condition_field
 from timely_tips.streams.decoders.fields.found import Found
 from timely_tips.streams.decoders.fields.paths import spelling
@@ -31,7 +31,7 @@ def changes_in(table: Table) -> RowChanges:
     if CHANGE_KEYS.isdisjoint(table.keys):
         return RowChanges(table, {}, {})
     rows, operations, old_rows = table.rows(), {}, {}
-    for position, change in enumerate(map(change_in, rows)):
+    for position, change in enumerate(map(ChangeReader().read, rows)):
         if change:
             rows[position], operations[position] = change.after, change.operation
             if change.operation in ("u", "d"):
@@ -55,7 +55,8 @@ class RowReader:
             plain = [at for at, mark in enumerate(table.column("plain")) if mark is True]
             found.forget(plain)
             found.overlay(plain, self._plain_map.find(Table(list(map(table.row, plain)))))
-        if stamps := found.values.get("created_at"):
+        stamps = found["created_at"]
+        if from_debezium and int in set(map(type, stamps)):
             for at in from_debezium:
                 stamps[at] = as_date(stamps[at])
         # Of a row's faults the last one here wins, so that a private row is never a reject.

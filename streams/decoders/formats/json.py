@@ -1,6 +1,8 @@
 """JSON, plain or with a JSON Schema."""
 
 from collections.abc import Callable
+from contextlib import suppress
+from functools import lru_cache
 from typing import Any
 
 import msgspec
@@ -13,7 +15,29 @@ Reader = Callable[[bytes], Row]
 
 JSON_ERRORS = (msgspec.DecodeError, UnicodeError, RecursionError)
 
+WRAPPER_START = b'{"schema":'
+_WRAPPER_MIDDLE = b',"payload":'
+
 read_json: Reader = msgspec.json.Decoder(Row).decode
+
+
+def read_wrapped(record: bytes) -> Row:
+    """`read_json`, for Kafka Connect's records: each repeats a schema many times its row's size.
+
+    >>> read_wrapped(b'{"schema":{"type":"struct"},"payload":{"text":"pie"}}')
+    {'schema': {'type': 'struct'}, 'payload': {'text': 'pie'}}
+    """
+    if (middle := record.rfind(_WRAPPER_MIDDLE)) > len(WRAPPER_START):
+        with suppress(*JSON_ERRORS):  # if both halves are whole, the cut was between two fields
+            return _first_half(record[:middle]) | read_json(b"{" + record[middle + 1 :])
+    return read_json(record)
+
+
+@lru_cache(maxsize=16)
+def _first_half(start: bytes) -> Row:
+    if not (row := read_json(start + b"}")):
+        raise msgspec.DecodeError("a comma comes before the first field")
+    return row
 
 
 def reader(registry: Registry, schema_id: int, schema: Schema) -> Reader:

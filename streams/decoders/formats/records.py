@@ -13,10 +13,12 @@ from timely_tips.model.errors import HaltError, InvalidInputError
 from timely_tips.model.faults import Faults, gathered
 from timely_tips.streams.decoders.formats.json import (
     JSON_ERRORS,
+    WRAPPER_START,
     Reader,
     Row,
     json_fault,
     read_json,
+    read_wrapped,
 )
 from timely_tips.streams.decoders.formats.registry import Registry, RegistryUnavailableError
 from timely_tips.streams.decoders.formats.table import Layout, Table
@@ -55,7 +57,8 @@ class RecordParser:
             _, faults = self._one_by_one([values[at] for at in refused])
             if len(faults) == len(refused):  # none was refused merely for a new key
                 return table, dict(zip(refused, faults.values(), strict=True))
-        rows, refused = gathered(map(read_json, values), JSON_ERRORS, cast(Row, {}))
+        read = read_wrapped if values[0].startswith(WRAPPER_START) else read_json
+        rows, refused = gathered(map(read, values), JSON_ERRORS, cast(Row, {}))
         _, faults = self._one_by_one([values[at] for at in refused])
         table = Table(rows)
         self._widen_layout([*rows[0], *table.keys])

@@ -32,7 +32,7 @@ class Table:
         return self._rows[position]
 
     def rows(self) -> list[Row]:
-        return list(map(self.row, range(len(self))))
+        return list(self._rows)
 
 
 class Layout:
@@ -70,3 +70,6 @@ class _StructTable(Table):
     def row(self, position: int) -> Row:
         """A struct cannot tell a missing key from a null."""
         return {} if position in self._refused else read_json(self._values[position])
+
+    def rows(self) -> list[Row]:
+        return list(map(self.row, range(len(self))))

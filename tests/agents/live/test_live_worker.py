@@ -171,9 +171,9 @@ def test_a_lost_disk_is_refilled_before_ready_and_a_bad_tip_is_reported_once(wor
     worker.kill()
     shutil.rmtree(worker.folder)
     assert held_by(worker.start().ready(), ["last"]) == {"last": {"z"}}
-    store_tips(cluster, (b"second", b"?"))
+    store_tips(cluster, (b"second", b"7"))
     eventually(lambda: len(rejected()) > 1)
-    assert [each["value"] for each in rejected()] == [report["value"], "?"]
+    assert [each["value"] for each in rejected()] == [report["value"], "7"]
 
 
 def test_a_workers_flags_are_shared_and_its_blocklist_outlives_it(cluster, tmp_path):
