@@ -10,7 +10,7 @@ from timely_tips.streams.decoders.privacy import looks_private
 from timely_tips.streams.messages.shout import Rejected
 
 _QUOTED_BYTES = 2000
-_JSON_IN_TEXT = re.compile(rb'"\s*[{\[][^"]*\\"')
+_JSON_IN_TEXT = re.compile(rb'\{(?:\s|\\[nrt])*+\\+"')  # a brace, then an escaped quote
 
 
 def rejected_record(

@@ -3,6 +3,7 @@ import json
 import pytest
 
 from timely_tips.streams.decoders.decoder import Decoder
+from timely_tips.streams.decoders.rejects import rejected_record
 from timely_tips.streams.decoders.rules import ShoutRules
 
 PIE = {"text": "pie", "created_at": 1772818200}
@@ -43,3 +44,20 @@ def test_a_flag_that_is_off_hides_nothing(flag):
 def test_a_post_to_followers_alone_is_private():
     post = {"to": ["https://example.org/ana/followers"], "object": PIE}
     assert Decoder(ShoutRules()).check([post]).summary.skipped == {"private": 1}
+
+
+def quoted(record):
+    (reject,) = Decoder(RULES).check([record]).rejects
+    return json.loads(rejected_record(reject, "shouts", 0, 0, record)[1])["value"]
+
+
+def test_a_record_that_was_cut_before_its_flag_is_not_quoted():
+    whole = json.dumps(PIE | {"private": True})
+    for cut in range(len('{"text": "p'), whole.index("private")):
+        assert quoted(whole[:cut].encode()) is None
+        assert quoted(json.dumps({"payload": whole[:cut]}).encode()) is None
+
+
+def test_a_whole_record_with_no_flag_is_quoted():
+    record = json.dumps({"text": '[pic] a "pie"', "created_at": "soon"})
+    assert quoted(record.encode()) == record
