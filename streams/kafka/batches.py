@@ -69,7 +69,7 @@ class _Overlong(NamedTuple):
 
     offset: int
     timestamp: int
-    key: None
+    key: bytes | None
     value: bytes
 
 
@@ -193,10 +193,11 @@ def _overlong(header: bytes, held: bytearray) -> KafkaRecord:
     at = 0
     for _ in ("length", "attributes", "timestamp", "offset"):
         number, at = decode_varint(held, at)
+    key_size, at = decode_varint(held, at)
+    key = bytes(held[at : at + key_size]) if key_size >= 0 else None
     batch = DefaultRecordBatch(header)
-    return _Overlong(
-        batch.base_offset + number, batch.max_timestamp, None, b"?" * LONGEST_RECORD_BYTES
-    )
+    value = b"?" * LONGEST_RECORD_BYTES
+    return _Overlong(batch.base_offset + number, batch.max_timestamp, key, value)
 
 
 def _gzip_blocks(packed: bytes) -> Iterator[bytes]:

@@ -37,20 +37,21 @@ class LogReader:
         return self._offsets(self._consumer.end_offsets)
 
     def seek(self, offsets: Mapping[int, int]) -> None:
+        from timely_tips.streams.kafka.bounded import poll_in_groups  # `status` is spared aiokafka
+
+        poll_in_groups(self._consumer)
         self._next_offsets = dict(offsets)
         self._consumer.assign([TopicPartition(self.topic, number) for number in offsets])
         for number, offset in offsets.items():
             self._consumer.seek(TopicPartition(self.topic, number), offset)
 
     def poll(self, seconds: float) -> dict[int, list[Entry]]:
-        fetched = self._consumer.poll(timeout_ms=int(seconds * 1000))
-        self._next_offsets |= {
-            tp.partition: records[-1].offset + 1 for tp, records in fetched.items()
+        fetched = {
+            tp.partition: [(r.offset, r.key or b"", r.value) for g in groups for r in g.records]
+            for tp, groups in self._consumer.poll(timeout_ms=int(seconds * 1000)).items()
         }
-        return {
-            partition.partition: [(r.offset, r.key or b"", r.value) for r in records]
-            for partition, records in fetched.items()
-        }
+        self._next_offsets |= {number: entries[-1][0] + 1 for number, entries in fetched.items()}
+        return fetched
 
     def is_behind(self) -> bool:
         """Whether the broker's last answers told of more records than have been read."""
