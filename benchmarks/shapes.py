@@ -27,9 +27,18 @@ message_type { name: "Shout"
   field { name: "country" number: 5 type: TYPE_STRING }
   field { name: "author" number: 6 type: TYPE_MESSAGE type_name: ".Author" } }"""
 _DEBEZIUM_SOURCE = {
-    **{"version": "2.7.3.Final", "connector": "postgresql", "name": "app", "snapshot": "false"},
-    **{"db": "app", "schema": "public", "table": "shouts", "sequence": '[null,"22526200"]'},
-    **{"ts_ms": 1799081896311, "txId": 741, "lsn": 22526200, "xmin": None},
+    "version": "2.7.3.Final",
+    "connector": "postgresql",
+    "name": "app",
+    "snapshot": "false",
+    "db": "app",
+    "schema": "public",
+    "table": "shouts",
+    "sequence": '[null,"22526200"]',
+    "ts_ms": 1799081896311,
+    "txId": 741,
+    "lsn": 22526200,
+    "xmin": None,
 }
 
 

@@ -13,7 +13,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from timely_tips.model.arrays import Bools, Bytes, Ints
-from timely_tips.model.clock.stamps import FIRST_YEAR, LAST_YEAR, MAX_UNIX_SECONDS, stamp_of, twitter_as_iso
+from timely_tips.model.clock.stamps import (
+    FIRST_YEAR,
+    LAST_YEAR,
+    MAX_UNIX_SECONDS,
+    stamp_of,
+    twitter_as_iso,
+)
 
 SECOND = 1_000_000  # all times here are in microseconds
 MINUTE, HOUR, DAY = 60 * SECOND, 3600 * SECOND, 86_400 * SECOND

@@ -36,6 +36,7 @@ STAMPS = (
         ),
     )
     | st.builds(lambda n, p: n * 1000**p + p, st.integers(-(10**9), 5 * 10**9), st.integers(0, 4))
+    | st.datetimes().map("{:%a %b %d %H:%M:%S -0330 %Y}".format)
     | st.floats(1e8, 1e19)
     | st.integers(10**8, 10**19).map(str)
     | st.datetimes(timezones=st.sampled_from([None, UTC, zone_named("Europe/London")]))

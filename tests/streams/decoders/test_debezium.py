@@ -4,8 +4,12 @@ import json
 from pathlib import Path
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
+from support.properties import seeded
 from timely_tips.streams.decoders.decoder import Decoder
+from timely_tips.streams.decoders.formats.json import JSON_ERRORS, read_json, read_wrapped
 from timely_tips.streams.decoders.rules import ShoutRules
 
 # Without its schema a NUMERIC with a fixed scale cannot be read, so `lat` is mapped to nothing.
@@ -70,3 +74,19 @@ def test_flattened_events():
     row = {"text": "pie", "created_at": 1772818200}
     checked = Decoder(ShoutRules()).check([row | {"__deleted": flag} for flag in ("false", "true")])
     assert (checked.positions.tolist(), checked.retracted.positions.tolist()) == ([0], [1])
+
+
+def outcome(read, record):
+    try:
+        return read(record)
+    except JSON_ERRORS as error:
+        return str(error)
+
+
+@seeded(500)
+@given(st.lists(st.sampled_from([*'{}[],"1 ', ',"payload":', ',"schema":', "{}", '{"a":1', "2}"])))
+def test_remembering_a_wrappers_schema_changes_no_record(parts):
+    for start in ('{"schema":', "{" + " " * 10):
+        for end in ("", ',"payload":{}}'):
+            record = "".join([start, *parts, end]).encode()
+            assert outcome(read_wrapped, record) == outcome(read_json, record)

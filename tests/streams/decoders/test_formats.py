@@ -25,6 +25,7 @@ from support.records import (
 )
 from timely_tips.model.errors import HaltError
 from timely_tips.streams.decoders.decoder import Decoder
+from timely_tips.streams.decoders.formats.records import RecordParser
 from timely_tips.streams.decoders.formats.registry import Registry, RegistryUnavailableError
 from timely_tips.streams.decoders.rejects import rejected_record
 from timely_tips.streams.decoders.rules import ShoutRules
@@ -43,7 +44,19 @@ message_type { name: "Feed" nested_type { name: "Post"
   field { name: "location" number: 3 type: TYPE_MESSAGE type_name: ".app.Place" }
   field { name: "private" number: 4 type: TYPE_BOOL }
   field { name: "offset_minutes" number: 5 type: TYPE_INT32 }
-  field { name: "user_id" number: 6 type: TYPE_INT64 } } }"""
+  field { name: "user_id" number: 6 type: TYPE_INT64 } } }
+enum_type { name: "Visibility" value { name: "DIRECT" number: 0 } }
+message_type { name: "Kinds"
+  nested_type { name: "VotesEntry" options { map_entry: true }
+    field { name: "key" number: 1 type: TYPE_STRING }
+    field { name: "value" number: 2 type: TYPE_INT32 } }
+  field { name: "lat" number: 1 type: TYPE_FLOAT } field { name: "lon" number: 2 type: TYPE_DOUBLE }
+  field { name: "id" number: 3 type: TYPE_INT64 } field { name: "photo" number: 4 type: TYPE_BYTES }
+  field { name: "tags" number: 5 type: TYPE_STRING label: LABEL_REPEATED }
+  field { name: "places" number: 6 type_name: ".app.Place" label: LABEL_REPEATED }
+  field { name: "votes" number: 7 type_name: ".app.Kinds.VotesEntry" label: LABEL_REPEATED }
+  field { name: "at" number: 8 type_name: ".google.protobuf.Timestamp" }
+  field { name: "visibility" number: 9 type: TYPE_ENUM type_name: ".app.Visibility" } }"""
 
 
 @pytest.fixture
@@ -146,10 +159,34 @@ def test_protobuf_with_imports_and_nested_messages(url, client):
     ]
 
 
+def test_a_protobuf_row_is_the_messages_json_form_with_its_defaults(url, client):
+    fields = {
+        "lat": 35.68,
+        "lon": 139.7,
+        "id": 2**60,
+        "photo": b"\xff",
+        "tags": ["a", "b"],
+        "places": [{"cc": "JP"}],
+        "votes": {"up": 3},
+        "at": {"seconds": 86_400},
+    }
+    parser, record = (
+        RecordParser(Registry(url), frozenset()),
+        protobuf_record(client, "app.Kinds", **fields),
+    )
+    parser.fetch_schemas([record])
+    assert parser.parse([record], len(record))[0].row(0) == fields | {
+        "id": str(2**60),
+        "photo": "/w==",
+        "at": "1970-01-02T00:00:00Z",
+        "visibility": "DIRECT",
+    }
+
+
 def test_protobuf_from_kafka_connect_needs_no_registered_options(local):
     file = text_format.Parse(POST_PROTO, FileDescriptorProto())
     file.dependency[:] = ["confluent/meta.proto"]
-    del file.message_type[1]
+    del file.message_type[1:]
     schema = Schema(b64encode(file.SerializeToString()).decode(), "PROTOBUF")
     header = b"\0" + local.client.register_schema("connect", schema).to_bytes(4)
     decoder = Decoder(ShoutRules(registry=Registry(local.url, "reader:s3cret")))
