@@ -35,13 +35,13 @@ class ClusterCopy:
     def __init__(
         self, cluster: Cluster, folder: Path, memory_bytes: int = DEFAULT_MEMORY_BYTES
     ) -> None:
-        self.failure: Exception | None = None  # that ended the following
+        self.failure: Exception | None = None  # the error that stopped a background thread
         self._folder = folder
         self._closing = Event()
         self._threads: list[Thread] = []
         with ExitStack() as stack:
             self.admin = stack.enter_context(open_admin(cluster.connection))
-            self.store = stack.enter_context(_sound_store(folder, memory_bytes))
+            self.store = stack.enter_context(_open_or_replace(folder, memory_bytes))
             self.copies = [TopicCopy(cluster, self.admin, self.store, kind) for kind in KINDS]
             for copy in self.copies:
                 stack.callback(copy.close)
@@ -62,7 +62,8 @@ class ClusterCopy:
 
     def check(self) -> None:
         if self.store.damage:
-            (self._folder / "CURRENT").write_bytes(b"")  # so that the next start discards it
+            # RocksDB cannot open a folder with an empty CURRENT, so the next start replaces it.
+            (self._folder / "CURRENT").write_bytes(b"")
             raise self.store.damage
         if self.failure:
             raise self.failure
@@ -90,7 +91,7 @@ class ClusterCopy:
             raise _ClosedError
 
 
-def _sound_store(folder: Path, memory_bytes: int) -> TipStore:
+def _open_or_replace(folder: Path, memory_bytes: int) -> TipStore:
     try:
         return TipStore(folder, memory_bytes)
     except DamagedStoreError as error:

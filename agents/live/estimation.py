@@ -8,7 +8,7 @@ from timely_tips.state.settings.values import LIST_NAMES, StoredSettings, lists_
 class LiveEstimation:
     """A stored menu replaces the worker's own, and blocklists add up.
 
-    A stored list that cannot be read is an error: no model is better than one with blocked names.
+    A stored list that cannot be read is an error, since going on might publish blocked names.
     """
 
     def __init__(self, settings: WorkerSettings) -> None:

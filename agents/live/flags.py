@@ -10,10 +10,11 @@ from timely_tips.state.settings.values import StoredSettings
 
 
 def share_flags(settings: WorkerSettings, warn: Callable[[str], None]) -> WorkerSettings:
-    """Store a refresher's blocklist, and show commands a scorer's flags. Call it once, at start.
+    """Write a refresher's blocklist and a scorer's flags to the settings topic, once, at start.
 
-    The settings that come back leave the blocklist to the topic, so that `config unset` ends it.
-    Where the topic cannot be written, the flags hold for this worker alone.
+    Other refreshers then block the same phrases, and `score --broker` ranks as the scorers do.
+    Returns the settings without the blocklist, which is now read from the topic, so that
+    `config unset` can end it. If the topic cannot be written, the flags hold for this worker alone.
     """
     lists = StoredSettings.of_lists(settings.estimation).values
     blocklist = lists.get("blocklist") if "refresh" in settings.roles else None
@@ -24,7 +25,9 @@ def share_flags(settings: WorkerSettings, warn: Callable[[str], None]) -> Worker
             records += held.to_show_flags(StoredSettings.of_scoring(settings.scoring))
         write_settings(settings.cluster, records, settings.create_topics)
     except TimelyTipsError as error:
-        risk = ", so a refresher without --blocklist would publish those phrases" * bool(blocklist)
+        risk = ""
+        if blocklist:
+            risk = ", so a refresher without --blocklist would publish those phrases"
         warn(f"This worker's flags are not stored in the deployment{risk}: {error}")
         return settings
     return replace(settings, estimation=replace(settings.estimation, blocklist=()))

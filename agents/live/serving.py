@@ -45,7 +45,7 @@ class Serving:
         self, flags: ScoringSettings, store: Venues | None, stored: StoredSettings
     ) -> None:
         self.store = store
-        self.trouble: str | None = None  # why following has stopped for now
+        self.trouble: str | None = None  # why the last background update failed, if it did
         self._flags = flags
         self._closing = Event()
         self._follower: Thread | None = None
@@ -95,7 +95,7 @@ class Serving:
 
 
 class PriorsServing(Serving):
-    """What is known before any shout."""
+    """Serves the built-in lexicons alone, when there is no folder or cluster."""
 
     def __init__(self, flags: ScoringSettings) -> None:
         super().__init__(flags, None, StoredSettings())

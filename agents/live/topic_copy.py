@@ -25,7 +25,7 @@ log = logging.getLogger(__name__)
 
 REJECT_NOTES = b"reject "
 
-_PLACE_NOTE = b"place"
+_BOOKMARK_NOTE = b"place"
 _POLL_SECONDS = 0.2
 _AUDIT_SECONDS = 5
 _SAVE_SECONDS = 60  # chosen: a crash costs at most this much reading again
@@ -36,7 +36,9 @@ class StaleCopyError(TimelyTipsError):
     """Reading on would not make the copy equal to the topic. `catch_up` does."""
 
 
-class _Place(Versioned, frozen=True):
+class _Bookmark(Versioned, frozen=True):
+    """How far the topic has been read."""
+
     topic_id: str
     offsets: dict[int, int]  # the next to read, by partition
     fresh_at: float  # no tombstone written before this time was missed
@@ -48,7 +50,7 @@ def reject_note(partition: int, offset: int) -> bytes:
 
 
 class TopicCopy:
-    """The place in the topic is stored in the same write as the records, so the two agree.
+    """The bookmark is stored in the same write as the records, so the two always agree.
 
     The copy is made afresh if the topic was replaced or cut short, or if compaction may have
     removed a tombstone that it has not read.
@@ -63,36 +65,36 @@ class TopicCopy:
         self._cluster, self._admin, self._store = cluster, admin, store
         self._reader: LogReader | None = None
         self._reading: TopicInfo | None = None
-        self._place = _Place("", {}, 0)
+        self._bookmark = _Bookmark("", {}, 0)
         self._ends: dict[int, int] = {}
         self._tombstone_seconds: float = _TOMBSTONE_SECONDS
         self._audited_at = self._saved_at = -inf
 
     def lag(self) -> int:
-        offsets = self._place.offsets
+        offsets = self._bookmark.offsets
         return sum(max(end - offsets.get(number, 0), 0) for number, end in self._ends.items())
 
     def catch_up(self, on_step: Callable[[], None]) -> None:
         """Check what the store holds, and read all that the topic has now."""
         self.close()
-        place, found = self._stored_place(), self.topic.look()
-        if place and self.topic.is_denied:
+        bookmark, found = self._stored_bookmark(), self.topic.look()
+        if bookmark and self.topic.is_denied:
             raise TimelyTipsError(
                 f"may no longer read {self.topic.name}: `timely-tips topics` lists the ACLs needed"
             )
         if found is None:
-            if place:
+            if bookmark:
                 self._store.clear(self.kind)
             return
         with kafka_errors(f"read {self.topic.name}"):
             reader = self._reader = LogReader(self._cluster.connection, self.topic.name)
             self._read_topic_settings(found)
             firsts, self._ends = reader.firsts(), reader.ends()
-            if not (place and self._can_resume(place, found, firsts)):
+            if not (bookmark and self._can_resume(bookmark, found, firsts)):
                 self._store.clear(self.kind)
-                place = _Place(found.id, {}, time())
-            self._place = place
-            reader.seek(firsts | place.offsets)
+                bookmark = _Bookmark(found.id, {}, time())
+            self._bookmark = bookmark
+            reader.seek(firsts | bookmark.offsets)
             for _ in range(2):  # more may have come during a long first pass
                 self._read_to_end(reader, on_step)
         self._reading = found
@@ -118,7 +120,7 @@ class TopicCopy:
         self._reader = self._reading = None
 
     def _read_on(self, reader: LogReader, on_step: Callable[[], None]) -> None:
-        if time() - self._place.fresh_at > max(self._tombstone_seconds, _SAVE_SECONDS):
+        if time() - self._bookmark.fresh_at > max(self._tombstone_seconds, _SAVE_SECONDS):
             raise StaleCopyError(f"{self.topic.name} may have lost tombstones that were not read")
         if monotonic() - self._audited_at > _AUDIT_SECONDS:
             self._read_to_end(reader, on_step)
@@ -127,16 +129,16 @@ class TopicCopy:
 
     def _read_to_end(self, reader: LogReader, on_step: Callable[[], None]) -> None:
         asked_at, self._ends = time(), reader.ends()
-        if any(self._place.offsets.get(number, 0) > end for number, end in self._ends.items()):
+        if any(self._bookmark.offsets.get(number, 0) > end for number, end in self._ends.items()):
             raise StaleCopyError(f"{self.topic.name} is shorter than what was read of it")
         for partition, entries in reader.read_to(self._ends):
             self._apply(partition, entries)
             on_step()
-        offsets = {n: max(end, self._place.offsets.get(n, 0)) for n, end in self._ends.items()}
-        self._place = _Place(self._place.topic_id, offsets, asked_at)
+        offsets = {n: max(end, self._bookmark.offsets.get(n, 0)) for n, end in self._ends.items()}
+        self._bookmark = _Bookmark(self._bookmark.topic_id, offsets, asked_at)
         self._audited_at = monotonic()
         if self._audited_at - self._saved_at > _SAVE_SECONDS:
-            self._store.write_notes(self.kind, [self._place_note()])
+            self._store.write_notes(self.kind, [self._bookmark_note()])
             self._store.flush()
             self._saved_at = self._audited_at
 
@@ -148,36 +150,37 @@ class TopicCopy:
             reject = Reject(position, error.reason, str(error))
             _, report = rejected_record(reject, self.topic.name, partition, offset, value)
             notes.append((reject_note(partition, offset), report))
-        offsets = self._place.offsets | {partition: entries[-1][0] + 1}
-        self._place = msgspec.structs.replace(self._place, offsets=offsets)
-        self._store.put(self.kind, items, [*notes, self._place_note()])
+        offsets = self._bookmark.offsets | {partition: entries[-1][0] + 1}
+        self._bookmark = msgspec.structs.replace(self._bookmark, offsets=offsets)
+        self._store.put(self.kind, items, [*notes, self._bookmark_note()])
 
-    def _place_note(self) -> Record:
-        return _PLACE_NOTE, msgspec.json.encode(self._place)
+    def _bookmark_note(self) -> Record:
+        return _BOOKMARK_NOTE, msgspec.json.encode(self._bookmark)
 
-    def _stored_place(self) -> _Place | None:
-        for note in self._store.notes(self.kind, _PLACE_NOTE):
+    def _stored_bookmark(self) -> _Bookmark | None:
+        for note in self._store.notes(self.kind, _BOOKMARK_NOTE):
             check_version(note, f"The copy of {self.topic.name}")
-            return msgspec.json.decode(note, type=_Place)
+            return msgspec.json.decode(note, type=_Bookmark)
         return None
 
-    def _can_resume(self, place: _Place, found: TopicInfo, firsts: dict[int, int]) -> bool:
+    def _can_resume(self, bookmark: _Bookmark, found: TopicInfo, firsts: dict[int, int]) -> bool:
         return (
-            place.topic_id == found.id
-            and time() - place.fresh_at < self._tombstone_seconds
+            bookmark.topic_id == found.id
+            and time() - bookmark.fresh_at < self._tombstone_seconds
             and all(
                 firsts.get(number, 0) <= offset <= self._ends.get(number, -1)
-                for number, offset in place.offsets.items()
+                for number, offset in bookmark.offsets.items()
             )
         )
 
     def _read_topic_settings(self, found: TopicInfo) -> None:
-        """If we may not read them, they are taken to be sound, with Kafka's default retention."""
+        """Learn how long tombstones are kept. If we may not ask, assume Kafka's default."""
         name = self.topic.name
         with suppress(TimelyTipsError, KeyError):
             settings = topic_settings(self._admin, name)
             self._tombstone_seconds = int(settings["delete.retention.ms"]) / 1000
-            # A producer may have had the broker create it. Stopping would fail every request.
+            # A topic that the broker auto-created may have unsafe settings. They are only logged,
+            # because stopping would fail every request.
             (plan,) = (plan for plan in plan_topics(self._cluster.topics) if plan.name == name)
             for fault in faults_of(plan, found.partitions, settings):
                 log.error("%s", fault)

@@ -12,15 +12,16 @@ from timely_tips.state.formats import Versioned, check_version
 from timely_tips.streams.kafka.admin import find_topic
 from timely_tips.streams.kafka.connect import open_admin
 
-_COPIES = ("count", "refresh")
+_COPIES = ("count", "refresh")  # the subfolders whose contents come from the changelog
 
 
 class Owner(Versioned, frozen=True):
     changelog: str
-    topic_id: str | None
+    topic_id: str | None  # None if the topic is missing; empty before Kafka 2.8, which has no ids
 
 
 def remember_changelog(settings: WorkerSettings) -> None:
+    """Record which changelog the folder copies, and stop if it was filled from another."""
     folder, name = settings.data, settings.cluster.topics.changelog
     with open_admin(settings.cluster.connection) as admin:
         topic = find_topic(admin, name)
@@ -36,7 +37,7 @@ def remember_changelog(settings: WorkerSettings) -> None:
         check_version(stored, str(folder))
         known = msgspec.json.decode(stored, type=Owner)
     except (FileNotFoundError, ValueError):
-        for copy in _COPIES:  # of no known changelog, so not to be trusted
+        for copy in _COPIES:  # we cannot tell which changelog these came from
             shutil.rmtree(folder / copy, ignore_errors=True)
         _store(folder, owner)
         return

@@ -6,7 +6,7 @@ from multiprocessing import RawArray
 from time import monotonic
 
 HEALTHY_SECONDS = 30
-# Chosen: a role that has failed so often within so long is in a loop, however well each life goes.
+# Chosen: this many failures within this time make a crash loop, even with progress in between.
 _FAILURES, _FAILURE_SECONDS = 3, 300
 
 

@@ -29,7 +29,7 @@ log = logging.getLogger(__name__)
 
 Chore = Coroutine[Any, Any, None]
 
-# The shortest that a broker allows by default: this long after a crash, others take over.
+# Other workers take over this long after a crash. It is the least that brokers allow by default.
 SESSION_SECONDS = 6
 _TICK_SECONDS = 0.25
 _FETCHED_WITHIN_SECONDS = 5
@@ -87,10 +87,11 @@ class Role(ABC):
         """Save what can be saved quickly, before the process ends."""
 
     def chores(self) -> list[Chore]:
+        """The background loops that run for as long as the role does."""
         return [self._run_app(), self._resumes(), self._ticks(), self._checks()]
 
     async def run(self) -> None:
-        """Work until `stop`. The first failure is raised at once: the cure is a new process."""
+        """Work until `stop`. Any failure is raised at once, so that the process is replaced."""
         for chore in self.chores():
             self.spawn(chore)
         await self._outcome
@@ -142,7 +143,7 @@ class Role(ABC):
 
     async def _resumes(self) -> None:
         while await self.app.rebalanced.wait():
-            # New partitions set off a rebalance, and the producer has not heard of them.
+            # If new partitions caused this rebalance, restart: the producer does not know them.
             await asyncio.to_thread(self.watch.check)
             self.app.rebalanced.clear()
             rebalances = self.app.rebalancing_count
@@ -202,8 +203,8 @@ def _new_app(settings: WorkerSettings, role: str) -> FetchApp:
         broker_heartbeat_interval=0.5,
         broker_request_timeout=30,
         broker_rebalance_timeout=25,
-        # aiokafka sees none of our fetches, and would leave the group for good after this long.
-        # The heartbeat is what tells of a stalled role.
+        # We fetch around aiokafka's own poll, so after this long it would think us dead and leave
+        # the group for good. Stalled roles are noticed through `Heartbeats` instead.
         broker_max_poll_interval=timedelta(days=36_500),
         consumer_max_fetch_size=1 << 19,
         consumer_metadata_max_age_ms=10_000,
@@ -220,7 +221,7 @@ def _new_app(settings: WorkerSettings, role: str) -> FetchApp:
 
 
 class _AsyncTokens(AbstractTokenProvider):  # type: ignore[misc]
-    """aiokafka asks at each new connection, as when a broker has closed one whose token expired."""
+    """Gives aiokafka a token for each new connection. A broker closes one whose token expires."""
 
     def __init__(self, tokens: TokenProvider) -> None:
         self._tokens = tokens

@@ -21,8 +21,9 @@ from timely_tips.web.listener import listen
 
 log = logging.getLogger(__name__)
 
-HALTED = 78  # an exit code: the cause is logged, and starting again would not help
-TOPICS_CHANGED = 75  # another: the role must start again, and nothing is wrong
+# The exit codes of a role's process.
+HALTED = 78  # the cause is logged, and starting again would not help
+TOPICS_CHANGED = 75  # nothing is wrong, but the role must start again
 RunRole = Callable[[str, WorkerSettings, Heartbeats, socket.socket | None], None]
 
 _STOP_SECONDS = 8
@@ -80,8 +81,9 @@ class Supervised:
         self.process: BaseProcess = multiprocessing.get_context("spawn").Process(
             target=self._run_role, args=self._arguments, name=self.role
         )
-        # Read by glibc at start-up. A scorer's old model must go back to the system, while the
-        # others' arrays are used again at once, and fresh pages cost more than the work on them.
+        # glibc reads these at start-up. A scorer should return an old model's memory to the system.
+        # The other roles should keep freed memory, since they need it again at once, and faulting
+        # in fresh pages takes longer than the work that they do on them.
         largest, kept = _HEAPS[self.role]
         os.environ["MALLOC_MMAP_THRESHOLD_"] = str(largest << 20)
         os.environ["MALLOC_TRIM_THRESHOLD_"] = str(kept << 20)

@@ -18,7 +18,8 @@ from timely_tips.streams.kafka.topics import Cluster
 
 # Long enough for a broker to restart, and shorter than the group waits in a rebalance.
 _PATIENCE_SECONDS = 15
-_ABSENT_SECONDS = 4  # a broker may log each question about a topic that no ACL shows us
+# Between checks for a missing topic. If it is only hidden by ACLs, the broker logs each check.
+_ABSENT_SECONDS = 4
 
 
 class TopicChangedError(Exception):
@@ -52,7 +53,7 @@ class TopicWatch:
             sleep(0.25)
 
     def settings_of(self, name: str) -> dict[str, str]:
-        """None, if the cluster does not tell."""
+        """The topic's settings, or an empty dict if they cannot be read."""
         with self._lock, suppress(TimelyTipsError):
             return topic_settings(self._admin, name)
         return {}

@@ -1,7 +1,7 @@
 """A backup is a zip file: the records of every chain, the settings, and the tips and venues.
 
-Restored segments keep their sources' names. History that is already there is then the same
-facts twice, and counts once.
+Restored segments keep their sources' names and offsets. So a segment that the destination
+already covers adds nothing to its chain, and restoring twice counts nothing twice.
 """
 
 import zipfile

@@ -13,7 +13,9 @@ from timely_tips.state.folder.fingerprints import FINGERPRINT_PREFIX
 from timely_tips.state.folder.layout import count_tables, locked, read_commit
 from timely_tips.state.segments.store import SegmentStore
 
-_LEAST_BLOB_BYTES = 1 << 17  # above the fingerprints of a block of rows, which stay for ever
+# RocksDB keeps larger values in separate blob files. Blocks of row fingerprints are smaller, and
+# must stay out: they are never deleted, so they would keep those files alive.
+_LEAST_BLOB_BYTES = 1 << 17
 
 
 @contextmanager
@@ -34,8 +36,10 @@ def learning_in(folder: Path) -> Iterator[SegmentStore]:
         raise TimelyTipsError(f"{folder} is a worker's folder. Use another, or use --broker.")
     with failed_writes_reported(folder), locked(folder), ExitStack() as stack:
         if read_commit(folder):
+            # Check for damage read-only first. Opening a damaged table for writing would delete
+            # the files that it has lost track of.
             with counts_in(folder):
-                pass  # a writer would delete the files that a damaged table has lost track of
+                pass
         with _damage_reported(folder, is_writer=True):
             db = rocks.open_rocks(folder / "segments", _LEAST_BLOB_BYTES)
             store = _checked(stack.enter_context(closing(db)))
@@ -68,7 +72,8 @@ def _is_from_disk(error: BaseException) -> bool:
 
 
 def _read(folder: Path, stack: ExitStack) -> list[SegmentStore]:
-    commit = read_commit(folder)  # first, since counts only grow
+    # Read before the tables: a writer only adds to them, so they must hold at least this much.
+    commit = read_commit(folder)
     with _damage_reported(folder):
         tables = map(rocks.read_rocks, count_tables(folder))
         stores = [_checked(stack.enter_context(table)) for table in tables]

@@ -21,8 +21,9 @@ def stored_under(store: SegmentStore, prefix: str) -> Iterator[tuple[str, bytes]
 
 
 def first_release_blocks(store: SegmentStore) -> Iterator[bytes]:
-    """Format 1 wrote a file's fingerprints ahead of its counts, so only those counted are given.
+    """The fingerprints of the rows that format 1 counted.
 
+    It wrote a file's fingerprints before its counts, so any beyond the counted rows are left out.
     The source `file-NAME-N-FIRST` has its blocks under `file-NAME-N/0`, `file-NAME-N/1` and so on.
     """
     for source in store.sources():

@@ -1,4 +1,4 @@
-"""A folder keeps its settings, a file each, so that a run that names none loses none."""
+"""A folder keeps its settings, a file each, so that they hold in later runs without flags."""
 
 from contextlib import suppress
 from pathlib import Path

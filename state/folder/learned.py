@@ -66,6 +66,6 @@ def refresh_folder(
         summary=summary_of(totals.progress()),
         lists=lists_digest(estimation),
     )
-    store.db.flush_wal(sync=True)  # the model must not outlive the counts that it came from
+    store.db.flush_wal(sync=True)  # or a power cut could keep the model and lose its counts
     save_model(folder, commit, snapshot)
     return commit

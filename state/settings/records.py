@@ -47,16 +47,22 @@ class SettingsRecords:
         return self.stored().over(self.flags())
 
     def to_set(self, name: str, value: bytes | None) -> list[Record]:
-        """The new value comes first, so that a phrase in both lists is never unblocked."""
+        """The records that set a setting, or unset it with None.
+
+        A new blocklist is written before the old parts are deleted, so that a phrase that is in
+        both is never unblocked in between.
+        """
         parts = self._blocklist_parts() if name == "blocklist" else []
         records = [(name.encode(), packed(name, value)), *((key, None) for key in parts)]
         return [(key, new) for key, new in records if new or key in self._records]
 
     def to_block(self, blocklist: bytes) -> list[Record]:
+        """The record that adds a refresher's blocklist, unless it is there already."""
         key = _BLOCKLIST_PART + xxh3_64_hexdigest(blocklist).encode()
         return [] if key in self._records else [(key, packed("blocklist", blocklist))]
 
     def to_show_flags(self, flags: StoredSettings) -> list[Record]:
+        """The records that replace the last scorer's flags with these."""
         values = {
             _FLAG + name.encode(): packed(name, flags.values.get(name)) for name in SCORING_NAMES
         }

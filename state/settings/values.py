@@ -65,7 +65,7 @@ class StoredSettings:
         return StoredSettings({name: self.values[name] for name in names if name in self.values})
 
     def over(self, others: "StoredSettings") -> "StoredSettings":
-        """These, and what only the others have. Weights go one by one, and blocklists add up."""
+        """Merge, with these beating `others`. Weights merge by name, and blocklists are joined."""
         values = {**others.values, **self.values}
         both = self.values.keys() & others.values.keys()
         if "weights" in both:

@@ -49,9 +49,14 @@ def find_optional_topic(admin: KafkaAdminClient, name: str) -> TopicInfo | None:
     try:
         return find_topic(admin, name)
     except TimelyTipsError as error:
-        if isinstance(error.__cause__, errors.TopicAuthorizationFailedError):
+        if is_denial(error):
             return None
         raise
+
+
+def is_denial(error: TimelyTipsError) -> bool:
+    """Whether `find_topic` failed only because we have no ACL for the topic."""
+    return isinstance(error.__cause__, errors.TopicAuthorizationFailedError)
 
 
 def describe_topic(admin: KafkaAdminClient, name: str) -> TopicInfo:
@@ -66,7 +71,8 @@ def ensure_topics(
 ) -> None:
     """Make sure that every topic a worker needs exists and is safe. Many may call this at once.
 
-    The changelog follows the shouts topic's partition count. Another's shouts topic is only read.
+    The changelog follows the shouts topic's partition count. A topic that --shouts-topic names is
+    never created or altered.
     """
     topics = cluster.topics
     plans = [plan for plan in plan_topics(topics, partitions) if not plan.optional]

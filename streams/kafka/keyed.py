@@ -1,4 +1,4 @@
-"""Write and look for the compacted topics that a deployment may do without."""
+"""Write and look for the optional compacted topics: settings, tips and venues."""
 
 from collections import deque
 from collections.abc import Iterable
@@ -6,11 +6,11 @@ from math import inf
 from time import monotonic
 from typing import Any
 
-from kafka import KafkaAdminClient, errors
+from kafka import KafkaAdminClient
 
 from timely_tips.model.errors import TimelyTipsError
 from timely_tips.streams.connection import Connection
-from timely_tips.streams.kafka.admin import TopicInfo, find_topic
+from timely_tips.streams.kafka.admin import TopicInfo, find_topic, is_denial
 from timely_tips.streams.kafka.connect import close_producer, kafka_errors, open_producer
 
 _IN_FLIGHT = 5000
@@ -58,7 +58,7 @@ class OptionalTopic:
         try:
             self.found, self.is_denied = find_topic(self._admin, self.name), False
         except TimelyTipsError as error:
-            if not isinstance(error.__cause__, errors.TopicAuthorizationFailedError):
+            if not is_denial(error):
                 raise
             self.found, self.is_denied = None, True
         return self.found

@@ -19,7 +19,7 @@ _NAME = re.compile(r"[A-Za-z0-9._-]{1,200}")
 
 @dataclass(frozen=True, init=False)
 class Topics:
-    """`shouts` names an existing source to read in place of `<prefix>.shouts`."""
+    """`shouts` names an existing topic to read in place of `<prefix>.shouts`."""
 
     prefix: str
     shouts: str
@@ -111,7 +111,7 @@ class TopicPlan(NamedTuple):
 def plan_topics(topics: Topics, partitions: int = DEFAULT_PARTITIONS) -> list[TopicPlan]:
     """Every topic of a deployment, the shouts first."""
     hour = _expiring(_HOUR, roll_ms=10 * _MINUTE)
-    # A reader that is behind by less than the lag sees every record, and not only the survivors.
+    # With this lag, a refresher that is under an hour behind misses nothing to compaction.
     changelog = _compacted(roll_ms=_HOUR) | {"min.compaction.lag.ms": str(_HOUR)}
     model, published = _compacted(roll_ms=10 * _MINUTE), _compacted(roll_ms=_DAY)
     stored, week = _compacted(roll_ms=_DAY), _expiring(7 * _DAY, roll_ms=6 * _HOUR)
@@ -133,7 +133,7 @@ def plan_topics(topics: Topics, partitions: int = DEFAULT_PARTITIONS) -> list[To
         ),
         TopicPlan(topics.retractions, 1, week, "shouts to take back", optional=True),
         TopicPlan(topics.settings, 1, model, "live settings", optional=True, one_partition=True),
-        # One partition, since clients hash keys differently, and an edit must precede its deletion.
+        # One partition keeps an edit and a later deletion in order, whichever clients send them.
         TopicPlan(topics.tips, 1, stored, "stored tips, by id", optional=True),
         TopicPlan(topics.venues, 1, stored, "stored venues, by id", optional=True),
     ]
@@ -153,7 +153,7 @@ def fewer_settings(settings: Mapping[str, str]) -> Mapping[str, str]:
 
 
 def faults_of(plan: TopicPlan, partitions: int, settings: Mapping[str, str]) -> list[str]:
-    """What about an existing topic would lose records or state."""
+    """A message for each setting of an existing topic that would lose records or state."""
     faults = []
     policies = {policy.strip() for policy in settings["cleanup.policy"].split(",")}
     if plan.is_state:
