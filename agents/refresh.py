@@ -6,7 +6,7 @@ from time import monotonic
 
 from faust.types import TP
 
-from timely_tips.agents.refresher import Refresher
+from timely_tips.agents.refresher import DeposedError, serve_term
 from timely_tips.agents.runtime import metrics
 from timely_tips.agents.runtime.heartbeats import Heartbeats
 from timely_tips.agents.runtime.role import Role
@@ -39,7 +39,7 @@ class Refresh(Role):
         metrics.REFRESHER_ACTIVE.set(self._elected)
         if self._elected and not self._is_working():
             self._stepped_at = monotonic()
-            self._term = self.spawn(asyncio.to_thread(self._serve_term))
+            self._term = self.spawn(asyncio.to_thread(serve_term, self.settings, self._check_in))
 
     async def release(self) -> None:
         """Work on through a rebalance, which mostly elects the same process again."""
@@ -54,9 +54,7 @@ class Refresh(Role):
     def _is_working(self) -> bool:
         return self._term is not None and not self._term.done()
 
-    def _serve_term(self) -> None:
-        Refresher(self.settings, self._carry_on).run()
-
-    def _carry_on(self) -> bool:
+    def _check_in(self) -> None:
         self._stepped_at = monotonic()
-        return self._elected
+        if not self._elected:
+            raise DeposedError

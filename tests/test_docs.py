@@ -44,7 +44,7 @@ def test_the_settings_page_is_current():
     assert (ROOT / "docs/settings.md").read_text() == printed
 
 
-@each_of(MANUAL)
+@each_of([*MANUAL, ROOT / "CHANGELOG.md"])
 def test_links_lead_somewhere(page):
     for path, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
         target = page.parent / path if path else page

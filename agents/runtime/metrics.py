@@ -41,6 +41,7 @@ ROCKSDB_BYTES = _gauge("rocksdb_size_bytes", "Size of RocksDB on disk.", "role")
 
 REFRESHER_ACTIVE = _gauge("refresher_active", "1 if this worker is the elected refresher.")
 REFRESH_SECONDS = _histogram("refresh_duration_seconds", "Time to refresh.", _SLOW, "kind")
+PHRASES_WAITING = _gauge("phrases_waiting", "Phrases that are waiting to be estimated again.")
 MODEL_BYTES = _gauge("model_size_bytes", "Size of the published snapshot and its deltas.")
 LEARNING_GAIN = _gauge(
     "learning_gain", "How well the model foretold new shouts' hours; 0 is chance."

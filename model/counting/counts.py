@@ -1,6 +1,6 @@
 """What estimation needs from a store of counts."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple, Protocol
 
 import numpy as np
@@ -13,7 +13,7 @@ _LONG_ROW = 4096  # numbers
 # Chosen, to bound memory. Phrases are read in batches of about equal weight, and a phrase weighs
 # its mentions, within limits: a short row costs its page, and a long one's cells coincide.
 _BATCH_WEIGHT = 2_000_000
-_WEIGHTS = (100, 1_000_000)
+_LEAST_WEIGHT, MOST_WEIGHT = 100, 1_000_000
 
 
 class Mentioned(NamedTuple):
@@ -43,6 +43,21 @@ class Mentioned(NamedTuple):
         rows = slice(self.ids.searchsorted(first_id), self.ids.searchsorted(last_id, "right"))
         return Mentioned(self.ids[rows], self.mentions[rows])
 
+    def plus(self, other: "Mentioned") -> "Mentioned":
+        """Like `total`, and quicker if the other is small."""
+        is_new = positions(self.ids, other.ids) == ABSENT
+        rows = self.ids.searchsorted(other.ids[is_new])
+        ids, mentions = (
+            np.insert(self.ids, rows, other.ids[is_new]),
+            np.insert(self.mentions, rows, 0),
+        )
+        mentions[ids.searchsorted(other.ids)] += other.mentions
+        return Mentioned(ids, mentions)
+
+    def without(self, ids: Ints) -> "Mentioned":
+        rows = positions(self.ids, ids)
+        return Mentioned._make(np.delete(column, rows[rows != ABSENT]) for column in self)
+
     def less(self, other: "Mentioned") -> "Mentioned":
         rows, mentions = positions(self.ids, other.ids), self.mentions.copy()
         mentions[rows[rows != ABSENT]] -= other.mentions[rows != ABSENT]
@@ -51,12 +66,12 @@ class Mentioned(NamedTuple):
     def at_least(self, least: int) -> "Mentioned":
         return self.take(np.flatnonzero(self.mentions >= least))
 
-    def take(self, which: Ints | Bools) -> "Mentioned":
+    def take(self, which: Ints | Bools | slice) -> "Mentioned":
         return Mentioned(self.ids[which], self.mentions[which])
 
     def batches(self) -> list[Ints]:
         """The ids, in parts whose rows fit in memory. There is always one."""
-        numbers = self.mentions.clip(*_WEIGHTS).cumsum() // _BATCH_WEIGHT
+        numbers = self.mentions.clip(_LEAST_WEIGHT, MOST_WEIGHT).cumsum() // _BATCH_WEIGHT
         return np.split(self.ids, np.flatnonzero(np.diff(numbers)) + 1)
 
 
@@ -87,6 +102,21 @@ class CountsInMemory:
 
     def select(self, ids: Ints) -> Tally:
         return self._tally.select(ids)
+
+
+class CountsWithBreaks:
+    """Counts that call a function before each read, so that a long job gives way to others."""
+
+    def __init__(self, counts: Counts, on_break: Callable[[], object]) -> None:
+        self._counts, self._on_break = counts, on_break
+
+    def frequent(self, least: int) -> Mentioned:
+        self._on_break()
+        return self._counts.frequent(least)
+
+    def select(self, ids: Ints) -> Tally:
+        self._on_break()
+        return self._counts.select(ids)
 
 
 class Batches:

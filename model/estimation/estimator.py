@@ -19,6 +19,7 @@ from timely_tips.model.estimation.privacy import LEAST_VOICES, has_few_voices, u
 from timely_tips.model.estimation.published import stored
 from timely_tips.model.estimation.published.curves import CurveRows
 from timely_tips.model.estimation.published.table import PhraseTable
+from timely_tips.model.estimation.reading_list import ReadingList
 from timely_tips.model.estimation.settings import EstimationSettings
 from timely_tips.model.estimation.shapes.method import SharedShapes
 from timely_tips.model.sorted_ids import among, distinct, values_at
@@ -34,54 +35,78 @@ FEW_VOICES = (
 
 
 class Estimator:
-    """A delta continues this estimator's last snapshot, whose shapes and compounds it keeps."""
+    """A delta continues this estimator's last snapshot, whose shapes and compounds it keeps.
+
+    A refit does a snapshot's work without holding deltas up. It fits what phrases share, and the
+    deltas that follow read every phrase again, a few at a time.
+    """
 
     def __init__(self, settings: EstimationSettings) -> None:
         self._settings = settings
         self._priors = Priors(settings.menus)
         self._blocklist = Blocklist(settings.blocklist)
-        self.has_few_voices = False  # as of the last snapshot: see `FEW_VOICES`
+        self.has_few_voices = False  # as of the last snapshot or refit: see `FEW_VOICES`
         self._start_afresh()
+
+    @property
+    def phrases_waiting(self) -> int:
+        """Those that the next deltas will read, even if no count changes."""
+        return len(self._reading) + len(self._dropped)
+
+    @property
+    def has_stale_phrases(self) -> bool:
+        """Whether the last refit is still being worked through."""
+        return self._reading.has_stale
 
     def snapshot(self, counts: Counts) -> bytes:
         """A whole model."""
         self._start_afresh()
         frequent = counts.frequent(LEAST_VOICES)
-        self._shouts = frequent.between(0, len(LANGUAGES) - 1)
-        self._words = Mentioned._make(column[lengths_of(frequent.ids) == 1] for column in frequent)
-        chosen = self._limit.choose(frequent)
-        contents = self._estimate(counts, chosen, partial(values_at, *frequent), is_delta=False)
+        chosen = self._choose(frequent)
         self.has_few_voices = has_few_voices(counts.select(self._shouts.ids))
+        contents = self._estimate(counts, chosen, partial(values_at, *frequent), is_delta=False)
         return stored.encode(stored.SNAPSHOT, contents._replace(menus=self._settings.menus))
 
-    def delta(self, counts: Counts, changes: Changes) -> bytes:
+    def refit(self, counts: Counts) -> None:
+        """Deltas may be made between its reads of the counts."""
+        chosen = self._choose(counts.frequent(LEAST_VOICES))
+        self._dropped = self._limit.held.without(chosen.ids).ids
+        self.has_few_voices = has_few_voices(counts.select(self._shouts.ids))
+        self._methods |= {each: self._fitted_method(counts, each) for each in [*self._methods]}
+        self._reading.add_stale(chosen)
+
+    def delta(self, counts: Counts, changes: Changes, is_hurried: bool = False) -> bytes:
         """New rows for the phrases that have changed much, and new counts for the others.
 
-        It costs in proportion to the changes, however long the history is.
+        It costs in proportion to the changes, plus a bounded amount of reading. A hurried one
+        leaves that reading to later ones.
         """
-        added = total(changes.added)
+        added, held = total(changes.added), self._limit.held.ids
         languages = Mentioned.of(added.between(0, len(LANGUAGES) - 1))
-        self._shouts = Mentioned.total([self._shouts, languages])
+        self._shouts = self._shouts.plus(languages)
         for language in self._methods.keys() & languages.ids.tolist():
             self._methods[language].grow(added)
-        due = self._limit.due(Mentioned.of(added), changes.reduced, self._shouts.mentions.sum())
-        grown = added.take(
-            np.flatnonzero(among(self._limit.held.ids, added.ids) & ~among(due, added.ids))
-        )
+        dropped, self._dropped = self._dropped, self._dropped[:0]
+        self._limit.note(dropped, Mentioned.joined([]))
+        self._reading.note(Mentioned.of(added), changes.reduced, int(self._shouts.mentions.sum()))
+        due, stale = self._reading.take(is_hurried)
+        is_grown = among(self._limit.held.ids, added.ids) & ~among(due.ids, added.ids)
 
         def mentions_of(wanted: Ints) -> Ints:
-            """As they were when last read, which spares reading the long rows of common words."""
-            known = values_at(*Mentioned.total([self._limit.held, self._shouts]), wanted)
-            stale = (wanted >= 0) & ((known == 0) | among(due, wanted))
-            fresh = values_at(*Mentioned.of(counts.select(distinct([wanted[stale]]))), wanted)
-            return np.where(stale, fresh, known)
+            """What is known spares reading the long rows of common words."""
+            known = self._reading.mentions(wanted) + values_at(*self._shouts, wanted)
+            unknown = distinct([wanted[(wanted >= 0) & (known == 0)]])
+            return known + values_at(*Mentioned.of(counts.select(unknown)), wanted)
 
-        held = due[among(self._limit.held.ids, due)]
+        self._compounds.forget(distinct([dropped, stale]))
         contents = self._estimate(counts, due, mentions_of, is_delta=True)
-        gone = held[~among(self._limit.held.ids, held)]
+        self._reading.strike_off(due.ids)
+        touched = distinct([due.ids, dropped])
+        gone = touched[among(held, touched) & ~among(self._limit.held.ids, touched)]
         self._compounds.forget(gone)
-        tables = contents.table, PhraseTable.of(grown, False, False), PhraseTable.removing(gone)
-        return stored.encode(stored.DELTA, contents._replace(table=PhraseTable.joined(tables)))
+        grown = PhraseTable.of(added.take(np.flatnonzero(is_grown)), False, replaces=False)
+        table = PhraseTable.joined((contents.table, grown, PhraseTable.removing(gone)))
+        return stored.encode(stored.DELTA, contents._replace(table=table))
 
     def _start_afresh(self) -> None:
         self._shouts = Mentioned.joined([])  # by language
@@ -89,14 +114,20 @@ class Estimator:
         self._methods: dict[int, Method] = {}
         self._compounds = Compounds()
         self._limit = PhraseLimit(self._settings.max_phrases, self._is_listed)
+        self._reading = ReadingList(self._limit)
+        self._dropped = np.empty(0, np.int64)  # by a refit, for the next delta to take out
+
+    def _choose(self, frequent: Mentioned) -> Mentioned:
+        self._shouts = frequent.between(0, len(LANGUAGES) - 1)
+        self._words = frequent.take(lengths_of(frequent.ids) == 1)
+        return self._limit.choose(frequent)
 
     def _estimate(
-        self, counts: Counts, ids: Ints, mentions_of: MentionsOf, is_delta: bool
+        self, counts: Counts, phrases: Mentioned, mentions_of: MentionsOf, is_delta: bool
     ) -> stored.ModelPiece:
         compounds = CountsAtHand(counts)
         tables, curves = [], [] if is_delta else [self._silenced()]
-        weights = values_at(*self._limit.held, ids) if is_delta else mentions_of(ids)
-        for batch in _batches(ids, weights):
+        for batch in _batches(phrases):
             rows = counts.select(batch)
             usage = usage_of(rows)
             # A phrase that was retracted and then said again may have no spelling.
@@ -114,7 +145,7 @@ class Estimator:
             curves += self._curves(self._compounds.separate(terms, compounds), counts)
             tables.append(PhraseTable.of(rows, is_compound, replaces=True))
         table = PhraseTable.joined(tables)
-        self._limit.note(ids, Mentioned(table.ids, table.mentions))
+        self._limit.note(phrases.ids, Mentioned(table.ids, table.mentions))
         shares = np.array([method.baseline for method in self._methods.values()], np.float32)
         says = np.array([method.unheard_say for method in self._methods.values()], np.float32)
         return stored.ModelPiece(
@@ -145,9 +176,7 @@ class Estimator:
                 yield self._methods[language].curves(some, priors)
 
     def _fitted_method(self, counts: Counts, language: int) -> Method:
-        words = Mentioned._make(
-            each[languages_of(self._words.ids) == language] for each in self._words
-        )
+        words = self._words.take(languages_of(self._words.ids) == language)
         methods: dict[str, Callable[[Counts, int, Mentioned], Method]] = {
             "default": partial(
                 SharedShapes, priors=self._priors, parameters=self._settings.parameters
@@ -161,9 +190,9 @@ class Estimator:
         return among(distinct([self._priors.ids(language) for language in languages]), ids)
 
 
-def _batches(ids: Ints, mentions: Ints) -> Iterator[Ints]:
+def _batches(phrases: Mentioned) -> Iterator[Ints]:
     """Longer phrases come first, since their words are separated from them."""
     for length in range(MAX_WORDS, 0, -1):
-        alike = lengths_of(ids) == length
+        alike = lengths_of(phrases.ids) == length
         if alike.any():
-            yield from Mentioned(ids, mentions).take(alike).batches()
+            yield from phrases.take(alike).batches()

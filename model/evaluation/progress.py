@@ -1,6 +1,7 @@
 """How the model does on shouts that it has yet to learn, and what each version changes."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,7 +11,6 @@ from timely_tips.model.estimation.priors.knowledge import Priors
 from timely_tips.model.estimation.priors.meals import LABELLED_HOURS
 from timely_tips.model.estimation.published import stored
 from timely_tips.model.estimation.published.curves import LearnedCurves
-from timely_tips.model.estimation.published.learned import LearnedModel
 from timely_tips.model.estimation.shapes.cells import by_bucket
 from timely_tips.model.estimation.shapes.cycles import hours_of_week
 from timely_tips.model.estimation.shapes.fitting import centred
@@ -24,6 +24,22 @@ _MOST_WORDS = 2000  # chosen: that are scored at a time; ids are hashes, so they
 _MEALS = list(LABELLED_HOURS.values())
 
 
+class _Patterns(NamedTuple):
+    hours: LearnedCurves
+    baselines: stored.Baselines
+
+    def summed_scores(self, tally: Tally) -> float:
+        rows = np.flatnonzero(lengths_of(tally.ids) == 1)
+        rows = rows[self.hours.patterned(tally.ids[rows], UNKNOWN_REGION)]
+        words = tally.take(rows[:_MOST_WORDS])
+        if not len(words):
+            return 0.0
+        languages, which = np.unique(languages_of(words.ids), return_inverse=True)
+        usual = np.array([self.baselines.of(language) for language in languages])[which]
+        curves = centred(self.hours.whole(words.ids, UNKNOWN_REGION).learned, usual)
+        return float((curves * by_bucket(words, hours_of_week())).sum()) * len(rows) / len(words)
+
+
 class ProgressiveValidation:
     """Scores new counts before they are learned (Blum, Kalai and Langford, 1999).
 
@@ -32,8 +48,13 @@ class ProgressiveValidation:
     """
 
     def __init__(self) -> None:
-        self.model = LearnedModel.empty()  # the last snapshot
+        self._model: _Patterns | None = None
         self._sum = self._shouts = 0.0
+
+    def use(self, snapshot: stored.ModelPiece) -> None:
+        """Score by this from now on."""
+        hours = LearnedCurves(snapshot.hours, np.zeros(LANGUAGE_MASK + 1))
+        self._model = _Patterns(hours, snapshot.baselines) if len(snapshot.table.ids) else None
 
     @property
     def gain(self) -> float:
@@ -41,22 +62,13 @@ class ProgressiveValidation:
         return 1000 * self._sum / self._shouts if self._shouts >= _LEAST_SHOUTS else 0.0
 
     def score(self, added: Sequence[Tally]) -> None:
-        for tally in added if len(self.model) else ():
+        if not self._model:
+            return
+        for tally in added:
             shouts = float(by_bucket(tally.between(0, LANGUAGE_MASK), hours_of_week()).sum())
             kept = np.exp(-shouts / _REMEMBERED_SHOUTS)
-            self._sum = kept * self._sum + self._summed_scores(tally)
+            self._sum = kept * self._sum + self._model.summed_scores(tally)
             self._shouts = kept * self._shouts + shouts
-
-    def _summed_scores(self, tally: Tally) -> float:
-        rows = np.flatnonzero(lengths_of(tally.ids) == 1)
-        rows = rows[self.model.hours.patterned(tally.ids[rows], UNKNOWN_REGION)]
-        words = tally.take(rows[:_MOST_WORDS])
-        if not len(words):
-            return 0.0
-        languages, which = np.unique(languages_of(words.ids), return_inverse=True)
-        usual = np.array([self.model.baseline(language) for language in languages])[which]
-        curves = centred(self.model.hours.whole(words.ids, UNKNOWN_REGION).learned, usual)
-        return float((curves * by_bucket(words, hours_of_week())).sum()) * len(rows) / len(words)
 
 
 class VerdictChanges:
@@ -67,9 +79,8 @@ class VerdictChanges:
         # By phrase and meal, where shouts have changed the verdict that the menu gives.
         self._taught: dict[tuple[int, int], int] = {}
 
-    def flipped_by(self, kind: bytes, piece: bytes) -> int:
-        contents = stored.decode(kind, piece)
-        if kind == stored.SNAPSHOT:
+    def flipped_by(self, contents: stored.ModelPiece, is_whole: bool) -> int:
+        if is_whole:
             self._priors, before = Priors(contents.menus), self._taught
         else:
             replaced = set(contents.table.ids[contents.table.replaces].tolist())

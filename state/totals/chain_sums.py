@@ -1,7 +1,7 @@
 """The sum of some sources' chains, kept up to date as segments arrive."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import msgspec
 import numpy as np
@@ -66,7 +66,7 @@ class ChainSums:
         self._changes: Changes | None = _no_changes()
         self._changed_bytes = 0
 
-    def follow(self, store: SegmentStore, source: str) -> None:
+    def follow(self, store: SegmentStore, source: str, on_progress: Callable[[], object]) -> None:
         """Catch up with the farthest chain of a source."""
         settled = self._settled[source].end
         tail = self._tails.setdefault(source, Tail(Progress()))
@@ -83,7 +83,7 @@ class ChainSums:
             self._note_taken_back(tail.tallies)
             self._tails[source], links = Tail(self._settled[source]), chain
         for link in links:
-            self._extend(store, link)
+            self._extend(store, link, on_progress)
 
     def progress(self) -> dict[str, Progress]:
         return {source: tail.progress for source, tail in self._tails.items()}
@@ -100,6 +100,17 @@ class ChainSums:
         changes, self._changes, self._changed_bytes = self._changes, _no_changes(), 0
         return changes
 
+    def has_many_changes(self) -> bool:
+        """Whether they are half way to being too many."""
+        return self._changed_bytes > self._buffer_bytes
+
+    def merge_a_little(self) -> bool:
+        """Say whether there was anything to merge."""
+        runs, has_merged = self._pages.runs, self._pages.merge_a_little()
+        if self._pages.runs != runs:
+            self._store_runs()
+        return has_merged
+
     def frequent(self, least: int) -> Mentioned:
         pieces = self._pages.mentioned(self._in_memory())
         return Mentioned.joined([piece.at_least(least) for piece in pieces])
@@ -108,7 +119,9 @@ class ChainSums:
         in_memory = total(tally.select(ids) for tally in self._in_memory())
         return total(self._pages.select(ids)) + in_memory
 
-    def _extend(self, store: SegmentStore, link: SegmentId) -> None:
+    def _extend(
+        self, store: SegmentStore, link: SegmentId, on_progress: Callable[[], object]
+    ) -> None:
         tail = self._tails[link.source]
         tail.progress = Progress(link.end, tail.progress.summary + store.manifest(link).summary)
         # A file has one writer and never forks, and there may be thousands of files.
@@ -125,6 +138,7 @@ class ChainSums:
             if sum(held.data.nbytes for held in self._buffer) > self._buffer_bytes:
                 self._spill()
                 has_spilled = True
+                on_progress()
         self._settled[link.source] = tail.progress
         if has_spilled:
             self._store()
@@ -145,6 +159,9 @@ class ChainSums:
         """Make all that is settled permanent, in one write."""
         self._spill()
         self._stored = {source: done for source, done in self._settled.items() if done.end}
+        self._store_runs()
+
+    def _store_runs(self) -> None:
         stored = msgspec.json.encode(Stored(self._pages.runs, self._stored))
         rocks.write(self._db, [(self._key, stored)])
         self._pages.drop_unused()
@@ -154,7 +171,7 @@ class ChainSums:
 
     def _note_added(self, tally: Tally) -> None:
         self._changed_bytes += tally.data.nbytes
-        if self._changed_bytes > self._buffer_bytes:
+        if self._changed_bytes > 2 * self._buffer_bytes:
             self._changes = None
         elif self._changes:
             self._changes.added.append(tally)

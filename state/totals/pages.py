@@ -8,6 +8,7 @@ mentions. A column is cut into pages in order of id.
     index   the last id of each page
 """
 
+from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple, cast
@@ -24,10 +25,12 @@ from timely_tips.state import rocks
 from timely_tips.state.formats import Record
 from timely_tips.state.segments.packing import pack, unpack
 
-_PAGE_NUMBERS = 4096
+_PAGE_NUMBERS = 2048
 _PIECE_NUMBERS = 1 << 18  # what is added up at a time fits the processor's cache
+_STEP_NUMBERS = 1 << 20  # of a merge: about 50 ms
 _PAGES_A_READ = 6  # or more, since a page on the edge of two pieces is read twice
-_MOST_RUNS = 16
+_MOST_RUNS = 24  # with more, merging no longer waits for a quiet moment
+_MERGE_RATIO = 4  # a run is merged once the smaller ones add up to this many times its size
 _LENGTHS = range(MAX_WORDS + 1)
 _MENTIONS = len(_LENGTHS)  # the last column
 _ID_LIMIT = 1 << 63
@@ -48,6 +51,8 @@ class Pages:
             run.number: [_Column.stored(db, prefix) for prefix in self._column_prefixes(run.number)]
             for run in runs
         }
+        self._merge: Iterator[bool] | None = None
+        self._absorbed: list[int] = []  # their pages stay until the new `runs` are stored
         self.drop_unused()
 
     def select(self, ids: Ints) -> Iterator[Tally]:
@@ -69,34 +74,51 @@ class Pages:
             yield Mentioned.total([part.between(*id_range) for part in (*stored, *in_memory)])
 
     def add(self, tallies: Sequence[Tally]) -> None:
-        """Write a new run. If there are many, it takes in the last ones of about its size."""
-        number = self.runs[-1].number + 1 if self.runs else 0
-        absorbed: list[Run] = []
-        if len(self.runs) >= _MOST_RUNS:
-            size = self.runs[-1].size
-            while self.runs and self.runs[-1].size <= 2 * size:
-                absorbed.append(self.runs.pop())
-                size = max(run.size for run in absorbed)
-        columns = [_Column(self._db, prefix) for prefix in self._column_prefixes(number)]
-        size = 0
-        for rows in self._sweep(tallies, absorbed):
-            rocks.write(self._db, _paginated(rows, columns), logged=False)
-            size += len(rows.data)
-        rocks.write(self._db, [column.index() for column in columns], logged=False)
-        self._db.flush()
-        self.runs.append(Run(number, size))
-        self._columns[number] = columns
+        """Write a new run."""
+        deque(self._write_run(tallies, []), maxlen=0)
+        while len(self.runs) > _MOST_RUNS and self.merge_a_little():
+            pass
+
+    def merge_a_little(self) -> bool:
+        """Take one step towards fewer runs, and say whether there was any."""
+        if not self._merge and (absorbed := _worth_merging(self.runs)):
+            self._merge = self._write_run([], absorbed)
+        if not self._merge:
+            return False
+        if not next(self._merge, False):
+            self._merge = None
+        return True
 
     def drop_unused(self) -> None:
         """Delete runs that were absorbed, or left half written by a crash."""
-        used = [run.number for run in self.runs]
-        has_absorbed = len(self._columns) > len(used)
-        self._columns = {number: self._columns[number] for number in used}
+        for number in self._absorbed:
+            del self._columns[number]
+        used = sorted(self._columns)  # with a run that is being merged into
         for start, end in zip([0, *(number + 1 for number in used)], [*used, 1 << 31], strict=True):
             if start < end:
                 self._db.delete_range(self._run_prefix(start), self._run_prefix(end))
-        if has_absorbed:
+        if self._absorbed:
             rocks.free_deleted(self._db)
+        self._absorbed = []
+
+    def _write_run(self, tallies: Sequence[Tally], absorbed: Sequence[Run]) -> Iterator[bool]:
+        """In steps, between which the runs still add up to the whole."""
+        number, size, paused_at = max(self._columns, default=-1) + 1, 0, 0
+        columns = [_Column(self._db, prefix) for prefix in self._column_prefixes(number)]
+        self._columns[number] = columns
+        for rows in self._sweep(tallies, absorbed):
+            rocks.write(self._db, _paginated(rows, columns), logged=False)
+            size += len(rows.data)
+            if absorbed and size > paused_at + _STEP_NUMBERS:
+                # A logged write must not follow unlogged ones that a crash could still lose.
+                self._db.flush()
+                yield True
+                self._db.flush()  # others' values would keep these pages' file when deleted
+                paused_at = size
+        rocks.write(self._db, [column.index() for column in columns], logged=False)
+        self._db.flush()
+        self.runs = [run for run in self.runs if run not in absorbed] + [Run(number, size)]
+        self._absorbed += [run.number for run in absorbed]
 
     def _run_prefix(self, run: int) -> bytes:
         return b"%spage %08x" % (self._prefix, run)
@@ -151,6 +173,18 @@ class _Column:
         return b"%s%08x" % (self._prefix, page)
 
 
+def _worth_merging(runs: Sequence[Run]) -> list[Run]:
+    """The smallest runs, if a merge makes each several times larger. So it happens few times.
+
+    >>> [run.size for run in _worth_merging([Run(0, size) for size in (90, 3, 3, 3, 3, 3)])]
+    [3, 3, 3, 3, 3]
+    """
+    ordered = sorted(runs, key=lambda run: run.size)
+    while ordered and sum(run.size for run in ordered[:-1]) < _MERGE_RATIO * ordered[-1].size:
+        ordered.pop()
+    return ordered
+
+
 def _id_ranges(numbers: int, columns: int) -> list[tuple[int, int]]:
     """First and last ids that cut so many numbers into pieces. Ids are hashes, so evenly spread."""
     pieces = numbers // max(_PIECE_NUMBERS, columns * _PAGES_A_READ * _PAGE_NUMBERS) + 1
@@ -162,16 +196,19 @@ def _paginated(rows: Tally, columns: Sequence[_Column]) -> Iterator[Record]:
     lengths = lengths_of(rows.ids)
     for length in _LENGTHS:
         alike = rows.take(np.flatnonzero(lengths == length))
-        edges = _page_edges(alike.bounds[:-1])
+        edges = _page_edges(alike.bounds)
         pages = (pack(alike.span(*ends)) for ends in pairwise(edges))
         yield from columns[length].extend(alike.ids[edges[1:] - 1], pages)
     pairs = np.column_stack(Mentioned.of(rows)).astype("<i8", copy=False)
-    edges = _page_edges(np.arange(0, pairs.size, 2))
+    edges = _page_edges(np.arange(0, pairs.size + 1, 2))
     pages = (pairs[first:end].tobytes() for first, end in pairwise(edges))
     yield from columns[_MENTIONS].extend(rows.ids[edges[1:] - 1], pages)
 
 
-def _page_edges(row_starts: Ints) -> Ints:
-    """The first row of each page, and then the number of rows."""
-    firsts = np.flatnonzero(np.diff(row_starts // _PAGE_NUMBERS, prepend=-1))
-    return np.append(firsts, len(row_starts))
+def _page_edges(bounds: Ints) -> Ints:
+    """The first row of each page, and then the number of rows.
+
+    A long row has a page to itself, or it would be read for each of its neighbours.
+    """
+    is_first = np.diff(bounds[:-1] // _PAGE_NUMBERS, prepend=-1) > 0
+    return np.append(np.flatnonzero(is_first | (np.diff(bounds) > _PAGE_NUMBERS)), len(bounds) - 1)

@@ -1,6 +1,6 @@
 """The refresher's folder: the totals, and the changelog's segments that are not yet in them."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from math import inf
 from pathlib import Path
 from time import monotonic
@@ -19,7 +19,11 @@ _LONGEST_BACKLOG_MEMORY_SECONDS = 4
 
 
 class ChangelogReplica:
-    def __init__(self, path: Path, buffer_bytes: int) -> None:
+    def __init__(
+        self, path: Path, buffer_bytes: int, on_progress: Callable[[], object] = lambda: None
+    ) -> None:
+        """`on_progress` is called often while a long history is added up."""
+        self._on_progress = on_progress
         self._db = rocks.open_rocks(path)
         try:
             self._store = SegmentStore(self._db)
@@ -86,7 +90,7 @@ class ChangelogReplica:
         return is_needed and (size < BLOCK or (size == BLOCK and value is not None))
 
     def _follow(self, source: str) -> None:
-        self.totals.follow(self._store, source)
+        self.totals.follow(self._store, source, self._on_progress)
         stored_end = self.totals.stored_end(source)
         if done := [segment for segment in self._store.known(source) if segment.end <= stored_end]:
             self._store.apply(self._store.tombstones(done))

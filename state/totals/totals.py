@@ -1,6 +1,6 @@
 """All that has been counted, less all that has been retracted."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 
 from rocksdict import Rdict
 
@@ -32,9 +32,11 @@ class Totals:
         self._counted = ChainSums(db, buffer_bytes)
         self._retracted = ChainSums(db, buffer_bytes // 4, b"retracted ")
 
-    def follow(self, store: SegmentStore, source: str) -> None:
+    def follow(
+        self, store: SegmentStore, source: str, on_progress: Callable[[], object] = lambda: None
+    ) -> None:
         """Catch up with the farthest chain of a source."""
-        self._sums_of(source).follow(store, source)
+        self._sums_of(source).follow(store, source, on_progress)
 
     def progress(self) -> dict[str, Progress]:
         return self._counted.progress() | self._retracted.progress()
@@ -52,6 +54,14 @@ class Totals:
             return None
         fallen = [counted.reduced, retracted.reduced, *(tally.ids for tally in retracted.added)]
         return Changes(counted.added, distinct(fallen))
+
+    def has_many_changes(self) -> bool:
+        """Whether they should be taken now, before they are too many."""
+        return self._counted.has_many_changes() or self._retracted.has_many_changes()
+
+    def merge_a_little(self) -> bool:
+        """Make later reads quicker and the store smaller. Say whether there was anything to do."""
+        return self._counted.merge_a_little() or self._retracted.merge_a_little()
 
     def frequent(self, least: int) -> Mentioned:
         return self._counted.frequent(least).less(self._retracted.frequent(1)).at_least(least)

@@ -11,7 +11,7 @@ import numpy as np
 
 from timely_tips.model.arrays import Bytes, Ints
 from timely_tips.model.clock.buckets import HOURS, WEEKS
-from timely_tips.model.compiling import kernel
+from timely_tips.model.compiling import inlined, kernel
 from timely_tips.model.counting.rows import HEADER, SPELLING_MASK
 from timely_tips.model.counting.slots import COUNT_MASK, SLOT_SHIFT, bucket_in, is_week_slot
 from timely_tips.model.counting.tally import Tally
@@ -31,6 +31,13 @@ def pack_records(rows: Tally) -> tuple[Bytes, Ints]:
     records, sizes = np.empty(rows.data.nbytes, np.uint8), np.empty(len(rows), np.int64)
     _pack(rows.data, rows.data.view(np.uint8), rows.bounds, rows.cell_ranges[0], records, sizes)
     return records[: sizes.sum()].copy(), sizes
+
+
+def summed_records(records: Bytes, starts: Ints, ends: Ints, bounds: Ints) -> tuple[Bytes, Ints]:
+    """Likewise for the sums of the records between each two bounds, spelled as the first is."""
+    sums, sizes = np.empty((ends - starts).sum(), np.uint8), np.empty(len(bounds) - 1, np.int64)
+    _sum(records, starts, ends, bounds, sums, sizes)
+    return sums[: sizes.sum()], sizes
 
 
 def spelling_in(record: bytes) -> str:
@@ -66,15 +73,43 @@ def _pack(
         for cell in data[first_cells[row] : bounds[row + 1]]:
             bucket = bucket_in(cell >> SLOT_SHIFT) + HOURS * is_week_slot(cell >> SLOT_SHIFT)
             counts[np.uint8(bucket)] += cell & COUNT_MASK
-        buckets = 0
-        for bucket in range(HOURS + WEEKS):
-            used[buckets] = bucket
-            buckets += counts[bucket] > 0
-        for bucket in used[:buckets]:
-            count, counts[bucket] = counts[bucket], 0
-            records[at] = bucket
-            at += 1
-            while count:
-                records[at] = count & _MORE - 1 | _MORE * (count >= _MORE)
-                at, count = at + 1, count >> 7
+        at = _move_counts(counts, used, records, at)
         sizes[row] = at - start
+
+
+@kernel
+def _sum(records: Bytes, starts: Ints, ends: Ints, bounds: Ints, sums: Bytes, sizes: Ints) -> None:
+    counts = np.zeros(HOURS + WEEKS, np.int64)
+    used = np.empty(HOURS + WEEKS, np.uint8)
+    at = 0
+    for phrase in range(len(sizes)):
+        start, first = at, starts[bounds[phrase]]
+        for step in range(1 + records[first]):
+            sums[at], at = records[first + step], at + 1
+        for record in range(bounds[phrase], bounds[phrase + 1]):
+            place = -1  # among the bytes of a count; a bucket's number comes before them
+            for byte in records[starts[record] + 1 + records[starts[record]] : ends[record]]:
+                if place < 0:
+                    bucket, place = byte, 0
+                else:
+                    counts[bucket] += np.int64(byte % _MORE) << 7 * place
+                    place = place + 1 if byte >= _MORE else -1
+        at = _move_counts(counts, used, sums, at)
+        sizes[phrase] = at - start
+
+
+@inlined
+def _move_counts(counts: Ints, used: Bytes, records: Bytes, at: int) -> int:
+    """Write the counts at `records[at:]`, leave them 0, and return where they end there."""
+    buckets = 0
+    for bucket in range(HOURS + WEEKS):
+        used[buckets] = bucket
+        buckets += counts[bucket] > 0
+    for bucket in used[:buckets]:
+        count, counts[bucket] = counts[bucket], 0
+        records[at] = bucket
+        at += 1
+        while count:
+            records[at] = count & _MORE - 1 | _MORE * (count >= _MORE)
+            at, count = at + 1, count >> 7
+    return at

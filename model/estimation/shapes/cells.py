@@ -177,13 +177,13 @@ class Cells(NamedTuple):
 def cells_of(tally: Tally, grid: Grid) -> Cells:
     starts, ends = tally.cell_ranges
     size = int((ends - starts).sum())
-    time, bucket, fold, voice = np.empty((4, size), np.uint16)
+    time, bucket, fold, voice = (np.empty(size, np.uint16) for _ in range(4))
     runs, mentions = np.empty(size, _RUN), np.empty(size, np.float32)
-    columns = time, bucket, fold, voice, mentions
+    columns = time, bucket, fold, voice
     placing = grid.stratum_of_region, grid.stratum_of_year, grid.period_of_year, country_regions()
     cycle = grid.cycle.is_yearly, grid.cycle.spans
-    found = _unpack(tally.data, starts, ends, *cycle, *placing, runs, *columns)
-    return Cells(grid, len(tally), runs[:found].copy(), *columns)
+    found = _unpack(tally.data, starts, ends, *cycle, *placing, runs, *columns, mentions)
+    return Cells(grid, len(tally), runs[:found].copy(), *columns, mentions)
 
 
 def by_bucket(tally: Tally, cycle: Cycle) -> Floats:

@@ -3,17 +3,17 @@
 import gc
 import weakref
 from contextlib import ExitStack, closing
-from types import SimpleNamespace
 
 from support.kafka import eventually, records_in
 from support.recount import simple_shouts
 from support.topics import EAGER_COMPACTION, set_topic_settings
 from timely_tips.agents.model_topic.feed import ModelFeed, load_published
 from timely_tips.agents.model_topic.publisher import ModelPublisher
-from timely_tips.agents.refresher import Refresher
+from timely_tips.agents.model_topic.report import VersionReport
+from timely_tips.agents.model_topic.versions import VersionMaker
 from timely_tips.model.counting.admission import AdmissionSketch
 from timely_tips.model.estimation.settings import EstimationSettings
-from timely_tips.state.models import snapshot_policy
+from timely_tips.state.models import schedule
 from timely_tips.state.models.log import COMMIT_KEY
 from timely_tips.state.rocks import open_rocks
 from timely_tips.state.segments.builder import SegmentBuilder
@@ -60,19 +60,20 @@ class Follower:
 
 
 def test_versions_do_not_pile_up(cluster, tmp_path, monkeypatch):
-    monkeypatch.setattr(snapshot_policy, "_MOST_DELTAS", MOST_DELTAS)
+    monkeypatch.setattr(schedule, "_MOST_DELTAS", MOST_DELTAS)
     ensure_topics(cluster, partitions=1)
     set_topic_settings(cluster, cluster.topics.model, EAGER_COMPACTION | {"segment.ms": "200"})
-    settings = SimpleNamespace(data=tmp_path, estimation=EstimationSettings())
     with ExitStack() as stack:
         trickle = Trickle(stack.enter_context(closing(open_rocks(tmp_path))))
         follower = Follower(stack.enter_context(closing(ModelFeed(cluster))))
         for refreshes in TERMS:
-            refresher = Refresher(settings, carry_on=lambda: True)
             publisher = stack.enter_context(closing(ModelPublisher(cluster)))
+            maker = VersionMaker(
+                trickle.totals, publisher, VersionReport(), EstimationSettings(), ""
+            )
             for shout in simple_shouts(refreshes):
                 trickle.add(shout)
-                refresher._refresh(trickle.totals, publisher, lists_digest="")
+                maker.refresh(on_progress=lambda: None)
                 if trickle.counted % 15 == 0:  # so that it passes over whole snapshots
                     follower.catch_up(trickle.counted)
         follower.catch_up(trickle.counted)

@@ -10,9 +10,13 @@ from support.counting import tally_of
 from support.weeks import background, counts_of, daily, judged, learned, shouts, verdict
 from timely_tips.model.clock.buckets import hour_of_week, week_of_year
 from timely_tips.model.counting import counts as counts_module
-from timely_tips.model.counting.counts import Changes, CountsInMemory
+from timely_tips.model.counting.counts import Changes, CountsInMemory, CountsWithBreaks
+from timely_tips.model.counting.tally import Tally
 from timely_tips.model.errors import TimelyTipsError
+from timely_tips.model.estimation import reading_list
 from timely_tips.model.estimation.estimator import Estimator
+from timely_tips.model.estimation.published import stored
+from timely_tips.model.estimation.published.merging import merged
 from timely_tips.model.estimation.settings import EstimationSettings
 from timely_tips.model.lookup.model import Model
 
@@ -26,20 +30,35 @@ class Stream:
     def __init__(self, *planted, **settings):
         self.tally = background() + tally_of([shout for part in planted for shout in part])
         self.estimator = Estimator(EstimationSettings(**settings))
-        self.model = Model.from_snapshot(self.estimator.snapshot(CountsInMemory(self.tally)))
+        self.pieces = [self.estimator.snapshot(self)]
+        self.model = Model.from_snapshot(self.pieces[0])
 
-    def add(self, *planted):
-        batch = tally_of([shout for part in planted for shout in part])
+    def frequent(self, least):
+        return CountsInMemory(self.tally).frequent(least)
+
+    def select(self, ids):
+        return CountsInMemory(self.tally).select(ids)
+
+    def add(self, *planted, is_hurried=False):
+        batch = tally_of([shout for part in planted for shout in part]) if planted else Tally()
         self.tally += batch
-        delta = self.estimator.delta(CountsInMemory(self.tally), Changes([batch], NONE))
-        self.model = self.model.with_delta(delta)
-        return self.model
+        return self._publish(Changes([batch], NONE), is_hurried)
 
-    def retract(self, planted):
+    def retract(self, planted, is_hurried=False):
         batch = tally_of(planted)
         self.tally -= batch
-        delta = self.estimator.delta(CountsInMemory(self.tally), Changes([], batch.ids))
-        self.model = self.model.with_delta(delta)
+        return self._publish(Changes([], batch.ids), is_hurried)
+
+    def settle(self):
+        """How many deltas it takes until no phrase is waiting."""
+        before = len(self.pieces)
+        while self.estimator.phrases_waiting:
+            self.add()
+        return len(self.pieces) - before
+
+    def _publish(self, changes, is_hurried):
+        self.pieces.append(self.estimator.delta(self, changes, is_hurried))
+        self.model = self.model.with_delta(self.pieces[-1])
         return self.model
 
 
@@ -120,6 +139,76 @@ def test_a_retracted_phrase_leaves_the_model_in_a_delta():
     assert (len(model), len(model.learned.compounds)) == (len(learned()), 0)
 
 
+def test_a_delta_reads_a_bounded_amount_and_the_most_changed_first(monkeypatch):
+    words = [f"zorp{letter}" for letter in "abcdefgh"]
+    stream = Stream(*(shouts(word, 200, EVENING) for word in words))
+    monkeypatch.setattr(reading_list, "_MENTIONS_A_DELTA", 1000)
+    later = [shouts(word, 600 + 50 * rank, MORNING) for rank, word in enumerate(words)]
+    model = stream.add(*later)
+    assert [verdict(model, word, 8) == "timely" for word in words] == [False] * 7 + [True]
+    assert [model.describe(word).mentions for word in words] == [200 + len(s) for s in later]
+    assert stream.settle() > 1
+    assert {verdict(stream.model, word, 8) for word in words} == {"timely"}
+
+
+def test_a_hurried_delta_keeps_counts_exact_and_still_takes_out_what_was_retracted():
+    gone = shouts("blick", 100, EVENING)
+    stream = Stream(gone, shouts("zorp", 100, EVENING))
+    zorp = stream.add(shouts("zorp", 900, MORNING), is_hurried=True).describe("zorp")
+    assert (zorp.mentions, verdict(stream.model, "zorp", 8)) == (1000, "untimely")
+    assert stream.retract(gone, is_hurried=True).describe("blick").mentions == 0
+    assert stream.settle() == 1
+    assert verdict(stream.model, "zorp", 8) == "timely"
+
+
+@pytest.mark.parametrize("estimator", ["default", "poster"])
+def test_a_refit_gives_what_a_snapshot_would_while_deltas_go_on(monkeypatch, estimator):
+    first = shouts("aa bb", 40, MORNING), shouts("rare, rarer", 6), shouts("zorp, {}", 300, EVENING)
+    later = (
+        shouts("aa, {}", 3000, EVENING),
+        shouts("bb, {}", 3000),
+        shouts("frub, {}", 300, MORNING),
+    )
+    settings = {"estimator": estimator, "max_phrases": len(learned(*first))}
+    stream, meanwhile = Stream(*first, **settings), []
+    stream.add(*later)
+    assert len(stream.model.learned.compounds) == 1
+
+    def add_more():
+        meanwhile.append(shouts("zorp", 1, [3]))
+        assert stream.add(meanwhile[-1]).describe("zorp").mentions == 300 + len(meanwhile)
+
+    monkeypatch.setattr(reading_list, "_MENTIONS_A_DELTA", 5000)
+    stream.estimator.refit(CountsWithBreaks(stream, add_more))
+    assert len(meanwhile) > 2
+    assert stream.settle() > 2
+
+    whole = learned(*first, *later, *meanwhile, **settings)
+    assert (len(stream.model), len(stream.model.learned.compounds)) == (len(whole), 0)
+    for text in ("aa", "bb", "aa bb", "zorp", "frub", "rare", "rarer"):
+        got, expected = stream.model.describe(text), whole.describe(text)
+        assert (got.by_hour, got.by_week) == (expected.by_hour, expected.by_week)
+        assert np.allclose(got.timeliness, expected.timeliness, atol=0.1)
+
+
+def test_merged_pieces_are_the_same_model():
+    gone, texts = shouts("aa bb", 100, EVENING), ("zorp", "blick", "aa bb", "cc dd", "cc", "bagel")
+    stream = Stream(gone, shouts("zorp", 3000, EVENING), shouts("blick", 40), blocklist=("bagel",))
+    stream.add(
+        shouts("zorp", 100, [3]), shouts("blick", 400, MORNING), shouts("Cc Dd", 50, MORNING)
+    )
+    stream.retract(gone)
+    stream.add(shouts("zorp", 30, [3, 4]), shouts("blick, cc dd", 2, [5]))
+    snapshot, *deltas = stream.pieces
+    pieces = [stored.decode(stored.DELTA, delta) for delta in deltas]
+    whole = merged([stored.decode(stored.SNAPSHOT, snapshot), *pieces])
+    model = Model.from_snapshot(stored.encode(stored.SNAPSHOT, whole))
+    assert len(model) == len(stream.model) == len(whole.table.ids)
+    assert model.describe("zorp").by_hour[3] > 100
+    assert list(map(model.describe, texts)) == list(map(stream.model.describe, texts))
+    assert model.top(8, limit=1000) == stream.model.top(8, limit=1000)
+
+
 def test_the_baseline_keeps_up_between_snapshots():
     stream = Stream(shouts("zorp, {}", 400))
     model = stream.add(shouts("{}", 3000, daily(3)), shouts("zorp, {}", 150, daily(3)))
@@ -165,13 +254,13 @@ def test_a_blocklist_refuses_what_it_cannot_block():
 @pytest.mark.parametrize(
     ("spoil", "complaint"),
     [
-        (lambda stored: stored[:4] + b"\x09" + stored[5:], "format 9.*upgrade"),
-        (lambda stored: stored[:-9], "damaged"),
-        (lambda stored: stored[:9000] + b"spoilt" + stored[9006:], "damaged"),
-        (lambda stored: b"", "not a model snapshot"),
+        (lambda good: good[:4] + b"\x09" + good[5:], "format 9.*upgrade"),
+        (lambda good: good[:-9], "damaged"),
+        (lambda good: good[:9000] + b"spoilt" + good[9006:], "damaged"),
+        (lambda good: b"", "not a model snapshot"),
     ],
 )
 def test_an_unreadable_snapshot_is_refused(spoil, complaint):
-    stored = Estimator(EstimationSettings()).snapshot(counts_of())
+    snapshot = Estimator(EstimationSettings()).snapshot(counts_of())
     with pytest.raises(TimelyTipsError, match=complaint):
-        Model.from_snapshot(spoil(stored))
+        Model.from_snapshot(spoil(snapshot))

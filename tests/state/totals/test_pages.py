@@ -1,5 +1,6 @@
 """Pages in RocksDB against the same tally in memory."""
 
+import shutil
 from contextlib import closing
 
 import numpy as np
@@ -10,12 +11,12 @@ from timely_tips.model.counting.admission import AdmissionSketch
 from timely_tips.model.counting.count import count
 from timely_tips.model.counting.counts import Mentioned
 from timely_tips.model.counting.tally import total
-from timely_tips.state.rocks import open_rocks, records_under
+from timely_tips.state.rocks import check, open_rocks, records_under, write
 from timely_tips.state.totals import pages as pages_module
 from timely_tips.state.totals.pages import Pages
 from timely_tips.streams.decoders.shouts import ShoutRules, decode_shouts
 
-MOST_RUNS = 4
+MOST_RUNS = 6
 
 
 @pytest.fixture
@@ -23,6 +24,7 @@ def db(tmp_path, monkeypatch):
     monkeypatch.setattr(pages_module, "_PAGE_NUMBERS", 64)
     monkeypatch.setattr(pages_module, "_PIECE_NUMBERS", 1000)
     monkeypatch.setattr(pages_module, "_MOST_RUNS", MOST_RUNS)
+    monkeypatch.setattr(pages_module, "_STEP_NUMBERS", 100)
     with closing(open_rocks(tmp_path)) as db:
         yield db
 
@@ -47,6 +49,32 @@ def test_runs_add_up_through_merges_and_restarts(db):
             assert np.array_equal(found.cells(), expected.cells())
         mentioned = Mentioned.joined(list(pages.mentioned([in_memory])))
         assert np.array_equal(mentioned, Mentioned.of(whole + in_memory))
+
+
+def test_a_merge_goes_on_between_other_work_and_survives_a_crash(db, tmp_path_factory, monkeypatch):
+    db.set_options({"disable_auto_compactions": "true"})  # so that its files can be copied
+    monkeypatch.setattr(pages_module, "_PAGES_A_READ", 0)
+    pages, (first, last) = Pages(db, []), tallies(2)
+    for _ in range(5):
+        pages.add([first])
+    assert pages.merge_a_little()
+    pages.add([last])
+    pages.drop_unused()
+    whole = total([last, *[first] * 5])
+    assert pages.merge_a_little()
+    write(db, [(b"a logged write", b"")])
+
+    crashed = shutil.copytree(db.path(), tmp_path_factory.mktemp("crash") / "db")
+    with closing(open_rocks(crashed)) as copy:
+        check(copy)
+        assert np.array_equal(
+            total(Pages(copy, pages.runs).select(whole.ids)).cells(), whole.cells()
+        )
+
+    assert len(pages.runs) == 6
+    while pages.merge_a_little():
+        assert np.array_equal(total(pages.select(whole.ids)).cells(), whole.cells())
+    assert len(pages.runs) == 2
 
 
 def contents_of(db):

@@ -1,14 +1,16 @@
-"""When to refresh, and when with a whole snapshot, which refits all that phrases share."""
+"""When to refresh, when to refit all that phrases share, and when to merge deltas."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from typing import NamedTuple
 
 from timely_tips.model.counting.summary import Summary
 
 # All chosen.
-_GROWTH = 1.5  # so that all snapshots together cost three times the last
+_GROWTH = 1.5  # so that all fits together cost three times the last
 _RETRACTED_SHARE = 0.01  # deltas keep the baseline, which a large retraction would leave wrong
-_SHARE_OF_TIME = 1 / 300  # that snapshots take, unless the stream outgrows them
+_SHARE_OF_TIME = 1 / 300  # that fits take, unless the stream outgrows them
 _LONGEST_SECONDS = 3600
+_LONG_HISTORY = 1_000_000  # shouts, of which a snapshot takes over two seconds
 _MOST_DELTAS = 200  # a scorer that starts reads the snapshot and then every delta
 _SLOWER_IN_A_BACKLOG = 24
 _LONGEST_BACKLOG_SECONDS = 300  # well short of the alert for a stale model
@@ -27,22 +29,27 @@ def refresh_pause(interval: float, last_took: float, has_backlog: bool) -> float
     return max(pause, slower) if has_backlog else pause
 
 
-@dataclass
-class LastSnapshot:
-    taken_at: float
+def is_long_history(summary: Summary) -> bool:
+    """Whether a snapshot would keep new shouts out of the model for too long."""
+    return summary.shouts > _LONG_HISTORY
+
+
+def have_piled_up(sizes: Sequence[int]) -> bool:
+    """Whether a snapshot and deltas of these sizes should be merged."""
+    return len(sizes) > _MOST_DELTAS or sum(sizes[1:]) > sizes[0]
+
+
+class LastFit(NamedTuple):
+    """The last snapshot that was estimated, or the last refit."""
+
+    started_at: float
     seconds: float  # that it took
     summary: Summary
-    size: int
-    deltas: int = 0
-    delta_size: int = 0
 
-    def is_outgrown(self, now: float, summary: Summary, changed: bool) -> bool:
-        if not changed and not self.deltas:
-            return False
+    def is_outgrown(self, now: float, summary: Summary) -> bool:
+        is_old = now - self.started_at > min(self.seconds / _SHARE_OF_TIME, _LONGEST_SECONDS)
         return (
             summary.shouts > self.summary.shouts * _GROWTH
             or summary.retracted - self.summary.retracted > _RETRACTED_SHARE * summary.shouts
-            or now - self.taken_at > min(self.seconds / _SHARE_OF_TIME, _LONGEST_SECONDS)
-            or self.delta_size > 2 * self.size
-            or self.deltas >= _MOST_DELTAS
+            or (is_old and summary != self.summary)
         )

@@ -1,0 +1,101 @@
+"""Turn the totals' changes into versions of the model: snapshots, deltas and refits."""
+
+from collections.abc import Callable
+from time import monotonic
+
+from timely_tips.agents.model_topic.publisher import ModelPublisher
+from timely_tips.agents.model_topic.report import VersionReport
+from timely_tips.agents.runtime import metrics
+from timely_tips.model.counting.counts import CountsWithBreaks
+from timely_tips.model.counting.summary import Summary
+from timely_tips.model.estimation.estimator import Estimator
+from timely_tips.model.estimation.published import stored
+from timely_tips.model.estimation.published.merging import merged
+from timely_tips.model.estimation.settings import EstimationSettings
+from timely_tips.state.models.schedule import LastFit, have_piled_up, is_long_history
+from timely_tips.state.totals.totals import Totals, summary_of
+
+
+class VersionMaker:
+    """Makes the versions of one set of settings. The first is a snapshot."""
+
+    def __init__(
+        self,
+        totals: Totals,
+        publisher: ModelPublisher,
+        report: VersionReport,
+        estimation: EstimationSettings,
+        lists_digest: str,
+    ) -> None:
+        self._totals, self._publisher, self._report = totals, publisher, report
+        self._estimator, self._lists_digest = Estimator(estimation), lists_digest
+        self._fit: LastFit | None = None
+        self._pieces: list[bytes] = []  # the last snapshot, and the deltas since
+        self._published = Summary()
+        self._is_refitting = False
+
+    def refresh(self, on_progress: Callable[[], None], is_hurried: bool = False) -> None:
+        """Publish all that has been counted. A snapshot is slow, and calls `on_progress` often."""
+        started = monotonic()
+        changes, progress = self._totals.take_changes(), self._totals.progress()
+        self._published = summary_of(progress)
+        self._report.validate(changes.added if changes else ())
+        if changes is None or self._needs_snapshot():
+            kind, piece = "snapshot", self._snapshot(on_progress)
+        elif changes.added or len(changes.reduced) or self._estimator.phrases_waiting:
+            kind, piece = "delta", self._estimator.delta(self._totals, changes, is_hurried)
+            self._publisher.add_delta(piece)
+            self._pieces.append(piece)
+        else:
+            kind, piece = "unchanged", b""
+        commit = self._publisher.commit(progress, self._lists_digest)
+        if piece:
+            self._report.version(commit, kind == "snapshot", piece, self._estimator.has_few_voices)
+        metrics.REFRESH_SECONDS.labels(kind).observe(monotonic() - started)
+        # After the commit, so that the time this takes is not added to the version's age.
+        if have_piled_up(list(map(len, self._pieces))):
+            self._merge_pieces()
+            self._publisher.commit(progress, self._lists_digest)
+        metrics.MODEL_BYTES.set(sum(map(len, self._pieces)))
+        metrics.PHRASES_WAITING.set(self._estimator.phrases_waiting + self._is_refitting)
+
+    def must_hurry(self) -> bool:
+        """Whether changes are about to be too many to hold, when a snapshot would take long."""
+        return is_long_history(self._published) and self._totals.has_many_changes()
+
+    def refit_if_due(self, meanwhile: Callable[[], object]) -> None:
+        """In place of a long snapshot. `meanwhile` is called often, and may refresh."""
+        fit, estimator = self._fit, self._estimator
+        if not fit or not is_long_history(self._published) or estimator.has_stale_phrases:
+            return
+        if fit.is_outgrown(started := monotonic(), self._published):
+            summary, self._is_refitting = self._published, True
+            metrics.PHRASES_WAITING.inc()
+            estimator.refit(CountsWithBreaks(self._totals, meanwhile))
+            self._fit, self._is_refitting = LastFit(started, monotonic() - started, summary), False
+            metrics.REFRESH_SECONDS.labels("refit").observe(self._fit.seconds)
+
+    def _needs_snapshot(self) -> bool:
+        if not self._fit or is_long_history(self._published):
+            return not self._fit
+        return self._fit.is_outgrown(monotonic(), self._published)
+
+    def _snapshot(self, on_progress: Callable[[], None]) -> bytes:
+        started = monotonic()
+        piece = self._estimator.snapshot(CountsWithBreaks(self._totals, on_progress))
+        self._start_from(piece)
+        self._fit = LastFit(started, monotonic() - started, self._published)
+        return piece
+
+    def _merge_pieces(self) -> None:
+        started, (snapshot, *deltas) = monotonic(), self._pieces
+        pieces = [stored.decode(stored.SNAPSHOT, snapshot)]
+        pieces += [stored.decode(stored.DELTA, delta) for delta in deltas]
+        whole = merged(pieces)
+        self._start_from(stored.encode(stored.SNAPSHOT, whole))
+        self._report.validate_with(whole)
+        metrics.REFRESH_SECONDS.labels("merge").observe(monotonic() - started)
+
+    def _start_from(self, snapshot: bytes) -> None:
+        self._publisher.add_snapshot(snapshot)
+        self._pieces = [snapshot]
