@@ -16,6 +16,7 @@ from timely_tips.model.ranking.visit import day_number
 
 class Candidates(NamedTuple):
     tips: Sequence[Tip]
+    positions: Sequence[int]  # of those, among all the venue's tips
     written: list[float]  # day numbers on the visit's clock; NaN if unknown
     unusable: list[BadTip]
 
@@ -25,21 +26,22 @@ def candidates_among(tips: Sequence[Tip], zone: tzinfo | None) -> Candidates:
     if len({tip.id for tip in tips}) == len(tips):
         with suppress(InvalidInputError):
             stamps = [tip.created_at for tip in tips]
-            return Candidates(tips, list(map(_day_written, stamps, repeat(zone))), [])
+            written = list(map(_day_written, stamps, repeat(zone)))
+            return Candidates(tips, range(len(tips)), written, [])
     usable, written, unusable = [], [], []
     texts: dict[str | int, str] = {}
-    for tip in tips:
+    for position, tip in enumerate(tips):
         try:
             day = _day_written(tip.created_at, zone)
         except InvalidInputError as error:
             unusable.append(BadTip(tip.id, f"`created_at`: {error}"))
             continue
         if texts.setdefault(tip.id, tip.text) == tip.text:
-            usable.append(tip)  # the same tip twice is a duplicate, not an error
+            usable.append(position)  # the same tip twice is a duplicate, not an error
             written.append(day)
         else:
             unusable.append(BadTip(tip.id, "an earlier tip has this id and another text"))
-    return Candidates(usable, written, unusable)
+    return Candidates([tips[at] for at in usable], usable, written, unusable)
 
 
 @lru_cache(maxsize=1024)

@@ -2,11 +2,12 @@
 
 from collections.abc import Hashable
 from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 
 from timely_tips.model.arrays import Bools, Floats, Ints
-from timely_tips.model.ranking.reading import Readings
+from timely_tips.model.ranking.reading import Readings, languages_named
 from timely_tips.model.ranking.reasons import (
     FILTERED,
     KEPT,
@@ -15,39 +16,54 @@ from timely_tips.model.ranking.reasons import (
     STALE,
     WRONG_HOUR,
 )
-from timely_tips.model.ranking.request import Request
+from timely_tips.model.ranking.request import Only, Request, User
 from timely_tips.model.ranking.timing import Timing
 from timely_tips.model.stance.stances import STANCES
 from timely_tips.model.text.language_codes import LANGUAGES
 from timely_tips.model.verdicts import UNTIMELY, VERDICTS
 
 _LANGUAGE_CODES = range(len(LANGUAGES))
+_ANYONE, _ANY = User(), Only()
+
+
+class Filters(NamedTuple):
+    """Which tips a request wants. An empty tuple admits all."""
+
+    heeds_time: bool
+    languages: tuple[int, ...]  # that the user reads
+    verdicts: tuple[str, ...]
+    stances: tuple[str, ...]
+
+    @classmethod
+    def of(cls, request: Request) -> "Filters":
+        user, only = request.user or _ANYONE, request.only or _ANY
+        return cls(
+            request.variant != "no_time",
+            languages_named(user.languages or ()),
+            tuple(only.verdict or ()),
+            tuple(only.stance or ()),
+        )
 
 
 def reasons_to_drop(
-    request: Request,
-    readings: Readings,
-    timing: Timing,
-    written: Floats,
-    today: float,
-    known_languages: tuple[int, ...],
+    filters: Filters, readings: Readings, timing: Timing, written: Floats, today: float
 ) -> Ints:
     """Each tip's gravest reason, or `KEPT`. Graver reasons are written later."""
     reasons = np.full(len(written), KEPT)
-    if request.variant != "no_time":
+    if filters.heeds_time:
         reasons[timing.out_of_season] = OUT_OF_SEASON
         reasons[timing.verdict_codes == UNTIMELY] = WRONG_HOUR
     for tip, statement in readings.statements.items():
         if statement.one_off and statement.one_off.is_over(written.item(tip), today):
             reasons[tip] = STALE
     np.maximum(reasons, readings.flaws, out=reasons)
-    if known_languages:  # a user who names no language reads them all
-        is_foreign = _not_among(known_languages, _LANGUAGE_CODES)[readings.languages]
+    if filters.languages:
+        is_foreign = _not_among(filters.languages, _LANGUAGE_CODES)[readings.languages]
         reasons[is_foreign & readings.are_sure] = LANGUAGE
-    if request.only and request.only.verdict:
-        reasons[_not_among(tuple(request.only.verdict), VERDICTS)[timing.verdict_codes]] = FILTERED
-    if request.only and request.only.stance:
-        reasons[_not_among(tuple(request.only.stance), STANCES)[readings.stances]] = FILTERED
+    if filters.verdicts:
+        reasons[_not_among(filters.verdicts, VERDICTS)[timing.verdict_codes]] = FILTERED
+    if filters.stances:
+        reasons[_not_among(filters.stances, STANCES)[readings.stances]] = FILTERED
     return reasons
 
 

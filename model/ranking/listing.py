@@ -6,29 +6,23 @@ from typing import NamedTuple
 
 import numpy as np
 
-from timely_tips.model.arrays import Bytes, Floats, Ints
+from timely_tips.model.arrays import Floats, Ints
 from timely_tips.model.ranking.order.arrangement import Arrangement, rounded
-from timely_tips.model.ranking.reading import Readings
 from timely_tips.model.ranking.reasons import DUPLICATE, REASONS
-from timely_tips.model.ranking.reply import Parts, Phrase, ScoredTip
-from timely_tips.model.ranking.request import BadTip, Request
-from timely_tips.model.ranking.signals import SignalInputs
-from timely_tips.model.stance.stances import STANCES
+from timely_tips.model.ranking.reply import Parts, ScoredTip
+from timely_tips.model.ranking.request import BadTip, Request, Tip
+from timely_tips.model.ranking.weighing import Weighed
 from timely_tips.model.verdicts import VERDICTS
 
-_STANCES, _VERDICTS = np.array(STANCES, object), np.array(VERDICTS, object)
 
+class Rated(NamedTuple):
+    """A venue's usable tips, as they suit one user."""
 
-class Weighed(NamedTuple):
-    """The tips of one venue or several, each judged by itself."""
-
-    known: SignalInputs
-    readings: Readings
-    verdicts: Bytes  # index VERDICTS
-    parts: dict[str, Floats]  # each signal's weighted values
-    base_scores: Floats  # their sums
-    reasons: Ints
-    phrases: list[list[Phrase]]  # empty unless the request has `explain`
+    tips: Sequence[Tip]
+    weighed: Weighed
+    personal: Floats
+    personal_part: Floats  # the same, weighted
+    base_scores: Floats
 
 
 class Ranking(NamedTuple):
@@ -38,52 +32,46 @@ class Ranking(NamedTuple):
     drops: dict[str, int]  # by reason
 
 
-def ranking_of(weighed: Weighed, span: slice, arranged: Arrangement, request: Request) -> Ranking:
-    """`span` is the venue's part of `weighed`. `arranged` covers that part alone."""
-    known, listed = weighed.known, arranged.shown
+def ranking_of(rated: Rated, arranged: Arrangement, request: Request) -> Ranking:
+    tips, weighed, listed = rated.tips, rated.weighed, arranged.shown
     if request.dropped is not False:
         listed = np.concatenate((listed, arranged.dropped))
-    tips, tags, verdicts = known.tips[span], weighed.readings.tags[span], weighed.verdicts[span]
-    positions, reasons = listed.tolist(), arranged.reasons[listed].tolist()
-    numbers = (
-        arranged.scores,
-        weighed.base_scores[span],
-        known.timeliness[span],
-        known.seasonality[span],
-        known.quality[span],
-        known.personal[span],
-    )
-    scores, base_scores, timeliness, seasonality, quality, personal = _columns(numbers, listed)
-    scored = list(
-        map(
-            ScoredTip,
-            [tips[at].id for at in positions],
-            scores,
-            base_scores,
+    reasons, shown = arranged.reasons.tolist(), len(arranged.shown)
+    numbers = arranged.scores, rated.base_scores, rated.personal, *weighed.measures
+    rows = zip(positions := listed.tolist(), *_columns(numbers, listed), strict=True)
+    verdicts, stances, tags = weighed.verdicts, weighed.stances, weighed.tags
+    scored = [
+        ScoredTip(
+            tips[at].id,
+            score,
+            base_score,
             timeliness,
             seasonality,
-            _VERDICTS.take(verdicts[listed]).tolist(),
-            _STANCES.take(weighed.readings.stances[span][listed]).tolist(),
+            verdicts[at],
+            stances[at],
             quality,
             personal,
-            [tags[at] for at in positions],
-            [REASONS[reason] for reason in reasons],
+            tags[at],
+            REASONS[reasons[at]],
         )
-    )
+        for at, score, base_score, personal, timeliness, seasonality, quality in rows
+    ]
     if DUPLICATE in reasons:
         for tip, at in zip(scored, positions, strict=True):
             if tip.reason == "duplicate":
                 tip.duplicate_of = tips[arranged.originals[at]].id
-    for row, reason in enumerate(weighed.reasons[span][arranged.shown].tolist()):
-        scored[row].kept_despite = REASONS[reason]
-    if request.explain:
-        parts = {name: values[span] for name, values in weighed.parts.items()}
-        parts |= {"variety": arranged.variety, "refill": arranged.refill}
-        rows = map(Parts, *_columns([parts[name] for name in Parts.__struct_fields__], listed))
-        for tip, at, own_parts in zip(scored, positions, rows, strict=True):
-            tip.phrases, tip.parts = weighed.phrases[span.start + at], own_parts
-    shown, drops = len(arranged.shown), _counted(arranged.reasons, REASONS)
-    return Ranking(scored[:shown], scored[shown:], _counted(verdicts, VERDICTS), drops)
+    for tip, at in zip(scored[:shown], positions, strict=False):
+        tip.kept_despite = REASONS[weighed.reasons.item(at)]
+    if explanation := weighed.explanation:
+        later = {"personal": rated.personal_part, "variety": arranged.variety}
+        parts = explanation.parts | later | {"refill": arranged.refill}
+        each = map(Parts, *_columns([parts[name] for name in Parts.__struct_fields__], listed))
+        for tip, at, own_parts in zip(scored, positions, each, strict=True):
+            tip.phrases, tip.parts = explanation.phrases[at], own_parts
+    counts = zip(REASONS, np.bincount(arranged.reasons).tolist(), strict=False)
+    drops: dict[str, int] = {reason: count for reason, count in counts if reason and count}
+    by_verdict: dict[str, int] = {name: n for name in VERDICTS if (n := verdicts.count(name))}
+    return Ranking(scored[:shown], scored[shown:], by_verdict, drops)
 
 
 def with_bad_tips(ranking: Ranking, bad_tips: Sequence[BadTip], request: Request) -> Ranking:
@@ -102,11 +90,6 @@ def _columns(arrays: Sequence[Floats], rows: Ints) -> list[list[float]]:
     """Some values of each array, rounded. Doing all the arrays at once saves time."""
     columns: list[list[float]] = rounded(np.array(arrays).take(rows, axis=1)).tolist()
     return columns
-
-
-def _counted(codes: Ints | Bytes, names: Sequence[str | None]) -> dict[str, int]:
-    counts = zip(names, np.bincount(codes).tolist(), strict=False)
-    return {name: count for name, count in counts if name and count}
 
 
 def _invalid(tip: BadTip, request: Request) -> ScoredTip:

@@ -11,12 +11,13 @@ from msgspec import structs
 from timely_tips.model.errors import InvalidInputError
 from timely_tips.model.lookup.model import Model
 from timely_tips.model.lookup.version import ModelVersion
-from timely_tips.model.ranking.ranker import Ranker, VenueToRank
+from timely_tips.model.ranking.ranker import Ranker
 from timely_tips.model.ranking.reply import LEFT_OUT, Error, ModelInfo, Reply, VenueReply
 from timely_tips.model.ranking.request import MAX_TIPS, Request, Unreadable
 from timely_tips.model.ranking.settings import ScoringSettings
 from timely_tips.model.ranking.venues import VenueStore, completed, venues_in
 from timely_tips.model.ranking.visit import occasion_at
+from timely_tips.model.ranking.weighing import VenueToRank
 
 MAX_LISTED_TIPS = 50_000  # chosen: an explained reply of this size takes about 100 MB to build
 _BATCH_TIPS = 2_000  # chosen: reading is no faster in larger batches, which hold more memory

@@ -30,7 +30,6 @@ class SignalInputs(NamedTuple):
     timeliness: Floats  # the sum over its phrases
     seasonality: Floats
     quality: Floats
-    personal: Floats
     days_old: Floats  # at the visit; 0 for a tip with no date
     word_counts: Ints
 
@@ -38,7 +37,7 @@ class SignalInputs(NamedTuple):
 class Signal(NamedTuple):
     name: str
     weight: float  # the default
-    value: Callable[[SignalInputs], Floats] | None  # None if it depends on the other tips
+    value: Callable[[SignalInputs], Floats] | None  # None if it depends on the user or other tips
 
 
 def _timeliness(known: SignalInputs) -> Floats:
@@ -73,7 +72,7 @@ SIGNALS = (
     Signal("timeliness", 1.0, _timeliness),
     Signal("seasonality", 1.0, _seasonality),
     Signal("quality", 2.0, lambda known: known.quality),
-    Signal("personal", 2.0, lambda known: known.personal),
+    Signal("personal", 2.0, None),  # added for each user, in personal/personaliser.py
     Signal("likes", 1.0, _likes),
     Signal("age", 0.5, _age),
     Signal("variety", 2.0, None),  # added as the tips are picked, in order/variety.py

@@ -54,8 +54,12 @@ class Gists(NamedTuple):
     tiebreaks: Ints  # a hash of all a tip's words, which settles equal scores
 
     def of_tips(self, span: slice) -> "Gists":
+        """A copy of some tips' part."""
         bounds = self.bounds[span.start : span.stop + 1]
-        return Gists(self.words, bounds, self.are_negative[span], self.tiebreaks[span])
+        words = self.words[bounds[0] : bounds[-1]].copy()
+        return Gists(
+            words, bounds - bounds[0], self.are_negative[span].copy(), self.tiebreaks[span].copy()
+        )
 
 
 def gists_of(words: Ints, bounds: Ints) -> Gists:

@@ -75,8 +75,7 @@ def pick(scores: Floats, reasons: Ints, gists: Gists, weight: float, min_tips: i
     >>> picks.order.tolist(), picks.originals.tolist()
     ([0, 2], [-1, 0, -1])
     """
-    first, end = gists.bounds[0], gists.bounds[-1]
-    keys = gists.words[first:end]
+    keys = gists.words
     # Sorting brings each word's uses together. Their positions ride along in the low bits, since
     # numpy sorts values several times as fast as it finds their order.
     by_word = keys & ~_POSITION_MASK | np.arange(len(keys))
@@ -107,7 +106,7 @@ def _pick(
     words, uses = np.zeros(len(keys), _WORD), np.empty(len(keys), _USE)
     for at, tip in enumerate(tips):
         tip.score, tip.tiebreak, tip.is_negative = scores[at], tiebreaks[at], are_negative[at]
-        tip.start, tip.end = bounds[at] - bounds[0], bounds[at + 1] - bounds[0]
+        tip.start, tip.end = bounds[at], bounds[at + 1]
         reason, tip.original = reasons[at], NOBODY
         tip.state = _ELIGIBLE if reason == KEPT else _RESERVE if reason <= WRONG_HOUR else _BARRED
     _index(keys, by_word, tips, words, uses)

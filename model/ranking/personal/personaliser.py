@@ -11,7 +11,6 @@ from timely_tips.model.arrays import Floats
 from timely_tips.model.ranking.caching.cache import Cache
 from timely_tips.model.ranking.caching.rows import split_rows
 from timely_tips.model.ranking.personal.mentions import Mention, recommendations
-from timely_tips.model.ranking.reading import Readings
 from timely_tips.model.ranking.request import Tip, User
 from timely_tips.model.ranking.words import marked_words, reads_as_english
 from timely_tips.model.text.tokens import tokenise
@@ -34,13 +33,18 @@ class Personaliser:
             lambda mention, _: _ENTRY_BYTES + getsizeof(mention[0]) + getsizeof(mention[1]),
         )
 
-    def rate(self, readings: Readings, tips: Sequence[Tip], user: User) -> Floats:
-        """A first taste adds 0.5, a second 0.25 and so on; dislikes take as much away."""
+    def rate(
+        self, tips: Sequence[Tip], words: list[bytes], languages: list[int], user: User | None
+    ) -> Floats:
+        """A first taste adds 0.5, a second 0.25 and so on; dislikes take as much away.
+
+        Each tip has its `marked_words`, and the code of its language.
+        """
+        if user is None:
+            return np.zeros(len(tips))
         personal = _closeness(tips, user)
-        named = self._naming(readings, user) if user.tastes or user.dislikes else None
-        if named:
-            texts, languages = readings.texts, readings.languages
-            mentions = [(texts[tip], thing, languages.item(tip)) for tip, _, thing in named]
+        if (user.tastes or user.dislikes) and (named := self._naming(words, set(languages), user)):
+            mentions = [(tips[tip].text, thing, languages[tip]) for tip, _, thing in named]
             latest: dict[tuple[int, float], float] = {}
             for tip, worth, _ in compress(
                 named, self._recommends.get_all(mentions, recommendations)
@@ -49,9 +53,11 @@ class Personaliser:
                 personal[tip] += latest[tip, worth]
         return np.array(personal)
 
-    def _naming(self, readings: Readings, user: User) -> list[tuple[int, float, str]]:
+    def _naming(
+        self, words: list[bytes], languages: set[int], user: User
+    ) -> list[tuple[int, float, str]]:
         """Each tip that holds the words of a thing, with that thing's worth and name."""
-        tastes, languages = user.tastes or [], set(readings.languages.tolist())
+        tastes = user.tastes or []
         wanted = list(product(tastes + (user.dislikes or []), languages))
         liked = len(tastes) * len(languages)
         things = {
@@ -59,18 +65,18 @@ class Personaliser:
             for at, pattern in enumerate(self._patterns.get_all(wanted, _patterns))
             if pattern
         }
-        words = b"".join(readings.words)
+        joined = b"".join(words)
         named: dict[tuple[int, float], list[str]] = {}
         starts: list[int] = []
         for (pattern, worth), thing in things.items():
-            at = words.find(pattern)
+            at = joined.find(pattern)
             while at >= 0:
-                starts = starts or list(accumulate(map(len, readings.words), initial=0))
+                starts = starts or list(accumulate(map(len, words), initial=0))
                 tip = bisect_right(starts, at) - 1
                 found = named.setdefault((tip, worth), [])
                 if len(found) < MAX_MATCHES and thing not in found:
                     found.append(thing)
-                at = words.find(pattern, starts[tip + 1])
+                at = joined.find(pattern, starts[tip + 1])
         return [(tip, worth, thing) for (tip, worth), found in named.items() for thing in found]
 
 

@@ -1,6 +1,7 @@
 import gzip
 import json
 import random
+import weakref
 from collections import defaultdict
 from datetime import datetime, timedelta
 from functools import cache
@@ -228,6 +229,53 @@ def test_no_cache_changes_a_reply_even_across_models():
             assert warm.answer(request, version, NOW) == cold
             replies.add(cold.reply)
     assert len(replies) == 6
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        {"at": "2026-04-09T20:00"},
+        {"at": "2026-04-09"},
+        {"at": "2026-10-09T08:00"},
+        {"at": "2026-04-09T08:00+14:00"},
+        {"venue": {"country": "AU"}},
+        {"venue": {"category": "park"}},
+        {"venue": {"hours": "Mo-Su 17:00-23:00"}},
+        {"user": {"languages": ["fr"]}},
+        {"user": {"tastes": ["pancakes"], "friends": ["ana"]}},
+        {"weights": {"quality": 0}},
+        {"variant": "no_time"},
+        {"variant": "menu_only"},
+        {"only": {"verdict": ["neutral"]}},
+        {"only": {"stance": ["warns"]}},
+        {"tips": [{"text": PANCAKES, "likes": 9}, SEATS]},
+        {"version": priors},
+    ],
+    ids=lambda change: next(iter(change)),
+)
+def test_a_venue_that_was_just_ranked_is_ranked_afresh_after_any_change(change):
+    def answer(answerer, version=with_evening_seats, **fields):
+        dated = {"text": PANCAKES, "author_id": "ana", "created_at": "2026-04-01T12:00Z"}
+        request = request_of(**{"tips": [dated, SEATS, "Pumpkin pie in the east wing"]} | fields)
+        return answerer.answer(request, version(), NOW)
+
+    warm = Answerer(ScoringSettings())
+    before = answer(warm)
+    assert answer(warm, **change) == answer(Answerer(ScoringSettings()), **change) != before
+    assert answer(warm) == before
+
+
+@cache
+def with_evening_seats():
+    return ModelVersion(Model.from_snapshot(snapshot_with_evening_seats()))
+
+
+def test_the_caches_keep_no_old_model_in_memory():
+    answerer, model = Answerer(ScoringSettings()), Model.of_priors(EstimationSettings())
+    assert answerer.answer(request_of([PANCAKES]), ModelVersion(model), NOW).error is None
+    reference = weakref.ref(model)
+    del model
+    assert reference() is None
 
 
 def test_a_new_model_does_not_have_tips_read_again():
