@@ -5,7 +5,7 @@ import statistics
 import time
 from collections.abc import Callable
 from contextlib import closing
-from functools import cache
+from functools import cache, partial
 
 import numpy as np
 
@@ -16,6 +16,7 @@ from timely_tips.model.counting.counts import Changes
 from timely_tips.model.estimation.estimator import Estimator
 from timely_tips.model.estimation.settings import EstimationSettings
 from timely_tips.model.lookup.model import Model
+from timely_tips.model.lookup.version import ModelVersion
 from timely_tips.model.ranking.settings import ScoringSettings
 from timely_tips.state.folder.layout import load_model
 from timely_tips.state.rocks import open_rocks, read_rocks
@@ -49,25 +50,23 @@ def requests_of(size: int) -> list[dict]:
 
 
 def scoring(stage: Stage) -> None:
+    """A venue that is asked about again is weighed again only at another hour or model."""
     version = load_model(stage.learned())
     for size in (50, 1, 1000):
-        payloads = [json.dumps(request).encode() for request in requests_of(size)]
+        requests = requests_of(size)
+        next_day = [each | {"at": each["at"].replace("-06T", "-07T")} for each in requests]
+        cases = {
+            "first seen": (_payloads(requests), 40_000),
+            "seen before": (_payloads(requests), 200_000),
+            "seen before, at another hour": (_payloads(next_day), None),
+        }
         runs = []
         for _ in range(stage.runs + 1):
-            answerer = Answerer(ScoringSettings())
-
-            def answer_all(answerer: Answerer = answerer, payloads: list = payloads) -> None:
-                assert not any(answerer.answer(p, version, time.time()).error for p in payloads)
-
-            runs.append([size * len(payloads) / _cpu_seconds(answer_all) for _ in range(2)])
-        for case, rates, target in zip(
-            ("first seen", "seen before"),
-            zip(*runs[1:], strict=True),
-            (40_000, 200_000),
-            strict=True,
-        ):
-            rate = statistics.median(rates)
-            goal = (f"{target:,}", rate >= target) if size == 50 else ()
+            answer_all = partial(_answer_all, Answerer(ScoringSettings()), version)
+            runs.append([_cpu_seconds(partial(answer_all, each)) for each, _ in cases.values()])
+        for (case, (_, target)), seconds in zip(cases.items(), np.median(runs[1:], 0), strict=True):
+            rate = size * len(requests) / seconds
+            goal = (f"{target:,}", rate >= target) if size == 50 and target else ()
             report(f"Scoring, {size} a request, {case}", f"{rate:,.0f} tips a CPU-second", *goal)
 
 
@@ -102,6 +101,14 @@ def commands(stage: Stage) -> None:
         wall = median(time_command(*arguments) for _ in range(2 * stage.runs + 1)).wall
         goal = (f"{target} s", wall <= target) if target else ()
         report(f"`timely-tips {arguments[0]}`", f"{wall:.2f} s", *goal)
+
+
+def _payloads(requests: list[dict]) -> list[bytes]:
+    return [json.dumps(request).encode() for request in requests]
+
+
+def _answer_all(answerer: Answerer, version: ModelVersion, payloads: list[bytes]) -> None:
+    assert not any(answerer.answer(each, version, time.time()).error for each in payloads)
 
 
 def _cpu_seconds(work: Callable[[], object]) -> float:

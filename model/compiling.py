@@ -84,7 +84,9 @@ class _Kernel:
         self._files = DiskCache(function, ".nbc")
 
     def __call__(self, *arguments: Any) -> Any:
-        return (self._source if _is_from_source.get() else self._compiled)(*arguments)
+        if _is_from_source.get():
+            return self._source(*map(_as_numba_sees, arguments))
+        return self._compiled(*arguments)
 
     def __getattr__(self, name: str) -> Any:
         """When one kernel calls another, numba takes this object for its own."""
@@ -109,11 +111,17 @@ class _Kernel:
         function = self._function
         names = function.__globals__ | {"int": _int64}
         for name in names.keys() & function.__code__.co_names:
-            if isinstance(value := names[name], _Kernel):
-                names[name] = value._source
-            elif isinstance(value, np.dtype) and value.names:
-                names[name] = np.dtype((np.record, value))  # whose fields are attributes
+            names[name] = _as_numba_sees(names[name])
         return FunctionType(function.__code__, names, argdefs=function.__defaults__)
+
+
+def _as_numba_sees(value: Any) -> Any:
+    """The fields of a record are attributes, and one kernel calls another directly."""
+    if isinstance(value, np.dtype) and value.names:
+        return np.dtype((np.record, value))
+    if isinstance(value, np.ndarray) and value.dtype.names:
+        return value.view(_as_numba_sees(value.dtype))
+    return value._source if isinstance(value, _Kernel) else value
 
 
 def _int64(number: Any) -> np.int64:

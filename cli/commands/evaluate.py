@@ -93,7 +93,7 @@ def evaluate(
 def _model_at(location: StateLocation) -> Model:
     if location.is_given():
         return location.load().model
-    note("No --data or --broker: measuring the built-in meal priors alone.")
+    note("No --data or --broker: measuring the built-in lexicons alone.")
     return Model.of_priors(EstimationSettings())
 
 

@@ -83,7 +83,7 @@ def score(
             raise click.UsageError(
                 "Give --data DIR or --broker HOST:PORT, where the tips are stored."
             )
-        note("No --data or --broker: scoring from the built-in meal and season priors alone.")
+        note("No --data or --broker: scoring from the built-in lexicons alone.")
 
     entries: list[dict[str, Any]] | None = None
     if texts:

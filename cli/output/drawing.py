@@ -18,7 +18,7 @@ _SOURCES = {"shouts": "scores learned from shouts", "menu": "scores from the men
 _NO_PATTERN = {
     "unknown": "No lexicon gives it a time, and too few people have shouted it.",
     "too_few_shouts": "Its shouts are too few to show a pattern.",
-    "evenly_used": "People shout it at all times alike.",
+    "evenly_used": "Its shouts show no pattern that repeats each week or each year.",
     "not_in_this_place": "It has a pattern elsewhere, which does not hold in this place.",
 }
 

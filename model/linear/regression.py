@@ -5,7 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from timely_tips.model.arrays import Bools, Floats, Ints
+from timely_tips.model.compiling import kernel, loop
 from timely_tips.model.linear.words import NOT_LISTED, TipWords, WordingIndex
+from timely_tips.model.text.word_table import value_of
 
 _PAIR_WORTH = 0.7  # chosen: a pair partly repeats what its two words said
 
@@ -23,18 +25,38 @@ class Features(NamedTuple):
         cls, signals: Floats, words: TipWords, counted: Bools, index: WordingIndex
     ) -> "Features":
         """Every pair and each `counted` word has an entry, which is smaller in a long tip."""
-        found = index.find(np.concatenate([words.keys * counted, words.pair_keys]))
-        entries = np.flatnonzero(found != NOT_LISTED)
-        is_pair = entries >= len(words.keys)
-        tips = words.tips[entries - is_pair * len(words.keys)]
-        values = np.where(is_pair, _PAIR_WORTH, 1) / np.sqrt(words.counts + 2)[tips]
-        return cls(signals, tips, found[entries], values)
+        return cls(
+            signals, *_entries(words.bounds, words.keys * counted, words.pair_keys, index.table)
+        )
 
     def probabilities(self, weights: Floats) -> Floats:
         """`[regression, tip]`, from weights that are `[column, regression]`."""
-        tips, signals = self.signals.shape
-        by_entry = weights.take(signals + self.wordings, axis=0).T * self.values
-        log_odds = (self.signals @ weights[:signals]).T
-        log_odds += [np.bincount(self.tips, entries, tips) for entries in by_entry]
-        chances: Floats = 0.5 + 0.5 * np.tanh(log_odds / 2)  # logistic, and free of overflow
+        signals = self.signals.shape[1]
+        log_odds = self.signals @ weights[:signals]
+        _add_entries(self.tips, self.wordings, self.values, weights[signals:], log_odds)
+        chances: Floats = 0.5 + 0.5 * np.tanh(log_odds.T / 2)  # logistic, and free of overflow
         return chances
+
+
+@kernel
+def _entries(bounds: Ints, keys: Ints, pair_keys: Ints, table: Ints) -> tuple[Ints, Ints, Floats]:
+    most, used = 2 * len(keys), 0
+    tips, wordings, values = (
+        np.zeros(most, np.int64),
+        np.zeros(most, np.int64),
+        np.zeros(most, np.float64),
+    )
+    for tip in range(len(bounds) - 1):
+        scale = np.sqrt(bounds[tip + 1] - bounds[tip] + 2.0)
+        for at in range(bounds[tip], bounds[tip + 1]):
+            for key, worth in ((keys[at], 1.0), (pair_keys[at], _PAIR_WORTH)):
+                tips[used], wordings[used], values[used] = tip, value_of(table, key), worth / scale
+                used += int(wordings[used] != NOT_LISTED)
+    return tips[:used], wordings[:used], values[:used]
+
+
+@loop
+def _add_entries(tips: Ints, wordings: Ints, values: Floats, weights: Floats, sums: Floats) -> None:
+    for entry, tip in enumerate(tips):
+        for regression in range(sums.shape[1]):
+            sums[tip, regression] += weights[wordings[entry], regression] * values[entry]

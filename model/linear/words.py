@@ -2,17 +2,16 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
-from functools import cached_property
 from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
-from timely_tips.model.arrays import Bools, Bytes, Floats, Ints
-from timely_tips.model.compiling import slow_from_source
+from timely_tips.model.arrays import Bools, Bytes, Ints
+from timely_tips.model.columns import holds
+from timely_tips.model.compiling import kernel, slow_from_source
 from timely_tips.model.text.tokens import SENTENCE, Tokens, tokenise
-from timely_tips.model.text.word_table import table_of, values_of
+from timely_tips.model.text.word_table import table_of
 
 NOT_LISTED = -1
 _MAX_WORDS = 120  # chosen: a long review shows what it is well before its end
@@ -26,60 +25,55 @@ class Wording(NamedTuple):
     spelling: str
 
 
-@dataclass
-class TipWords:
-    """The first words of each tip, as columns with a row for each word."""
+class TipWords(NamedTuple):
+    """The first words of each tip, as columns. Tip `i` has the words `bounds[i]:bounds[i + 1]`."""
 
-    tips: Ints  # which tip it is in
+    bounds: Ints
     keys: Ints  # of the word in its tip's language
     pair_keys: Ints  # of the word with the next; 0 at the end of a sentence
     breaks: Bytes  # what stands before it: see `Tokens`
-    counts: Ints  # for each tip, its number of words
+    is_new: Bools  # its tip has not used it before
 
     @classmethod
     def of(cls, tokens: Tokens, languages: Ints) -> "TipWords":
-        keys, breaks, counts = tokens.keys, tokens.breaks, tokens.bounds[1:] - tokens.bounds[:-1]
-        tips = np.arange(len(counts)).repeat(counts)
-        if counts.max(initial=0) > _MAX_WORDS:
-            is_read = np.arange(len(keys)) - tokens.bounds[tips] < _MAX_WORDS
-            keys, breaks, tips = keys[is_read], breaks[is_read], tips[is_read]
-            counts = counts.clip(max=_MAX_WORDS)
-        keys = keys + languages[tips]
-        pair_keys = np.zeros_like(keys)
-        pair_keys[:-1] = (keys[:-1] * _SCRAMBLE + keys[1:]) * (breaks[1:] != SENTENCE)
-        return cls(tips, keys, pair_keys, breaks, counts)
+        return cls(*_first_words(tokens.bounds, tokens.keys, tokens.breaks, languages))
 
-    @cached_property
-    def is_new(self) -> Bools:
-        """Which words their tip has not used before."""
-        uses, positions = self.keys + self.tips * _SCRAMBLE, np.arange(len(self.keys))
-        # Backwards, since the table keeps the last value that it is given for a key.
-        first_use = table_of(uses[::-1], positions[::-1], NOT_LISTED)
-        is_new: Bools = values_of(first_use, uses) == positions
-        return is_new
 
-    def total(self, values: Floats | Bools) -> Floats:
-        """For each tip, the sum of a value that each word has."""
-        return np.bincount(self.tips, values, len(self.counts)).astype(np.float64, copy=False)
+@kernel
+def _first_words(
+    token_bounds: Ints, token_keys: Ints, token_breaks: Bytes, languages: Ints
+) -> tuple[Ints, Ints, Ints, Bytes, Bools]:
+    bounds, most = np.zeros(len(token_bounds), np.int64), len(token_keys)
+    keys, pair_keys = np.zeros(most, np.int64), np.zeros(most, np.int64)
+    breaks, is_new = np.zeros(most, np.uint8), np.zeros(most, np.bool_)
+    at = 0
+    for tip, language in enumerate(languages):
+        first = token_bounds[tip]
+        for token in range(first, min(token_bounds[tip + 1], first + _MAX_WORDS)):
+            keys[at], breaks[at] = token_keys[token] + language, token_breaks[token]
+            is_new[at] = not holds(keys, bounds[tip], at, keys[at])
+            if breaks[at] != SENTENCE:  # as it is before a tip's first word
+                pair_keys[at - 1] = keys[at - 1] * _SCRAMBLE + keys[at]
+            at += 1
+        bounds[tip + 1] = at
+    return bounds, keys[:at], pair_keys[:at], breaks[:at], is_new[:at]
 
 
 class WordingIndex:
-    """Finds each wording's position in a list. One that repeats keeps its first position.
+    """A word table of each wording's position in a list. One that repeats keeps its first.
 
+    >>> from timely_tips.model.text.word_table import value_of
     >>> index = WordingIndex([Wording(1, "tacos"), Wording(1, "great tacos")])
     >>> words = TipWords.of(tokenise(["Great taco!"], [1]), np.array([1]))
-    >>> index.find(words.keys).tolist(), index.find(words.pair_keys).tolist()
-    ([-1, 0], [1, -1])
+    >>> [int(value_of(index.table, key)) for key in (*words.keys, *words.pair_keys)]
+    [-1, 0, 1, -1]
     """
 
     def __init__(self, wordings: Sequence[Wording]) -> None:
         self.wordings = wordings
-        self._table = _wording_table(
+        self.table = _wording_table(
             [wording.language for wording in wordings], [wording.spelling for wording in wordings]
         )
-
-    def find(self, keys: Ints) -> Ints:
-        return values_of(self._table, keys)
 
 
 @slow_from_source

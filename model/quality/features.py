@@ -8,60 +8,44 @@ import csv
 from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from timely_tips.model.arrays import Bools, Floats, Ints
+from timely_tips.model.arrays import Bools, Bytes, Floats, Ints
+from timely_tips.model.compiling import inlined, loop
 from timely_tips.model.linear.regression import Features
 from timely_tips.model.linear.words import TipWords, Wording, WordingIndex
 from timely_tips.model.text.language_codes import ENGLISH, UNKNOWN
 from timely_tips.model.text.tokens import Tokens
+from timely_tips.model.text.utf8 import Texts
+from timely_tips.model.text.word_table import value_of
 
 TRAITS_FILE = Path(__file__).with_name("traits.tsv")
 
 _BYTES_PER_WORD = 6.5  # a floor on length, for languages that pack a phrase into a word
 _SENTENCE_WORDS = 7
-_MASKED_LINK = b"<url>"  # what exports often leave in place of one
-# A text's shape has "b" for each consonant and "0" for each digit.
-_CONSONANTS = b"bcdfghjklmnpqrstvwxzBCDFGHJKLMNPQRSTVWXZ"
-_SHAPE = bytes.maketrans(_CONSONANTS + b"123456789", b"b" * len(_CONSONANTS) + b"0" * 9)
-_PHONE_PUNCTUATION = b" -.()"
-_END = b"\xff"  # of each text: UTF-8 has no such byte
+_MASKED_LINK = "<url>"  # what exports often leave in place of one
+_GIBBERISH_CONSONANTS, _PHONE_DIGITS = 6, 9  # in a row
+_IS_CONSONANT = np.isin(np.arange(256), list(b"bcdfghjklmnpqrstvwxzBCDFGHJKLMNPQRSTVWXZ"))
+_PHONE_PUNCTUATION = tuple(b" -.()")
+_ZERO, _NINE, _DOLLAR, _COMMA, _EXCLAMATION, _QUESTION, _AT, _BACKSLASH = b"09$,!?@\\"
 
-
-class QualitySignals(NamedTuple):
-    """One value for each tip. The names are those in a file of weights."""
-
-    constant: Floats
-    length: Floats
-    few_words: Floats
-    no_words: Bools
-    repetition: Floats
-    gibberish: Bools
-    foods: Floats
-    any_food: Bools
-    number: Bools
-    price: Bools
-    list: Bools
-    praise: Floats
-    blame: Floats
-    exclamation: Bools
-    question: Bools
-    link: Bools
-    food_and_link: Bools
-    phone: Bools
-    handle: Bools
-    cut_off: Bools
-
-
-SIGNAL_COLUMNS = 2 * len(QualitySignals._fields)  # for English tips, then for the others
+# As they are named in a file of weights.
+QUALITY_SIGNALS = (
+    "constant", "length", "few_words", "no_words", "repetition", "gibberish", "foods", "any_food",
+    "number", "price", "list", "praise", "blame", "exclamation", "question", "link",
+    "food_and_link", "phone", "handle", "cut_off",
+)  # fmt: skip
+SIGNAL_COLUMNS = 2 * len(QUALITY_SIGNALS)  # for English tips, then for the others
+_SIGNALS = np.dtype([(name, np.float64) for name in QUALITY_SIGNALS])
 
 
 class Traits(NamedTuple):
     """Of each English word. The last row is zeros, so it serves for `NOT_LISTED`."""
 
-    words: WordingIndex
+    rows: Ints  # a word table
     is_food: Floats
     sentiment: Floats  # -4 to 4
 
@@ -71,29 +55,7 @@ def word_traits() -> Traits:
     with TRAITS_FILE.open(encoding="utf-8") as lines:
         words, foods, sentiments = zip(*list(csv.reader(lines, delimiter="\t"))[1:], strict=True)
     index = WordingIndex([Wording(ENGLISH, word) for word in words])
-    return Traits(index, np.array([*foods, 0], float), np.array([*sentiments, 0], float))
-
-
-class _Characters:
-    """The shapes of many texts, joined so that each search is one call."""
-
-    def __init__(self, texts: Sequence[str]) -> None:
-        encoded = [text.encode(errors="replace") for text in texts]
-        self.sizes = np.fromiter(map(len, encoded), np.int64, len(encoded))
-        self._shapes = _END.join([*encoded, b""]).translate(_SHAPE)
-        rows = np.arange(0, 256 * len(texts), 256).repeat(self.sizes + 1)
-        self._seen = np.zeros(256 * len(texts), np.bool_)  # for each text, each byte
-        self._seen[rows + np.frombuffer(self._shapes, np.uint8)] = True
-
-    def have(self, mark: str) -> Bools:
-        return self._seen[ord(mark) :: 256]
-
-    def have_run(self, run: bytes, ignored: bytes = b"") -> Bools:
-        shapes = self._shapes.translate(None, ignored) if ignored else self._shapes
-        run = run.translate(_SHAPE)
-        if run not in shapes:  # as in most batches
-            return np.zeros(len(self.sizes), np.bool_)
-        return np.array([run in shape + _END for shape in shapes.split(_END)[:-1]])
+    return Traits(index.table, np.array([*foods, 0], float), np.array([*sentiments, 0], float))
 
 
 def english_or_other(languages: Sequence[int] | Ints) -> Ints:
@@ -106,39 +68,80 @@ def quality_features(
 ) -> tuple[Features, Bools]:
     """Also which tips name a food or run to a sentence, and so are never mere filler."""
     groups = english_or_other(languages)
-    words, is_english = TipWords.of(tokens, groups), groups == ENGLISH
-    characters = _Characters(texts)
-    different = words.total(words.is_new)
-    repeats, count = words.counts - different, np.maximum(words.counts, 1)
-    by_bytes = characters.sizes / _BYTES_PER_WORD * different / count
-    size = np.where(is_english, different, np.maximum(different, by_bytes))
-    traits = word_traits()
-    rows = traits.words.find(words.keys * words.is_new)
-    foods, sentiment = words.total(traits.is_food[rows]), traits.sentiment[rows]
-    link = tokens.has_link | characters.have_run(_MASKED_LINK)
-    signals = QualitySignals(
-        constant=np.ones(len(texts)),
-        length=np.log1p(np.minimum(size, 40)) - 2.5,
-        few_words=np.maximum(4 - size, 0) / 2,
-        no_words=size == 0,
-        repetition=np.maximum(repeats / count - 0.3, 0) * 3,
-        gibberish=characters.have_run(b"bbbbbb") & ~link,
-        foods=np.log1p(np.minimum(foods, 5)),
-        any_food=foods > 0,
-        number=characters.have("0"),
-        price=characters.have("$"),
-        list=characters.have(","),
-        praise=np.log1p(words.total(np.maximum(sentiment, 0))),
-        blame=np.log1p(words.total(np.maximum(-sentiment, 0))),
-        exclamation=characters.have("!"),
-        question=characters.have("?"),
-        link=link,
-        food_and_link=link & (foods > 0),
-        phone=characters.have_run(b"0" * 9, ignored=_PHONE_PUNCTUATION) & ~link,
-        handle=characters.have("@"),
-        cut_off=characters.have_run(b"\\" + _END),
-    )
-    values = np.concatenate(signals).reshape(len(signals), len(texts))
-    by_language = np.concatenate([values * is_english, values * ~is_english]).T
-    has_substance = ((foods > 0) | (size >= _SENTENCE_WORDS)) & (repeats < 3 * size)
-    return Features.of(by_language, words, words.is_new, index), has_substance
+    words, utf8 = TipWords.of(tokens, groups), Texts.of(texts)
+    has_link = tokens.has_link | np.array([_MASKED_LINK in text for text in texts], np.bool_)
+    signals, has_substance = np.zeros((len(texts), 2), _SIGNALS), np.zeros(len(texts), np.bool_)
+    written = np.frombuffer(utf8.utf8, np.uint8), utf8.starts, utf8.ends, groups, has_link
+    said = words.bounds, words.keys, words.is_new
+    _note_signals(*written, *said, *word_traits(), signals, has_substance)
+    return Features.of(signals.view(np.float64), words, words.is_new, index), has_substance
+
+
+@loop
+def _note_signals(
+    text: Bytes,
+    starts: Ints,
+    ends: Ints,
+    groups: Ints,
+    has_link: Bools,
+    bounds: Ints,
+    keys: Ints,
+    is_new: Bools,
+    trait_rows: Ints,
+    is_food: Floats,
+    sentiment: Floats,
+    table: NDArray[Any],
+    has_substance: Bools,
+) -> None:
+    """Fill in the last two. A tip's signals go in `table[tip, 0]` if it is English."""
+    for tip, group in enumerate(groups):
+        different, foods, praise, blame = 0, 0.0, 0.0, 0.0
+        for at in range(bounds[tip], bounds[tip + 1]):
+            if is_new[at]:
+                row = value_of(trait_rows, keys[at])
+                different, foods = different + 1, foods + is_food[row]
+                praise, blame = praise + max(sentiment[row], 0.0), blame - min(sentiment[row], 0.0)
+        words = bounds[tip + 1] - bounds[tip]
+        repeats, size = words - different, float(different)
+        if group != ENGLISH:
+            size = max(
+                size, (ends[tip] - starts[tip]) / _BYTES_PER_WORD * different / max(words, 1)
+            )
+        has_substance[tip] = (foods > 0 or size >= _SENTENCE_WORDS) and repeats < 3 * size
+
+        signals = table[tip, int(group != ENGLISH)]
+        signals.constant = 1
+        signals.length = np.log1p(min(size, 40.0)) - 2.5
+        signals.few_words, signals.no_words = max(4 - size, 0.0) / 2, size == 0
+        signals.repetition = max(repeats / max(words, 1) - 0.3, 0.0) * 3
+        signals.foods, signals.any_food = np.log1p(min(foods, 5.0)), foods > 0
+        signals.praise, signals.blame = np.log1p(praise), np.log1p(blame)
+        signals.link, signals.food_and_link = has_link[tip], has_link[tip] and foods > 0
+        _note_characters(text[starts[tip] : ends[tip]], has_link[tip], signals)
+
+
+@inlined
+def _note_characters(text: Bytes, has_link: bool, signals: Any) -> None:
+    """A link's own runs of consonants and digits say nothing."""
+    consonants = digits = 0
+    for byte in text:
+        consonants = (consonants + 1) * int(_IS_CONSONANT[byte])
+        if _ZERO <= byte <= _NINE:
+            signals.number, digits = 1, digits + 1
+        elif digits and byte not in _PHONE_PUNCTUATION:
+            digits = 0
+        if consonants == _GIBBERISH_CONSONANTS:
+            signals.gibberish = not has_link
+        if digits == _PHONE_DIGITS:
+            signals.phone = not has_link
+        if byte == _DOLLAR:
+            signals.price = 1
+        elif byte == _COMMA:
+            signals.list = 1
+        elif byte == _EXCLAMATION:
+            signals.exclamation = 1
+        elif byte == _QUESTION:
+            signals.question = 1
+        elif byte == _AT:
+            signals.handle = 1
+    signals.cut_off = len(text) > 0 and text[-1] == _BACKSLASH

@@ -16,7 +16,7 @@ import numpy as np
 from timely_tips.model.arrays import Bools, Floats, Ints
 from timely_tips.model.errors import TimelyTipsError
 from timely_tips.model.linear.words import Wording, WordingIndex
-from timely_tips.model.quality.features import SIGNAL_COLUMNS, QualitySignals, quality_features
+from timely_tips.model.quality.features import QUALITY_SIGNALS, SIGNAL_COLUMNS, quality_features
 from timely_tips.model.text.language_codes import ENGLISH, UNKNOWN
 from timely_tips.model.text.tokens import Tokens
 
@@ -25,7 +25,6 @@ SHIPPED_FILE = Path(__file__).with_name("weights.json")
 # Chosen: dropping a good tip costs more than ranking a bad one last, so it needs long odds.
 _SURELY_SPAM = 0.8
 _SURELY_FILLER = 0.88
-_SIGNALS = QualitySignals._fields
 
 _Weight = Annotated[float, msgspec.Meta(ge=-1000, le=1000)]
 _Weights = dict[str, tuple[_Weight, _Weight, _Weight]]
@@ -70,19 +69,19 @@ class QualityModel:
         except (msgspec.DecodeError, UnicodeDecodeError) as error:
             raise TimelyTipsError(f"{name} is not a file of quality weights: {error}") from None
         sections = file.english, file.other_languages
-        if any(set(section.signals) != set(_SIGNALS) for section in sections):
-            raise TimelyTipsError(f"{name} must weigh these signals: {', '.join(_SIGNALS)}")
+        if any(set(section.signals) != set(QUALITY_SIGNALS) for section in sections):
+            raise TimelyTipsError(f"{name} must weigh these signals: {', '.join(QUALITY_SIGNALS)}")
         wordings = [Wording(ENGLISH, spelling) for spelling in file.english.terms]
         wordings += [Wording(UNKNOWN, spelling) for spelling in file.other_languages.terms]
-        rows = [section.signals[signal] for section in sections for signal in _SIGNALS]
+        rows = [section.signals[signal] for section in sections for signal in QUALITY_SIGNALS]
         rows += [weights for section in sections for weights in section.terms.values()]
         return QualityModel(WordingIndex(wordings), np.array(rows))
 
     def to_json(self) -> bytes:
         """What `load` reads, with a line for each weight so that two files can be compared."""
         rows = list(map(tuple, (self.weights.round(2) + 0.0).tolist()))
-        english = _Section(dict(zip(_SIGNALS, rows, strict=False)), {})
-        other = _Section(dict(zip(_SIGNALS, rows[len(_SIGNALS) :], strict=False)), {})
+        english = _Section(dict(zip(QUALITY_SIGNALS, rows, strict=False)), {})
+        other = _Section(dict(zip(QUALITY_SIGNALS, rows[len(QUALITY_SIGNALS) :], strict=False)), {})
         wordings = zip(self.index.wordings, rows[SIGNAL_COLUMNS:], strict=True)
         for (language, spelling), weights in sorted(wordings):
             if any(weights):

@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from timely_tips.model.arrays import Bools, Bytes, Ints
+from timely_tips.model.columns import holds
 from timely_tips.model.compiling import kernel
-from timely_tips.model.ranking.caching.rows import bounds_of
 from timely_tips.model.text.language_codes import ENGLISH, UNKNOWN
 from timely_tips.model.text.phrases import is_glue
 from timely_tips.model.text.tokens import Tokens, tokenise
@@ -42,7 +42,6 @@ _SHORT_WORD_BYTES = 3  # in other languages, words this short are mostly article
 # Numbers and emoji, by their first byte.
 _IS_SYMBOL = np.isin(np.arange(256), list(b"0123456789\xe2\xf0"))
 GIST_WORDS = 32  # chosen: it bounds variety's work, and few tips have more
-_SPREAD = 0x2545F4914F6CDD1D  # any large odd number: it sets one tip's words apart from another's
 
 
 class Gists(NamedTuple):
@@ -64,21 +63,30 @@ class Gists(NamedTuple):
 
 def gists_of(words: Ints, bounds: Ints) -> Gists:
     """`words` are marked. A tip that is nothing but glue keeps its glue."""
-    count = len(bounds) - 1
-    tips, roles = np.arange(count).repeat(bounds[1:] - bounds[:-1]), words & ROLE_MASK
-    has_content, are_negative = np.zeros(count, np.bool_), np.zeros(count, np.bool_)
-    has_content[tips[roles != GLUE]] = True
-    are_negative[tips[roles == NEGATIVE]] = True
-    tiebreaks = np.zeros(count, np.int64)
-    np.add.at(tiebreaks, tips, words)
+    return Gists(*_gists(words, bounds))
 
-    wanted = ((roles != GLUE) | ~has_content[tips]).nonzero()[0]
-    _, firsts = np.unique(words[wanted] + tips[wanted] * _SPREAD, return_index=True)
-    distinct = wanted[np.sort(firsts)]
-    counts = np.bincount(tips[distinct], minlength=count)
-    place_in_tip = np.arange(len(distinct)) - bounds_of(counts)[tips[distinct]]
-    kept = distinct[place_in_tip < GIST_WORDS]
-    return Gists(words[kept], bounds_of(np.minimum(counts, GIST_WORDS)), are_negative, tiebreaks)
+
+@kernel
+def _gists(words: Ints, word_bounds: Ints) -> tuple[Ints, Ints, Bools, Ints]:
+    tips, used = len(word_bounds) - 1, 0
+    kept, bounds = np.zeros(len(words), np.int64), np.zeros(tips + 1, np.int64)
+    are_negative, tiebreaks = np.zeros(tips, np.bool_), np.zeros(tips, np.int64)
+    for tip in range(tips):
+        own, has_content = words[word_bounds[tip] : word_bounds[tip + 1]], False
+        for word in own:
+            has_content |= word & ROLE_MASK != GLUE
+            are_negative[tip] |= word & ROLE_MASK == NEGATIVE
+            tiebreaks[tip] += word
+        for word in own:
+            is_wanted = word & ROLE_MASK != GLUE or not has_content
+            if (
+                is_wanted
+                and used - bounds[tip] < GIST_WORDS
+                and not holds(kept, bounds[tip], used, word)
+            ):
+                kept[used], used = word, used + 1
+        bounds[tip + 1] = used
+    return kept[:used], bounds, are_negative, tiebreaks
 
 
 def reads_as_english(languages: Ints) -> Bools:

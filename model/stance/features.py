@@ -10,28 +10,32 @@ import unicodedata
 from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from timely_tips.model.arrays import Bools, Floats, Ints
+from timely_tips.model.arrays import Bools, Bytes, Floats, Ints
+from timely_tips.model.compiling import inlined, loop
 from timely_tips.model.linear.regression import Features
 from timely_tips.model.linear.words import TipWords, Wording, WordingIndex
 from timely_tips.model.quality.features import word_traits
 from timely_tips.model.text.language_codes import ENGLISH, UNKNOWN, language_code
 from timely_tips.model.text.tokens import JOINED, Tokens
+from timely_tips.model.text.word_table import value_of, values_of
 
 _CUES_FILE = Path(__file__).with_name("cues.txt")
 _KINDS = ("unlisted", "plain", "praise", "blame", "harm", "negation", "contrast")
 _UNLISTED, _PLAIN, _PRAISE, _BLAME, _HARM, _NEGATION, _CONTRAST = range(len(_KINDS))
+_STATED, _NEGATED = range(2)
 _NEGATED_WORDS = 4  # chosen: enough for "not all that very good"
 
 
 class StanceSignals(NamedTuple):
-    """One value for each tip. Counts of words are on a log scale, and 0 for none."""
+    """One value for each tip. Counts of words are on a log scale, and flags are 0 or 1."""
 
     constant: Floats
-    english: Bools
+    english: Floats
     length: Floats
     praise: Floats
     blame: Floats
@@ -42,11 +46,14 @@ class StanceSignals(NamedTuple):
     negated_blame: Floats
     praise_after_contrast: Floats
     blame_after_contrast: Floats
-    only_praise: Bools  # and no word of doubt
-    only_blame: Bools
+    only_praise: Floats  # and no word of doubt
+    only_blame: Floats
     positive: Floats  # these three are from the English traits of the quality model
     negative: Floats
     foods: Floats
+
+
+_SIGNALS = np.dtype([(name, np.float64) for name in StanceSignals._fields])
 
 
 def stance_features(
@@ -55,62 +62,89 @@ def stance_features(
     # A text too short to have a language is read as English.
     read_as = np.where(np.equal(languages, UNKNOWN), ENGLISH, languages).astype(np.int64)
     words = TipWords.of(tokens, read_as)
-    kinds = _kinds_of(words)
-    position = np.arange(len(kinds))
+    signals, counted = np.zeros((len(read_as), 1), _SIGNALS), words.is_new.copy()
+    cues = np.zeros((len(read_as), len(_KINDS), 2, 2))
+    said = words.bounds, words.keys, words.breaks, _kinds_of(words)
+    _note_signals(*said, read_as, *word_traits(), cues, signals, counted)
+    values = signals.view(np.float64)
+    return Features.of(values, words, counted, index), StanceSignals(*values.T)
 
-    def latest(marked: Bools) -> Ints:
-        """For each word, the position of the last marked one up to it, or -1."""
-        return np.maximum.accumulate(np.where(marked, position, -1))
 
-    is_negation, is_contrast = kinds == _NEGATION, kinds == _CONTRAST
-    last_negation = latest(is_negation)
-    clause_start = latest((words.breaks != JOINED) | is_contrast)
-    is_negated = (last_negation >= clause_start) & (position - last_negation <= _NEGATED_WORDS)
-    tip_start = (words.counts.cumsum() - words.counts)[words.tips]
-    is_after_contrast = latest(is_contrast) >= tip_start
+@loop
+def _note_signals(
+    bounds: Ints,
+    keys: Ints,
+    breaks: Bytes,
+    kinds: Ints,
+    languages: Ints,
+    trait_rows: Ints,
+    is_food: Floats,
+    sentiment: Floats,
+    cues: Floats,
+    table: NDArray[Any],
+    counted: Bools,
+) -> None:
+    """Fill in `table`, and strike out of `counted` the words that must not speak for themselves.
 
-    # How many cues each tip has, by [kind, is negated, is after a contrast, tip].
-    shape = (len(_KINDS), 2, 2, len(read_as))
-    cells = np.ravel_multi_index((kinds, is_negated, is_after_contrast, words.tips), shape)
-    cues = np.bincount(cells, minlength=math.prod(shape)).reshape(shape)
-    stated, negated = np.log1p(cues.sum(axis=2)).swapaxes(0, 1)
-    late, late_negated = cues[:, :, 1].swapaxes(0, 1)
-    against = stated[_BLAME] + stated[_HARM] + negated[_PRAISE]
-    negation, contrast = negated[_NEGATION], stated[_CONTRAST]  # a negation counts as negated
-    traits = word_traits()
-    rows = traits.words.find(words.keys)
-    sentiment = traits.sentiment[rows] * ((kinds == _UNLISTED) & ~is_negated)
-    signals = StanceSignals(
-        constant=np.ones(len(read_as)),
-        english=read_as == ENGLISH,
-        length=np.log1p(words.counts) - 2.5,
-        praise=stated[_PRAISE],
-        blame=stated[_BLAME],
-        harm=stated[_HARM],
-        negation=negation,
-        contrast=contrast,
-        negated_praise=negated[_PRAISE],
-        negated_blame=negated[_BLAME] + negated[_HARM],
-        praise_after_contrast=np.log1p(late[_PRAISE]),
-        blame_after_contrast=np.log1p(late[_BLAME] + late_negated[_PRAISE]),
-        only_praise=(stated[_PRAISE] > 0) & (against + negation + contrast == 0),
-        only_blame=(against > 0) & (stated[_PRAISE] == 0),
-        positive=np.log1p(words.total(np.maximum(sentiment, 0))),
-        negative=np.log1p(words.total(np.maximum(-sentiment, 0))),
-        foods=np.log1p(words.total(traits.is_food[rows])),
-    )
-    # What "good" has learned must not speak for "not good". Their pair has a weight of its own.
-    counted = words.is_new & (is_negation | ~is_negated) & (kinds != _PLAIN)
-    values = np.concatenate(signals, dtype=np.float64).reshape(len(signals), len(read_as)).T
-    return Features.of(values, words, counted, index), signals
+    `cues` is room to count them in, by `[tip, kind, is negated, is after a contrast]`.
+    """
+    for tip, language in enumerate(languages):
+        negated_until, is_after_contrast = -1, False
+        positive = negative = foods = 0.0
+        for at in range(bounds[tip], bounds[tip + 1]):
+            kind, row = kinds[at], value_of(trait_rows, keys[at])
+            if kind == _NEGATION:
+                negated_until = at + _NEGATED_WORDS
+            elif kind == _CONTRAST or breaks[at] != JOINED:
+                negated_until = -1
+            is_negated, is_after_contrast = (
+                at <= negated_until,
+                is_after_contrast or kind == _CONTRAST,
+            )
+            cues[tip, kind, int(is_negated), int(is_after_contrast)] += 1
+            foods += is_food[row]
+            if kind == _UNLISTED and not is_negated:
+                positive += max(sentiment[row], 0.0)
+                negative -= min(sentiment[row], 0.0)
+            # What "good" has learned must not speak for "not good". That pair has its own weight.
+            if kind == _PLAIN or (is_negated and kind != _NEGATION):
+                counted[at] = False
+
+        signals = table[tip, 0]
+        signals.constant, signals.english = 1, language == ENGLISH
+        signals.length = np.log1p(float(bounds[tip + 1] - bounds[tip])) - 2.5
+        signals.positive, signals.negative = np.log1p(positive), np.log1p(negative)
+        signals.foods = np.log1p(foods)
+        _note_cues(cues[tip], signals)
+
+
+@inlined
+def _note_cues(cues: Floats, signals: Any) -> None:
+    signals.praise = _logged(cues, _PRAISE, _STATED)
+    signals.blame = _logged(cues, _BLAME, _STATED)
+    signals.harm = _logged(cues, _HARM, _STATED)
+    signals.negation = _logged(cues, _NEGATION, _NEGATED)  # a negation negates itself
+    signals.contrast = _logged(cues, _CONTRAST, _STATED)
+    signals.negated_praise = _logged(cues, _PRAISE, _NEGATED)
+    signals.negated_blame = _logged(cues, _BLAME, _NEGATED) + _logged(cues, _HARM, _NEGATED)
+    signals.praise_after_contrast = np.log1p(cues[_PRAISE, _STATED, 1])
+    signals.blame_after_contrast = np.log1p(cues[_BLAME, _STATED, 1] + cues[_PRAISE, _NEGATED, 1])
+    against = signals.blame + signals.harm + signals.negated_praise
+    signals.only_praise = signals.praise > 0 and against + signals.negation + signals.contrast == 0
+    signals.only_blame = against > 0 and signals.praise == 0
+
+
+@loop
+def _logged(cues: Floats, kind: int, sense: int) -> float:
+    return math.log1p(cues[kind, sense, 0] + cues[kind, sense, 1])
 
 
 def _kinds_of(words: TipWords) -> Ints:
     """Each word's kind of cue. A pair gives its kind to its first word alone."""
     index, kinds = _cues()
-    of_pair = kinds[index.find(words.pair_keys)]
+    of_pair = kinds[values_of(index.table, words.pair_keys)]
     of_pair[:-1][words.breaks[1:] != JOINED] = _UNLISTED
-    found = kinds[index.find(words.keys)]
+    found = kinds[values_of(index.table, words.keys)]
     is_pair = of_pair != _UNLISTED
     found[1:][is_pair[:-1]] = _PLAIN
     return np.where(is_pair, of_pair, found)

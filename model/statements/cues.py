@@ -3,13 +3,12 @@
 import re
 from functools import cache
 
-import numpy as np
-
-from timely_tips.model.arrays import Bools, Ints
+from timely_tips.model.arrays import Bools, Bytes, Ints
+from timely_tips.model.compiling import loop
 from timely_tips.model.statements.days import EVERY_DAY
 from timely_tips.model.statements.time_words import UNSPACED, TimeWords
 from timely_tips.model.text.tokens import Tokens, tokenise
-from timely_tips.model.text.word_table import values_of, word_table
+from timely_tips.model.text.word_table import value_of, word_table
 
 # A statement has a word of one of these kinds, or else a number that may be a time or a date.
 _ENOUGH_ALONE = frozenset(
@@ -26,22 +25,43 @@ _ZERO, _NINE, _DOLLAR = b"09$"
 _IN_UNSPACED_SCRIPT = re.compile(f"[{UNSPACED}]")
 
 
-def may_state(tokens: Tokens, language: int, words: TimeWords) -> Bools:
-    """For each text, whether it has a cue of this language among its tokens."""
-    table, keys = _cue_table(language, words), tokens.keys
-    flags = values_of(table, keys)
-    first_bytes = tokens.text[tokens.starts]
-    is_price = tokens.text[tokens.starts - 1] == _DOLLAR
-    has_digit = (first_bytes >= _ZERO) & (first_bytes <= _NINE) & ~is_price
-    is_long = tokens.ends - tokens.starts > 2  # as "4pm" and "4:30" are
-    is_number = has_digit | (flags & _IS_NUMBER > 0)
-    is_cue = (flags & _IS_CUE > 0) | (has_digit & is_long)
-    is_cue[:-1] |= values_of(table, keys[:-1] * _SCRAMBLE + keys[1:]) > 0
-    is_cue[:-1] |= is_number[:-1] & (is_number[1:] | (flags[1:] & _GOES_AFTER > 0))
-    is_cue[1:] |= is_number[1:] & (flags[:-1] & _GOES_BEFORE > 0)
-    cues_before: Ints = np.flatnonzero(is_cue).searchsorted(tokens.bounds)
+def may_state(tokens: Tokens, tips: Ints, language: int, words: TimeWords) -> Ints:
+    """Those of some texts that have a cue of this language among their tokens."""
     # The tokeniser takes "1700-1900" for a phone number, and leaves it out.
-    return (cues_before[1:] > cues_before[:-1]) | tokens.has_phone
+    is_cued = tokens.has_phone[tips]
+    columns = tokens.text, tokens.bounds, tokens.keys, tokens.starts, tokens.ends
+    _mark_cued(*columns, _cue_table(language, words), tips, is_cued)
+    return tips[is_cued]
+
+
+@loop
+def _mark_cued(
+    text: Bytes,
+    bounds: Ints,
+    keys: Ints,
+    starts: Ints,
+    ends: Ints,
+    table: Ints,
+    tips: Ints,
+    is_cued: Bools,
+) -> None:
+    for position, tip in enumerate(tips):
+        before = 0  # the flags of the word before
+        for at in range(bounds[tip], bounds[tip + 1]):
+            flags, is_first = value_of(table, keys[at]), at == bounds[tip]
+            # The byte before a text's first word may not be part of the text.
+            if _ZERO <= text[starts[at]] <= _NINE and (is_first or text[starts[at] - 1] != _DOLLAR):
+                is_long = ends[at] - starts[at] > 2  # as "4pm" and "4:30" are
+                flags |= _IS_NUMBER | _IS_CUE if is_long else _IS_NUMBER
+            if (
+                flags & _IS_CUE
+                or (before & _IS_NUMBER and flags & (_IS_NUMBER | _GOES_AFTER))
+                or (before & _GOES_BEFORE and flags & _IS_NUMBER)
+                or (not is_first and value_of(table, keys[at - 1] * _SCRAMBLE + keys[at]))
+            ):
+                is_cued[position] = True
+                break
+            before = flags
 
 
 @cache

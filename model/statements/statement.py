@@ -54,15 +54,16 @@ def statement_of(text: str, words: TimeWords) -> Statement | None:
 def _candidates(
     texts: Sequence[str], tokens: Tokens, languages: Ints
 ) -> Iterator[tuple[int, TimeWords]]:
-    # A text too short to have a language is read as English.
-    languages = np.where(languages == UNKNOWN, ENGLISH, languages)
     for language in set(languages.tolist()):
-        if not (words := time_words(LANGUAGES[language])):
+        # A text too short to have a language is read as English.
+        read_as = ENGLISH if language == UNKNOWN else language
+        if not (words := time_words(LANGUAGES[read_as])):
             continue
+        tips = (languages == language).nonzero()[0]
         if pattern := cue_pattern(words):
-            tips = np.flatnonzero(languages == language).tolist()
-            tips = [tip for tip in tips if pattern.search(folded(texts[tip][:_MOST_CHARACTERS]))]
+            cued = [
+                at for at in tips.tolist() if pattern.search(folded(texts[at][:_MOST_CHARACTERS]))
+            ]
         else:
-            is_cued = may_state(tokens, language, words)
-            tips = np.flatnonzero(is_cued & (languages == language)).tolist()
-        yield from ((tip, words) for tip in tips)
+            cued = may_state(tokens, tips, read_as, words).tolist()
+        yield from ((tip, words) for tip in cued)

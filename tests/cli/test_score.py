@@ -23,7 +23,7 @@ def test_the_table_gives_reasons_and_phrases():
     assert first.startswith("1") and "pancakes +" in first
     assert second.startswith("-") and "dropped: untimely" in second
     assert "\x1b" not in result.stdout
-    assert "priors alone" in result.stderr
+    assert "lexicons alone" in result.stderr
 
 
 def test_options_reach_the_request():

@@ -3,7 +3,6 @@
 import struct
 from collections.abc import Callable, Sequence
 from functools import cache, lru_cache
-from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -35,7 +34,6 @@ from timely_tips.model.text.language_codes import ENGLISH, UNKNOWN, language_cod
 from timely_tips.model.text.phrases import (
     LANGUAGE_MASK,
     NO_PHRASE,
-    languages_of,
     phrases_in,
 )
 from timely_tips.model.text.tokens import Tokens, tokenise
@@ -161,23 +159,25 @@ class Priors:
         """A table like `phrases`. A listed spelling beats a listed stem, which beats a loanword."""
         lemmas = np.full(phrases.shape, NO_PHRASE)
         for language in set(languages.tolist()):
-            if language == UNKNOWN:  # such a tip is most often English
-                is_unknown = languages_of(phrases) == UNKNOWN
-                english = np.where(is_unknown, phrases - UNKNOWN + ENGLISH, NO_PHRASE)
-                mark_listed(english, lemmas, self.lexicon(ENGLISH).index)
-            elif language != ENGLISH:
-                self._add_forms(lemmas, tokens, np.flatnonzero(languages == language), language)
-            mark_listed(phrases, lemmas, self.lexicon(language).index)
+            tips = (languages == language).nonzero()[0]
+            if language not in (ENGLISH, UNKNOWN):
+                self._add_forms(lemmas, tokens, tips, language)
+            # A tip of unknown language is most often English, and is read as that first.
+            for read_as in (ENGLISH, UNKNOWN) if language == UNKNOWN else (language,):
+                index = self.lexicon(read_as).index
+                mark_listed(phrases, lemmas, tokens.bounds, tips, index, read_as)
         return lemmas
 
     def _add_forms(self, lemmas: Ints, tokens: Tokens, tips: Ints, language: int) -> None:
         """English needs none of this, since a word's key already leaves out its plural ending."""
         lexicon, text = self.lexicon(language), tokens.text.tobytes()
         least = _LEAST_FREE_LOAN if lexicon.stems.morphology.borrows_freely else _LEAST_LOAN
-        spans = list(zip(tokens.starts.tolist(), tokens.ends.tolist(), strict=True))
-        bounds = list(pairwise(tokens.bounds.tolist()))
-        for start, end in map(bounds.__getitem__, tips.tolist()):
-            words = [text[first:last].decode() for first, last in spans[start:end]]
+        for tip in tips.tolist():
+            start, end = tokens.bounds[tip : tip + 2].tolist()
+            spans = zip(
+                tokens.starts[start:end].tolist(), tokens.ends[start:end].tolist(), strict=True
+            )
+            words = [text[first:last].decode() for first, last in spans]
             for at, word in enumerate(words, start):
                 if len(word) >= least and word.isascii():
                     lemmas[at, 0] = self._loanword(word)

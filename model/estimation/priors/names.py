@@ -3,8 +3,6 @@
 import re
 from collections.abc import Sequence
 
-import numpy as np
-
 from timely_tips.model.estimation.priors.segmentation import TipTerms
 from timely_tips.model.text.language_codes import language_code
 from timely_tips.model.text.phrases import NO_PHRASE, languages_of
@@ -22,14 +20,22 @@ def as_name(lemma: int) -> int:
 
 
 def mark_names(terms: TipTerms, tokens: Tokens, texts: Sequence[str]) -> None:
-    """A tip with a capital on every word names nothing."""
-    listed = np.flatnonzero((terms.lemmas != NO_PHRASE) & (languages_of(terms.lemmas) != _GERMAN))
+    listed = ((terms.lemmas != NO_PHRASE) & (languages_of(terms.lemmas) != _GERMAN)).nonzero()[0]
+    words, utf8 = terms.words[listed], tokens.text.tobytes()
     tips = terms.bounds.searchsorted(listed, "right") - 1
+    columns = (each.tolist() for each in (listed, tips, tokens.starts[words], tokens.ends[words]))
     names: dict[int, list[str]] = {}
-    for term, tip in zip(listed.tolist(), tips.tolist(), strict=True):
-        if tip not in names:
-            text = texts[tip]
-            has_some = not (text[1:].islower() or text.istitle())
-            names[tip] = " ".join(_NAME.findall(text)).lower().split() if has_some else []
-        if names[tip] and tokens.spelling(terms.words[term]) in names[tip]:
-            terms.lemmas[term] = as_name(terms.lemmas[term])
+    for term, tip, start, end in zip(*columns, strict=True):
+        word, text = utf8[start:end].decode(), texts[tip]
+        if word.capitalize() in text:  # most are not, and looking for names is slow
+            if tip not in names:
+                names[tip] = _words_of_names(text)
+            if word in names[tip]:
+                terms.lemmas[term] = as_name(terms.lemmas.item(term))
+
+
+def _words_of_names(text: str) -> list[str]:
+    """A tip with a capital on every word names nothing."""
+    if text[1:].islower() or text.istitle():
+        return []
+    return " ".join(_NAME.findall(text)).lower().split()

@@ -5,10 +5,11 @@ from typing import NamedTuple
 import numpy as np
 
 from timely_tips.model.arrays import Ints
+from timely_tips.model.columns import holds
 from timely_tips.model.compiling import kernel, loop
 from timely_tips.model.sorted_ids import ABSENT
 from timely_tips.model.text.id_index import Index, fallback, find
-from timely_tips.model.text.phrases import MAX_WORDS, NO_PHRASE
+from timely_tips.model.text.phrases import LANGUAGE_MASK, MAX_WORDS, NO_PHRASE
 
 
 class TipTerms(NamedTuple):
@@ -33,21 +34,32 @@ def segment(phrases: Ints, lemmas: Ints, word_bounds: Ints, compounds: Index) ->
     return TipTerms(*_segment(phrases, lemmas, word_bounds, *compounds))
 
 
-def mark_listed(phrases: Ints, lemmas: Ints, listed: Index) -> None:
-    """Make each listed phrase its own lemma."""
-    _mark_listed(phrases, lemmas, *listed)
+def mark_listed(
+    phrases: Ints, lemmas: Ints, word_bounds: Ints, tips: Ints, listed: Index, language: int
+) -> None:
+    """Make each phrase of some tips its own lemma, if it is listed when read in that language."""
+    _mark_listed(phrases, lemmas, word_bounds, tips, language, *listed)
 
 
 @loop
 def _mark_listed(
-    phrases: Ints, lemmas: Ints, ids: Ints, values: Ints, bins: Ints, shift: int
+    phrases: Ints,
+    lemmas: Ints,
+    word_bounds: Ints,
+    tips: Ints,
+    language: int,
+    ids: Ints,
+    values: Ints,
+    bins: Ints,
+    shift: int,
 ) -> None:
     listed = Index(ids, values, bins, shift)
-    for word in range(len(phrases)):
-        for extra in range(MAX_WORDS):
-            phrase = phrases[word, extra]
-            if phrase != NO_PHRASE and find(listed, phrase) != ABSENT:
-                lemmas[word, extra] = phrase
+    for tip in tips:
+        for word in range(word_bounds[tip], word_bounds[tip + 1]):
+            for extra in range(MAX_WORDS):
+                phrase = phrases[word, extra] & ~LANGUAGE_MASK | language
+                if phrases[word, extra] != NO_PHRASE and find(listed, phrase) != ABSENT:
+                    lemmas[word, extra] = phrase
 
 
 @kernel
@@ -73,13 +85,13 @@ def _segment(
         while word < word_bounds[tip + 1]:
             end = word + _term_length(phrases, lemmas, compounds, word)
             phrase = phrases[word, end - word - 1]
-            if not _holds(ids, bounds[tip], rows, phrase):
+            if not holds(ids, bounds[tip], rows, phrase):
                 ids[rows], known[rows], words[rows] = phrase, NO_PHRASE, word
                 rows += 1
                 while word < end:
                     length = _listed_length(phrases, lemmas, word)
                     lemma = lemmas[word, length - 1]
-                    if lemma != NO_PHRASE and not _holds(known, bounds[tip], rows, lemma):
+                    if lemma != NO_PHRASE and not holds(known, bounds[tip], rows, lemma):
                         if known[rows - 1] != NO_PHRASE:
                             ids[rows], words[rows] = NO_PHRASE, word
                             rows += 1
@@ -110,11 +122,3 @@ def _listed_length(phrases: Ints, lemmas: Ints, word: int) -> int:
     while length > 1 and NO_PHRASE in (phrases[word, length - 1], lemmas[word, length - 1]):
         length -= 1
     return length
-
-
-@loop
-def _holds(column: Ints, start: int, end: int, wanted: int) -> bool:
-    found = False
-    for row in range(start, end):
-        found |= column[np.uint64(row)] == wanted
-    return found

@@ -323,3 +323,9 @@ def test_any_jumble_of_time_words_is_read_soundly(pieces):
             assert {"timely": timeliness > 0, "untimely": timeliness < 0}.get(said, timeliness >= 0)
     if found and found.one_off:
         assert found.one_off.is_over(date(2011, 1, 1).toordinal(), date(2101, 1, 1).toordinal())
+
+
+def test_a_time_that_opens_a_tip_is_read_whatever_the_tips_length():
+    """A text's length is packed just before it, and 36 is the code of the dollar sign."""
+    for length in range(20, 300):
+        assert statement("4pm cheap pints".ljust(length, "!")), length
