@@ -11,15 +11,18 @@ from typing import get_args
 from timely_tips.agents.live.cluster_serving import WorkerServing
 from timely_tips.agents.live.cluster_tips import ClusterCopy
 from timely_tips.agents.live.rejects import report_rejects
+from timely_tips.agents.live.serving import Serving
 from timely_tips.agents.runtime import metrics
 from timely_tips.agents.runtime.settings import WorkerSettings
 from timely_tips.model.errors import TimelyTipsError
+from timely_tips.model.estimation.priors.groups import lexicon_languages
 from timely_tips.model.ranking.reply import ErrorCode
 from timely_tips.model.ranking.replying import TooManyTipsError
 from timely_tips.model.ranking.request import Variant
 from timely_tips.state.settings.values import UnusableSettingError
 from timely_tips.state.tips.records import KINDS
 from timely_tips.streams.messages.answering import Answer
+from timely_tips.streams.messages.request_building import build_request
 
 log = logging.getLogger(__name__)
 
@@ -27,15 +30,20 @@ log = logging.getLogger(__name__)
 _LARGE_BYTES = 32 * 1024
 _MANY_TIPS = 2000
 _VARIANTS = ("default", *get_args(Variant))
-# The second tip's language is a close call, which loads fastText.
-_WARM_UP = b"""{"id": "", "at": "2026-03-06T08:30", "user": {"languages": ["en"]},
-    "venue": {"hours": "Mo-Fr 08:00-17:00"}, "tips": [
-    {"id": 1, "text": "Warm up here with a pumpkin spice latte."}, {"id": 2, "text": "la pasta"}
-]}"""
 
 
 def is_large(payload: bytes | None) -> bool:
     return len(payload or b"") > _LARGE_BYTES
+
+
+def _warm_up(serving: Serving) -> None:
+    """Load each lexicon and kernel now, since one that a request loads holds up all the others."""
+    tips = [{"text": "Warm up at 4pm", "lang": tag} for tag in lexicon_languages()]
+    tips.append({"text": "la pasta"})  # its language is a close call, which loads fastText
+    user, venue = {"languages": ["en"]}, {"hours": "Mo-Fr 08:00-17:00"}
+    request = build_request({"id": ""}, tips, at="2026-03-06T08:30", user=user, venue=venue)
+    serving.answerer.answer(request, serving.version, time())
+    serving.version.model.describe("lunch")  # looks up learned curves, even before there are any
 
 
 class LiveScorer:
@@ -45,7 +53,7 @@ class LiveScorer:
         self._cluster = settings.cluster
         self._copy = ClusterCopy(settings.cluster, settings.data / "score", settings.buffer_bytes)
         self.serving = WorkerServing(settings, self._copy.store)
-        self.serving.answerer.answer(_WARM_UP, self.serving.version, time())
+        _warm_up(self.serving)
         self._one_large_request = asyncio.Lock()
         # A series that appears at 1 shows no increase, so an alert would miss the first error.
         for labels in product(("http", "kafka"), ("ok", *get_args(ErrorCode)), _VARIANTS):

@@ -58,7 +58,7 @@ class Matcher:
         """Give each unlisted word the commonest word with its stem."""
         languages = languages_of(terms.ids)
         wanted = (terms.lemmas == NO_PHRASE) & (lengths_of(terms.ids) == 1)
-        for term in np.flatnonzero(wanted & ~np.isin(languages, [*_UNSTEMMED])):
+        for term in (wanted & (languages != ENGLISH) & (languages != UNKNOWN)).nonzero()[0]:
             language = languages.item(term)
             stem = self._priors.lexicon(language).stem(tokens.spelling(terms.words[term]))
             terms.lemmas[term] = self._learned_stems(language).get(stem, NO_PHRASE)

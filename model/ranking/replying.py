@@ -1,6 +1,5 @@
 """From a request to its reply: find each venue's tips and local time, and have them ranked."""
 
-from collections import Counter
 from collections.abc import Iterator
 from datetime import UTC
 from itertools import chain, islice
@@ -57,8 +56,8 @@ class Replier:
     ) -> Outcome:
         """One of `venues` that is unusable gets an `error`. A lone venue raises it instead."""
         replies: list[VenueReply] = []
-        verdicts: Counter[str] = Counter()
-        drops: Counter[str] = Counter()
+        verdicts: dict[str, int] = {}
+        drops: dict[str, int] = {}
         listed = 0
         for jobs in _batches(self._jobs(request, unreadable, version.model, now, max_tips)):
             replies += [job.reply for job in jobs]
@@ -66,8 +65,8 @@ class Replier:
             for reply, ranking in zip((j.reply for j in jobs if j.venue), rankings, strict=True):
                 reply.tips = ranking.tips
                 reply.dropped = LEFT_OUT if request.dropped is False else ranking.dropped
-                verdicts.update(ranking.verdicts)
-                drops.update(ranking.drops)
+                _add(verdicts, ranking.verdicts)
+                _add(drops, ranking.drops)
                 listed += len(ranking.tips) + len(ranking.dropped)
             if listed > MAX_LISTED_TIPS:
                 cure = "set `limit`, and `dropped` to false"
@@ -116,6 +115,12 @@ class Replier:
                 valid_until=occasion.valid_until,
             )
             yield _Job(reply, VenueToRank(occasion, tips, unreadable.tips.get(position, ())))
+
+
+def _add(totals: dict[str, int], counts: dict[str, int]) -> None:
+    """`Counter` takes several times as long."""
+    for name, count in counts.items():
+        totals[name] = totals.get(name, 0) + count
 
 
 def _batches(jobs: Iterator[_Job]) -> Iterator[list[_Job]]:

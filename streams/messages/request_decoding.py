@@ -61,10 +61,13 @@ def decode_request(payload: bytes | None) -> tuple[Request, Unreadable]:
     try:
         request = _decode_request(payload)
     except _UNREADABLE:
-        _check_nesting(payload, flat_objects=0)
+        _check_nesting(payload, side_by_side=0)
         return _decode_piece_by_piece(payload)
-    tips = len(request.tips or ()) + sum(len(venue.tips or ()) for venue in request.venues or ())
-    _check_nesting(payload, flat_objects=tips - 1)
+    venues = request.venues or []
+    lists = list(filter(None, [request.tips, *(venue.tips for venue in venues)]))
+    # However many venues, lists of tips and tips there are, at most one of each is open at a time.
+    counts = len(venues), len(lists), sum(map(len, lists))
+    _check_nesting(payload, side_by_side=sum(counts) - len(counts))
     return request, Unreadable({}, {})
 
 
@@ -149,10 +152,10 @@ def _id_of(entry: Any) -> str | int | None:
         return None
 
 
-def _check_nesting(payload: bytes, flat_objects: int) -> None:
-    """Most requests have too few brackets, beyond one for each tip, to need a closer look."""
+def _check_nesting(payload: bytes, side_by_side: int) -> None:
+    """Most requests have too few brackets, less those side by side, to need a closer look."""
     # For a rare byte, `replace` is several times as fast as `count`.
-    brackets = len(payload) - len(payload.replace(b"[", b"").replace(b"{", b"")) - flat_objects
+    brackets = len(payload) - len(payload.replace(b"[", b"").replace(b"{", b"")) - side_by_side
     if brackets > MAX_NESTING and _depths(payload).max() > MAX_NESTING:
         raise InvalidInputError("too_large", f"the JSON is nested over {MAX_NESTING} levels deep")
 
