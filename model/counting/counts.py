@@ -1,7 +1,7 @@
 """What estimation needs from a store of counts."""
 
 from collections.abc import Callable, Iterator, Sequence
-from typing import NamedTuple, Protocol
+from typing import Generic, NamedTuple, Protocol, TypeVar
 
 import numpy as np
 
@@ -9,11 +9,14 @@ from timely_tips.model.arrays import Bools, Ints
 from timely_tips.model.counting.tally import Tally
 from timely_tips.model.sorted_ids import ABSENT, positions
 
+Batch = TypeVar("Batch")
+
 _LONG_ROW = 4096  # numbers
 # Chosen, to bound memory. Phrases are read in batches of about equal weight, and a phrase weighs
 # its mentions, within limits: a short row costs its page, and a long one's cells coincide.
 _BATCH_WEIGHT = 2_000_000
 _LEAST_WEIGHT, MOST_WEIGHT = 100, 1_000_000
+_MOST_BATCHES_KEPT = 2
 
 
 class Mentioned(NamedTuple):
@@ -119,15 +122,21 @@ class CountsWithBreaks:
         return self._counts.select(ids)
 
 
-class Batches:
-    """Some phrases' rows, to go through more than once. They are read once, if they are few."""
+class Batches(Generic[Batch]):
+    """Something made from each batch of some phrases' rows, to go through more than once.
 
-    def __init__(self, counts: Counts, phrases: Mentioned) -> None:
-        self._counts, self._batches = counts, phrases.batches()
-        self._kept = list(map(counts.select, self._batches)) if len(self._batches) <= 2 else []
+    If the rows are few it is kept. Otherwise they are read again each time.
+    """
 
-    def __iter__(self) -> Iterator[Tally]:
-        return iter(self._kept or map(self._counts.select, self._batches))
+    def __init__(self, counts: Counts, phrases: Mentioned, make: Callable[[Tally], Batch]) -> None:
+        self._counts, self._ids, self._make = counts, phrases.batches(), make
+        self._kept = list(self._read()) if len(self._ids) <= _MOST_BATCHES_KEPT else []
+
+    def __iter__(self) -> Iterator[Batch]:
+        return iter(self._kept or self._read())
+
+    def _read(self) -> Iterator[Batch]:
+        return (self._make(self._counts.select(ids)) for ids in self._ids)
 
 
 class CountsAtHand:

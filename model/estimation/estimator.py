@@ -48,6 +48,15 @@ class Estimator:
         self.has_few_voices = False  # as of the last snapshot or refit: see `FEW_VOICES`
         self._start_afresh()
 
+    def _start_afresh(self) -> None:
+        self._shouts = Mentioned.joined([])  # by language
+        self._words = Mentioned.joined([])
+        self._methods: dict[int, Method] = {}
+        self._compounds = Compounds()
+        self._limit = PhraseLimit(self._settings.max_phrases, self._is_listed)
+        self._reading = ReadingList(self._limit)
+        self._dropped = np.empty(0, np.int64)  # by a refit, for the next delta to take out
+
     @property
     def phrases_waiting(self) -> int:
         """Those that the next deltas will read, even if no count changes."""
@@ -107,15 +116,6 @@ class Estimator:
         grown = PhraseTable.of(added.take(np.flatnonzero(is_grown)), False, replaces=False)
         table = PhraseTable.joined((contents.table, grown, PhraseTable.removing(gone)))
         return stored.encode(stored.DELTA, contents._replace(table=table))
-
-    def _start_afresh(self) -> None:
-        self._shouts = Mentioned.joined([])  # by language
-        self._words = Mentioned.joined([])
-        self._methods: dict[int, Method] = {}
-        self._compounds = Compounds()
-        self._limit = PhraseLimit(self._settings.max_phrases, self._is_listed)
-        self._reading = ReadingList(self._limit)
-        self._dropped = np.empty(0, np.int64)  # by a refit, for the next delta to take out
 
     def _choose(self, frequent: Mentioned) -> Mentioned:
         self._shouts = frequent.between(0, len(LANGUAGES) - 1)

@@ -11,7 +11,7 @@ from timely_tips.model.counting.tally import Tally
 from timely_tips.model.estimation.priors.conditions import Conditions
 from timely_tips.model.estimation.priors.knowledge import Priors
 from timely_tips.model.estimation.published.curves import CurveRows
-from timely_tips.model.sorted_ids import ABSENT, positions
+from timely_tips.model.sorted_ids import ABSENT, among, positions
 
 
 class TermPriors:
@@ -22,7 +22,7 @@ class TermPriors:
         self._owners, self._lemmas = priors.lemmas_in(spellings, language)
 
     def listed(self, rows: Ints) -> Bools:
-        return np.isin(rows, self._owners)
+        return among(self._owners, rows)
 
     def curves(self, rows: Ints, region: int, is_yearly: bool) -> Floats:
         """For the sorted `rows`."""

@@ -46,13 +46,11 @@ class PosterMethod:
         self._shouts += added.between(self._language, self._language)
 
     def curves(self, terms: Tally, priors: TermPriors) -> TermCurves:
-        volumes = _by_year(self._shouts, np.arange(YEARS)).sum(axis=(0, 2))
+        volumes = _by_year(self._shouts, np.arange(YEARS)).sum(axis=(1, 2))
         years = np.intersect1d(volumes.argsort()[-_MOST_YEARS:], np.flatnonzero(volumes))
-        by_year, shouts = (
-            _by_year(terms, years),
-            _by_year(self._shouts, years).sum(0, keepdims=True),
-        )
-        by_week = without_spikes(by_year, shouts.repeat(len(terms), axis=0))[0].sum(axis=1)
+        shouts = _by_year(self._shouts, years).sum(axis=2, keepdims=True)
+        smooth = without_spikes(_by_year(terms, years), shouts.repeat(len(terms), axis=2))[0]
+        by_week = smooth.sum(axis=0).T
 
         def rows(counts: Floats, usual: Floats, alpha: Floats, is_yearly: bool) -> CurveRows:
             has_prior = priors.curves(np.arange(len(terms)), UNKNOWN_REGION, is_yearly).any(axis=1)
@@ -61,7 +59,7 @@ class PosterMethod:
             kept = np.where(has_prior, counts.sum(axis=1) >= SUFFICIENT_MENTIONS, sensitive)
             return CurveRows.of(terms.ids, scores, patterned=sensitive).take(kept)
 
-        usual_weeks = shouts[0].sum(axis=0) * _TO_SEVEN_DAYS
+        usual_weeks = shouts.sum(axis=(0, 2)) * _TO_SEVEN_DAYS
         return TermCurves(
             rows(by_bucket(terms, hours_of_week()), self._usual_hours(), self.hour_alpha, False),
             rows(by_week * _TO_SEVEN_DAYS, usual_weeks, self.week_alpha, True),
@@ -87,5 +85,6 @@ def _fitted_alpha(counts: Floats) -> Floats:
 
 
 def _by_year(rows: Tally, years: Ints) -> Floats:
+    """By year, week and row."""
     cells = cells_of(rows, Grid.pooled(weeks_of_year()).by_year(years))
-    return cells.by_time().reshape(len(rows), len(years), WEEKS)
+    return cells.by_time().T.copy().reshape(len(years), WEEKS, len(rows))

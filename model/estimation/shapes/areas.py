@@ -42,7 +42,9 @@ def levels_of(baseline: Baseline) -> list[Level]:
 
     Seasons: a belt, a climate, a country, a climate in it, a time zone, and a climate in that.
     """
-    addresses = np.array([address_of(region) for region in baseline.regions.tolist()], np.int64)
+    addresses = np.array(
+        [address_of(region) for region in baseline.grid.regions.tolist()], np.int64
+    )
     if not baseline.cycle.is_yearly:
         levels = []
         for fields, is_recent, parent in (
@@ -51,13 +53,13 @@ def levels_of(baseline: Baseline) -> list[Level]:
             (COUNTRY, 0, 0),
             (COUNTRY, 1, 2),
         ):
-            wanted = _is_known(addresses, fields) & (baseline.is_recent >= is_recent)
+            wanted = _is_known(addresses, fields) & (baseline.grid.is_recent >= is_recent)
             keys, of_stratum, members = _numbered(addresses & fields, wanted)
             levels.append(Level(of_stratum, members, parent, fields, keys, 0 * keys, keys))
         return levels
 
     # Shouts and venues of unknown place belong to the busiest belt.
-    belts = [climate_of(region).belt or Climate.NORTH for region in baseline.regions.tolist()]
+    belts = [climate_of(region).belt or Climate.NORTH for region in baseline.grid.regions.tolist()]
     main_belt = Climate(int(np.bincount(belts, baseline.volumes).argmax()))
     addresses[addresses & _NOWHERE != 0] ^= belt_bits([Climate.UNKNOWN, main_belt])
     return [

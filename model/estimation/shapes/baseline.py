@@ -4,7 +4,7 @@ Posts that swell one hour would make every ordinary word look rare in it, if the
 all shouts. They do not move the common words, and their own words are left out as atypical.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -19,6 +19,7 @@ from timely_tips.model.estimation.shapes.cycles import SPANS, Cycle, hours_of_we
 from timely_tips.model.estimation.shapes.parameters import Parameters
 from timely_tips.model.estimation.shapes.voices import fold_weights, own_fold_weights, spread
 from timely_tips.model.places.regions import UNKNOWN_REGION
+from timely_tips.model.sorted_ids import positions
 
 _FEW_AND_AMPLE_WORDS = (20, 80)  # chosen: with fewer typical words, all shouts are a better guide
 _BORROWED = 2  # chosen: mentions a bucket that each stratum takes from the whole language
@@ -26,18 +27,35 @@ _SILENCE = (0.4, 0.7)  # chosen: shares of the cycle; people sleep through less
 _TINY = 1e-9
 
 
-class _Words(NamedTuple):
+class WordCells(NamedTuple):
+    """Some words, with their cells in each cycle."""
+
+    rows: Tally
+    cycles: list[Cells]
+
+    @classmethod
+    def of(cls, rows: Tally, grids: Iterable[Grid]) -> "WordCells":
+        return cls(rows, [cells_of(rows, grid) for grid in grids])
+
+    def among(self, ids: Ints) -> list[Cells]:
+        """Only the cells of the sorted `ids`, with a row for each of those."""
+        numbers = positions(ids, self.rows.ids)
+        return [cells.regrouped(numbers[cells.runs["row"]], len(ids)) for cells in self.cycles]
+
+
+class _Usage(NamedTuple):
     """What decides how much each common word weighs in one cycle's baseline."""
 
-    ids: Ints  # sorted
     table: Floats  # by word, span and fold
     least_counts: Floats
 
-    def cells_in(self, tally: Tally, grid: Grid) -> Cells:
-        """Those of the words' cells that the tally has, with a row for every word."""
-        rows = tally.select(self.ids)
-        cells = cells_of(rows, grid)
-        return cells.regrouped(self.ids.searchsorted(rows.ids)[cells.runs["row"]], len(self.ids))
+    @classmethod
+    def none(cls, words: int) -> "_Usage":
+        return cls(np.zeros((words, SPANS, ALL_FOLDS), np.float32), np.full(words, np.inf))
+
+    def plus(self, cells: Cells) -> "_Usage":
+        least = np.minimum(self.least_counts, cells.least_counts())
+        return _Usage(self.table + cells.by_span_and_fold(), least)
 
 
 class Baseline:
@@ -48,15 +66,10 @@ class Baseline:
     """
 
     def __init__(
-        self, shouts: Cells, regions: Ints, words: _Words, typical: Floats, parameters: Parameters
+        self, shouts: Cells, words: _Usage, typical: Floats, parameters: Parameters
     ) -> None:
-        """It is whole once `add_words` has been given all the words."""
-        self.grid, self.cycle = shouts.grid, shouts.grid.cycle
-        self._words, self._parameters = words, parameters
-        eras = self.grid.strata // len(regions)
-        self.regions = regions.repeat(eras)  # by stratum
-        self.is_recent = np.arange(self.grid.strata) % eras == 1
-
+        """It is whole once `add_words` has been given all the common words."""
+        self.grid, self.cycle, self._parameters = shouts.grid, shouts.grid.cycle, parameters
         self._new_by_fold = np.zeros((1, ALL_FOLDS), np.float32)
         self._occupied = shouts.occupied_folds()
         by_fold = own_fold_weights(shouts.by_fold(), parameters)
@@ -68,16 +81,16 @@ class Baseline:
         self._table = np.zeros((self.grid.strata, self.grid.times), np.float32)
         self._add(shouts, self._shout_weight * by_fold)
 
-    def add_words(self, rows: Tally) -> None:
-        self._add(self._words.cells_in(rows, self.grid), self._word_weights * self._word_folds)
+    def add_words(self, words: Cells) -> None:
+        self._add(words, self._word_weights * self._word_folds)
 
-    def grow(self, shouts: Tally, added: Tally) -> None:
+    def grow(self, shouts: Tally, words: Cells) -> None:
         """Add new counts. Against a stale baseline, every word would seem to favour this hour."""
         new = _as_one_row(shouts, self.grid)
         self._new_by_fold += new.by_fold()
         by_fold = fold_weights(spread(self._new_by_fold), self._occupied, self._parameters)
         self._add(new, self._shout_weight * by_fold)
-        self._add(self._words.cells_in(added, self.grid), self._word_weights * by_fold)
+        self._add(words, self._word_weights * by_fold)
 
     def _add(self, cells: Cells, weights: Floats) -> None:
         self._table += cells.by_stratum_and_time(weights)
@@ -92,39 +105,33 @@ class Baseline:
         self.bucket_shares = self.shares.reshape(-1, self.grid.periods, self.cycle.buckets).sum(1)
 
 
-def baselines_of(
-    shouts: Tally, common: Ints, batches: Iterable[Tally], parameters: Parameters
-) -> list[Baseline]:
-    """Of hours and of weeks. The `batches` hold the sorted `common` words, and are read twice."""
-    years = stream_years(shouts, parameters)
-    hour_regions, week_regions = (_regions(shouts, c) for c in (hours_of_week(), weeks_of_year()))
-    grids = (
-        Grid.pooled(hours_of_week()).by_region(hour_regions, years.stop - parameters.recent_years),
-        Grid.pooled(weeks_of_year()).by_region(week_regions).by_year(np.array(years)),
-    )
-    everyone = [_as_one_row(shouts, grid) for grid in grids]
-    words = [_summed_up(common) for _ in grids]
-    for rows in batches:
-        for grid, each in zip(grids, words, strict=True):
-            cells = each.cells_in(rows, grid)
-            each.table[:] += cells.by_span_and_fold()
-            np.minimum(each.least_counts, cells.least_counts(), out=each.least_counts)
-    typical = np.minimum(
-        *(_typicality(*pair, parameters) for pair in zip(everyone, words, strict=True))
-    )
-    baselines = [
-        Baseline(*parts, typical, parameters)
-        for parts in zip(everyone, (hour_regions, week_regions), words, strict=True)
+def grids_of(shouts: Tally, parameters: Parameters) -> list[Grid]:
+    """For hours and for weeks."""
+    years, hours, weeks = stream_years(shouts, parameters), hours_of_week(), weeks_of_year()
+    return [
+        Grid.pooled(hours).by_region(_regions(shouts, hours), years.stop - parameters.recent_years),
+        Grid.pooled(weeks).by_region(_regions(shouts, weeks)).by_year(np.array(years)),
     ]
-    for rows in batches:
-        for baseline in baselines:
-            baseline.add_words(rows)
+
+
+def baselines_of(
+    shouts: Tally,
+    grids: Sequence[Grid],
+    common: Ints,
+    batches: Iterable[WordCells],
+    parameters: Parameters,
+) -> list[Baseline]:
+    """One for each grid. The `batches` hold the sorted `common` words, and are read twice."""
+    usages = [_Usage.none(len(common)) for _ in grids]
+    for words in batches:
+        usages = list(map(_Usage.plus, usages, words.among(common)))
+    cycles = list(zip([_as_one_row(shouts, grid) for grid in grids], usages, strict=True))
+    typical = np.min([_typicality(*cycle, parameters) for cycle in cycles], axis=0)
+    baselines = [Baseline(*cycle, typical, parameters) for cycle in cycles]
+    for words in batches:
+        for baseline, cells in zip(baselines, words.among(common), strict=True):
+            baseline.add_words(cells)
     return baselines
-
-
-def _summed_up(ids: Ints) -> _Words:
-    table = np.zeros((len(ids), SPANS, ALL_FOLDS), np.float32)
-    return _Words(ids, table, np.full(len(ids), np.inf, np.float32))
 
 
 def _as_one_row(shouts: Tally, grid: Grid) -> Cells:
@@ -144,7 +151,7 @@ def _steady_share(heard: Floats, raw: Floats) -> float:
     return float(silence * np.median(raw - heard) / (heard.sum() + _TINY))
 
 
-def _typicality(shouts: Cells, words: _Words, parameters: Parameters) -> Floats:
+def _typicality(shouts: Cells, words: _Usage, parameters: Parameters) -> Floats:
     """From 1, for a word that is said when others are, to 0, for one with times of its own."""
     usual, each = (
         np.einsum("rsf,rf->rs", table, own_fold_weights(table.sum(axis=1), parameters))
@@ -157,7 +164,7 @@ def _typicality(shouts: Cells, words: _Words, parameters: Parameters) -> Floats:
         distances = 1 - np.sqrt(shares) @ np.sqrt(usual[0] / (usual.sum() + _TINY))
         typical = (2 - 2 * (distances - by_chance) / parameters.atypical).clip(0, 1)
         usual = typical[None] @ shares if typical.any() else usual
-    return np.asarray(typical if len(shouts.runs) else np.ones(len(words.ids)))
+    return np.asarray(typical if len(shouts.runs) else np.ones(len(words.table)))
 
 
 def _weights(mentions: Floats, typical: Floats, shouts: float) -> Floats:

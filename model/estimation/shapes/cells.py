@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from timely_tips.model.arrays import Floats, Ints
+from timely_tips.model.arrays import Bools, Floats, Ints
 from timely_tips.model.compiling import loop
 from timely_tips.model.counting.slots import (
     COUNT_MASK,
@@ -27,9 +27,10 @@ from timely_tips.model.counting.slots import (
 )
 from timely_tips.model.counting.tally import Tally
 from timely_tips.model.estimation.shapes.cycles import SPANS, Cycle
+from timely_tips.model.sorted_ids import ABSENT
 
 ALL_FOLDS = FOLDS + FORMAT_1_AUTHOR_FOLDS  # those of format 1 come after today's
-LEFT_OUT = -1
+LEFT_OUT = ABSENT
 
 Column = NDArray[np.uint16]
 Runs = NDArray[Any]
@@ -57,7 +58,8 @@ class Grid(NamedTuple):
     """Gives each cell of a cycle a stratum, by its region and year, and a time."""
 
     cycle: Cycle
-    strata: int
+    regions: Ints  # by stratum
+    is_recent: Bools  # likewise
     periods: int  # a time is a period and a bucket
     stratum_of_region: Ints
     stratum_of_year: Ints  # is added to that of the region
@@ -66,8 +68,8 @@ class Grid(NamedTuple):
     @classmethod
     def pooled(cls, cycle: Cycle) -> "Grid":
         """All places and years together."""
-        by_year = np.zeros(YEARS, np.int64)
-        return cls(cycle, 1, 1, np.zeros(REGIONS, np.int64), by_year, by_year)
+        one, by_region, by_year = (np.zeros(size, np.int64) for size in (1, REGIONS, YEARS))
+        return cls(cycle, one, one > 0, 1, by_region, by_year, by_year)
 
     def by_region(self, regions: Ints, recent_from: int | None = None) -> "Grid":
         """With a stratum for each region, or two if recent years have their own.
@@ -80,7 +82,10 @@ class Grid(NamedTuple):
         of_year = np.zeros(YEARS, np.int64)
         of_year[max(recent_from or 0, 0) :] = eras - 1
         return self._replace(
-            strata=eras * len(regions), stratum_of_region=of_region, stratum_of_year=of_year
+            regions=regions.repeat(eras),
+            is_recent=np.arange(eras * len(regions)) % eras == 1,
+            stratum_of_region=of_region,
+            stratum_of_year=of_year,
         )
 
     def by_year(self, years: Ints) -> "Grid":
@@ -88,6 +93,10 @@ class Grid(NamedTuple):
         periods = np.full(YEARS, LEFT_OUT)
         periods[years] = np.arange(len(years))
         return self._replace(periods=len(years), period_of_year=periods)
+
+    @property
+    def strata(self) -> int:
+        return len(self.regions)
 
     @property
     def times(self) -> int:
@@ -212,31 +221,30 @@ def _unpack(
     """Fill the columns, and return the number of runs."""
     found = cells = 0
     for row in range(len(starts)):
-        last_stratum = LEFT_OUT
-        for cell in data[starts[row] : ends[row]]:
+        last_stratum, total, least, used = LEFT_OUT, 0, 0, 0
+        for position in range(starts[row], ends[row]):
+            cell = data[np.uint64(position)]  # an unsigned position needs no check
             slot, count = cell >> SLOT_SHIFT, cell & COUNT_MASK
             if is_week_slot(slot) != is_yearly or not count:  # compounds may have emptied it
                 continue
-            year = np.uint8(year_in(slot))  # positions are unsigned, which spares a check
-            if period_of_year[year] == LEFT_OUT:
+            year, region = np.uint8(year_in(slot)), np.uint16(region_in(slot, countries))
+            period, bucket, fold = period_of_year[year], bucket_in(slot), fold_in(slot)
+            if period == LEFT_OUT:
                 continue
-            bucket, fold = bucket_in(slot), fold_in(slot)
             if is_format_1_slot(slot):
                 fold = FOLDS + fold % FORMAT_1_AUTHOR_FOLDS
             at, cells = np.uint64(cells), cells + 1
-            times[at] = period_of_year[year] * len(spans) + bucket
-            buckets[at], folds[at], mentions[at] = bucket, fold, count
-            voices[at] = spans[np.uint8(bucket)] * ALL_FOLDS + fold
+            times[at], buckets[at] = period * len(spans) + bucket, bucket
+            folds[at], voices[at] = fold, spans[np.uint8(bucket)] * ALL_FOLDS + fold
+            mentions[at] = count
 
-            region = np.uint16(region_in(slot, countries))
             stratum = stratum_of_region[region] + stratum_of_year[year]
             if stratum != last_stratum:
                 run, found, last_stratum = runs[found], found + 1, stratum
                 run["row"], run["stratum"], run["start"] = row, stratum, at
-                run["mentions"], run["least"], run["folds"] = 0, count, 0
-            run["end"], run["least"] = cells, min(run["least"], count)
-            run["mentions"] += count
-            run["folds"] |= _FOLD_BITS[np.uint8(fold)]
+                total, least, used = 0, count, 0
+            total, least, used = total + count, min(least, count), used | _FOLD_BITS[np.uint8(fold)]
+            run["end"], run["mentions"], run["least"], run["folds"] = cells, total, least, used
     return found
 
 

@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+import numpy as np
+
 from timely_tips.model.arrays import Ints
 from timely_tips.model.estimation.shapes.baseline import Baseline
 from timely_tips.model.estimation.shapes.cells import Cells
@@ -29,17 +31,16 @@ def heard_in(cells: Cells, baseline: Baseline, parameters: Parameters) -> Heard:
     """Each stratum's mentions are expected when its shouts are, so their mix is no pattern."""
     cycle, voices = cells.grid.cycle, Voices(cells, parameters)
     by_stratum = cells.by_stratum(voices.fold_weights)
-    shape = cells.rows, cells.grid.periods, cycle.buckets
-    shouts = (by_stratum @ baseline.shares).reshape(shape)
-    weights = voices.votes_a_mention(pooled(by_stratum @ baseline.bucket_shares, cycle.spans))
-    counts = cells.by_time(weights) * baseline.is_open
+    expected = by_stratum @ baseline.bucket_shares
+    votes = cells.by_time(voices.votes_a_mention(pooled(expected, cycle.spans)))
     if cycle.is_yearly:
-        votes, expected = across_years(counts.reshape(shape), shouts)
-    else:
-        votes, expected = counts, shouts[:, 0]
+        shape = cells.grid.periods, cycle.buckets, cells.rows
+        counts = np.ascontiguousarray((votes * baseline.is_open).T)
+        shouts = baseline.shares.T @ by_stratum.T
+        votes, expected = across_years(counts.reshape(shape), shouts.reshape(shape))
     total = votes.sum(axis=1, keepdims=True)
     expected = expected * (total / (expected.sum(axis=1, keepdims=True) + _TINY))
-    origins = baseline.regions[by_stratum.argmax(axis=1)]
+    origins = baseline.grid.regions[by_stratum.argmax(axis=1)]
     return Heard(Evidence(votes, expected), voices.occupied, origins)
 
 

@@ -5,6 +5,9 @@
 3. An area whose votes differ beyond chance from the curve that it would inherit gets its own.
 """
 
+from collections import defaultdict
+from collections.abc import Iterable
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -18,7 +21,7 @@ from timely_tips.model.estimation.priors.knowledge import Priors
 from timely_tips.model.estimation.published.curves import CurveRows
 from timely_tips.model.estimation.published.scopes import COUNTRY, address_of
 from timely_tips.model.estimation.shapes.areas import Level, levels_of
-from timely_tips.model.estimation.shapes.baseline import Baseline, baselines_of
+from timely_tips.model.estimation.shapes.baseline import Baseline, WordCells, baselines_of, grids_of
 from timely_tips.model.estimation.shapes.cells import LEFT_OUT, Cells, cells_of
 from timely_tips.model.estimation.shapes.evidence import Heard, heard_in, rough_evidence
 from timely_tips.model.estimation.shapes.fitting import Evidence, Shapes, surprise
@@ -46,20 +49,15 @@ class SharedShapes:
         self._language = language
         ranks = (-words.mentions).argsort(kind="stable")
         ranks = ranks[min(_COMMONEST, len(ranks) // 20) :][: parameters.sampled_words]
-        sample = Batches(counts, words.take(np.sort(ranks)))
-        common = words.ids[np.sort(ranks[: parameters.common_words])]
-        baselines = baselines_of(counts.select(np.array([language])), common, sample, parameters)
+        self._common = words.ids[np.sort(ranks[: parameters.common_words])]
+        shouts = counts.select(np.array([language]))
+        self._grids = grids_of(shouts, parameters)
+        sample = Batches(
+            counts, words.take(np.sort(ranks)), partial(WordCells.of, grids=self._grids)
+        )
+        baselines = baselines_of(shouts, self._grids, self._common, sample, parameters)
         self._cycles = [_CycleMethod(baseline, parameters) for baseline in baselines]
-        learning = [cycle for cycle in self._cycles if cycle.can_learn()]
-        spellings: list[str] = []
-        evidence: dict[_CycleMethod, list[Evidence]] = {cycle: [] for cycle in learning}
-        for rows in sample:
-            spellings += rows.spellings()
-            for cycle in learning:
-                evidence[cycle].append(cycle.evidence_in(rows))
-        listed = TermPriors(priors, spellings, language)
-        for cycle, parts in evidence.items():
-            cycle.learn(Evidence._make(map(np.concatenate, zip(*parts, strict=True))), listed)
+        self._learn(sample, priors)
 
     @property
     def baseline(self) -> Floats:
@@ -70,11 +68,25 @@ class SharedShapes:
         return self._cycles[0].faintness.say
 
     def grow(self, added: Tally) -> None:
-        for cycle in self._cycles:
-            cycle.baseline.grow(added.between(self._language, self._language), added)
+        shouts = added.between(self._language, self._language)
+        words = WordCells.of(added.select(self._common), self._grids).among(self._common)
+        for cycle, cells in zip(self._cycles, words, strict=True):
+            cycle.baseline.grow(shouts, cells)
 
     def curves(self, terms: Tally, priors: TermPriors) -> TermCurves:
         return TermCurves._make(cycle.curves(terms, priors) for cycle in self._cycles)
+
+    def _learn(self, sample: Iterable[WordCells], priors: Priors) -> None:
+        spellings: list[str] = []
+        parts: dict[_CycleMethod, list[Evidence]] = defaultdict(list)
+        for words in sample:
+            spellings += words.rows.spellings()
+            for cycle, cells in zip(self._cycles, words.cycles, strict=True):
+                if cycle.can_learn():
+                    parts[cycle].append(cycle.heard_in(cells).evidence)
+        listed = TermPriors(priors, spellings, self._language)
+        for cycle, evidence in parts.items():
+            cycle.learn(Evidence._make(map(np.concatenate, zip(*evidence, strict=True))), listed)
 
 
 class _Groups(NamedTuple):
@@ -138,17 +150,15 @@ class _CycleMethod:
             return bool(self.baseline.volumes.any())
         return bool(self.baseline.is_open.reshape(-1, WEEKS).sum(axis=0).max() > 1)
 
-    def evidence_in(self, rows: Tally) -> Evidence:
-        """For all areas together."""
-        cells = cells_of(rows, self.baseline.grid)
-        return heard_in(cells, self.baseline, self._parameters).evidence
+    def heard_in(self, cells: Cells) -> Heard:
+        return heard_in(cells, self.baseline, self._parameters)
 
     def learn(self, sample: Evidence, priors: TermPriors) -> None:
         """Fit what all terms share to a sample of words."""
         self._shapes.learn(sample)
         if not self._cycle.is_yearly:
             rows = np.flatnonzero(priors.listed(np.arange(len(sample.votes))))
-            region = self.baseline.regions.item(self.baseline.volumes.argmax())
+            region = self.baseline.grid.regions.item(self.baseline.volumes.argmax())
             curves = priors.curves(rows, region, self._cycle.is_yearly)
             self.faintness = Faintness.of(curves, sample.take(rows), self._parameters)
 
@@ -161,7 +171,7 @@ class _CycleMethod:
             groups = self._candidates(level, cells, by_stratum, fitted)
             if not len(groups.terms):
                 continue
-            heard = heard_in(groups.cells_in(cells, level), self.baseline, self._parameters)
+            heard = self.heard_in(groups.cells_in(cells, level))
             if level.parent is not None:
                 differs = self._differs(heard.evidence, fitted.curves_of(groups, level))
                 groups, heard = groups.where(differs), heard.take(np.flatnonzero(differs))

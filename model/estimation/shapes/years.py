@@ -1,11 +1,13 @@
-"""Tell a phrase's season from its history: its growth, its one-off spikes and its odd years."""
+"""Tell a phrase's season from its history: its growth, its one-off spikes and its odd years.
+
+Tables here go by year, week or month, and row. Rows come last since numpy is slow on a short axis.
+"""
 
 import numpy as np
 
-from timely_tips.model.arrays import Floats, Ints
+from timely_tips.model.arrays import Floats
 from timely_tips.model.clock.buckets import WEEKS
 from timely_tips.model.clock.year import MONTHS
-from timely_tips.model.estimation.shapes.cycles import pooled, weeks_of_year
 from timely_tips.model.estimation.shapes.fitting import Evidence
 
 # Chosen. A spike is over twice what other years show within two weeks of it (as Easter moves),
@@ -17,77 +19,74 @@ _TINY = 1e-9
 
 
 def across_years(votes: Floats, shouts: Floats) -> Evidence:
-    """Pool tables by row, year and week, believing them only as far as the years agree."""
-    if not len(votes):
-        return Evidence(votes.sum(axis=1), votes.sum(axis=1))
+    """Pool the years, believing them only as far as they agree."""
     votes, expected = without_spikes(votes, shouts)
     weights = _no_year_alone(expected)
-    seen, usual = _by_month(votes * weights), _by_month(expected * weights)
-    agreement, signal = _agreement(seen, usual)
+    weighted_votes, weighted_expected = votes * weights, expected * weights
+    agreement, signal = _agreement(_by_month(weighted_votes), _by_month(weighted_expected))
 
     # One long burst drags the trend up in two years, which then agree that their other months
     # are quiet. So a season must also show against a flat rate in each year, wherever years start.
     all_votes, all_shouts = _by_month(votes), _by_month(shouts)
     for first_month in (0, MONTHS // 2):
-        years = (np.arange(seen.shape[1]) + first_month) // MONTHS
-        flat = (
-            all_shouts * (pooled(all_votes, years) / (pooled(all_shouts, years) + _TINY))[:, years]
-        )
-        scale = _no_year_alone(flat.reshape(len(flat), -1, MONTHS)).reshape(flat.shape)
+        years = (np.arange(len(votes) * MONTHS) + first_month) // MONTHS
+        members = (years[:, None] == np.arange(len(votes) + 1)).astype(np.float32)
+        rates = _summed(all_votes, members) / (_summed(all_shouts, members) + _TINY)
+        flat = all_shouts * rates[years].reshape(all_shouts.shape)
+        scale = _no_year_alone(flat)
         flat_agreement, flat_signal = _agreement(all_votes * scale, flat * scale)
         shown = np.maximum(_FLAT_SLACK * flat_agreement * flat_signal, MONTHS)
         agreement = np.minimum(agreement, shown / (signal + _TINY))
-    pooled_votes, pooled_expected = (
-        np.einsum("ryw,ryw->rw", t, weights) for t in (votes, expected)
+    return Evidence._make(
+        (table.sum(axis=0) * agreement).T.copy() for table in (weighted_votes, weighted_expected)
     )
-    return Evidence(pooled_votes * agreement[:, None], pooled_expected * agreement[:, None])
 
 
 def _no_year_alone(expected: Floats) -> Floats:
     """Weights that cut a time's busiest year down to about the next, and a lone year to 0."""
-    most, next_most = np.zeros((2, len(expected), expected.shape[2]), np.float32)
-    for year in expected.swapaxes(0, 1):
+    most, next_most = np.zeros((2, *expected.shape[1:]), np.float32)
+    for year in expected:
         np.maximum(next_most, np.minimum(most, year), out=next_most)
         np.maximum(most, year, out=most)
-    return np.minimum(_BUSIEST * next_most[:, None] / (expected + _TINY), 1)
+    return np.asarray((_BUSIEST * next_most / (expected + _TINY)).clip(0, 1))
 
 
 def _agreement(seen: Floats, usual: Floats) -> tuple[Floats, Floats]:
-    """From tables by row and month of each year: what a vote is worth, and the chi-squared."""
-    seen, usual = (table.reshape(len(table), -1, MONTHS) for table in (seen, usual))
-    all_seen, all_usual = seen.sum(axis=1), usual.sum(axis=1)
-    parts = usual / (all_usual[:, None] + _TINY)
-    agreed = parts * all_seen[:, None]
-    scatter = ((seen - agreed) ** 2 / (usual + 1)).sum(axis=(1, 2))
-    by_chance = (agreed * (1 - parts) / (usual + 1)).sum(axis=(1, 2))
-    all_usual *= (all_seen.sum(axis=1) / (all_usual.sum(axis=1) + _TINY))[:, None]
-    signal = ((all_seen - all_usual) ** 2 / (all_usual + 1)).sum(axis=1)
+    """From tables by month: what a row's vote is worth, and its chi-squared."""
+    all_seen, all_usual = seen.sum(axis=0), usual.sum(axis=0)
+    parts, weights = usual / (all_usual + _TINY), 1 / (usual + 1)
+    agreed = parts * all_seen
+    scatter = ((seen - agreed) ** 2 * weights).sum(axis=(0, 1))
+    by_chance = (agreed * (1 - parts) * weights).sum(axis=(0, 1))
+    all_usual *= all_seen.sum(axis=0) / (all_usual.sum(axis=0) + _TINY)
+    signal = ((all_seen - all_usual) ** 2 / (all_usual + 1)).sum(axis=0)
     return np.minimum((by_chance + 1) / (scatter + 1), 1), signal
 
 
 def without_spikes(counts: Floats, shouts: Floats) -> tuple[Floats, Floats]:
     """The counts with each spike lowered to the other years' level, and the trend's counts.
 
-    >>> shouts, counts = np.full((1, 3, 48), 1000.0), np.full((1, 3, 48), 10.0)
-    >>> counts[0, :, 24], counts[0, 1, 41] = 200, 900  # fireworks every year, and a film once
-    >>> (without_spikes(counts, shouts)[0][0, 1, [24, 41]] > 100).tolist()
+    >>> shouts, counts = np.full((3, 48, 1), 1000.0), np.full((3, 48, 1), 10.0)
+    >>> counts[:, 24], counts[1, 41] = 200, 900  # fireworks every year, and a film once
+    >>> (without_spikes(counts, shouts)[0][1, [24, 41], 0] > 100).tolist()
     [True, False]
     """
-    rows, trend = np.arange(len(counts)), _Trend(shouts)
-    smooth, expected = counts.copy(), trend.of(counts, rows)
-    all_years, repeated = counts.sum(axis=1), np.flatnonzero(counts > 1)
+    smooth, trend, all_years = counts.copy(), _Trend(shouts), counts.sum(axis=0)
+    repeated = np.flatnonzero(counts > 1)
+    repeats, year_size = counts.take(repeated), all_years.size
+    drifts = np.arange(-_DRIFT, _DRIFT + 1)[:, None] * counts.shape[2]
     for _ in range(_ROUNDS):
-        high = repeated[counts.flat[repeated] > _spike_from(expected.flat[repeated])]
-        row, year, week = np.unravel_index(high, counts.shape)
-        near = row[:, None], (week[:, None] + np.arange(-_DRIFT, _DRIFT + 1)) % WEEKS
-        this_year = near[0], year[:, None], near[1]
-        others = all_years[near] - counts[this_year] + 0.5
-        others /= expected.sum(axis=1)[near] - expected[this_year] + 0.5
-        raw, usual = counts.flat[high], expected.flat[high] * others.max(axis=1).clip(1)
-        smooth.flat[high] = np.where(raw > _spike_from(usual), usual, raw)
-        rows = np.unique(row)
-        expected[rows] = trend.of(smooth[rows], rows)
-    return smooth, expected
+        expected = trend.of(smooth)
+        is_high = repeats > _spike_from(expected.take(repeated))
+        # Positions in the flattened tables: of each high count, and of the weeks around it.
+        high, raw = repeated[is_high], repeats[is_high]
+        near = (high + drifts) % year_size
+        this_year = high - high % year_size + near
+        others = all_years.take(near) - counts.take(this_year) + 0.5
+        others /= expected.sum(axis=0).take(near) - expected.take(this_year) + 0.5
+        usual = expected.take(high) * others.max(axis=0).clip(1)
+        smooth.put(high, np.where(raw > _spike_from(usual), usual, raw))
+    return smooth, trend.of(smooth)
 
 
 def _spike_from(expected: Floats) -> Floats:
@@ -99,20 +98,29 @@ class _Trend:
 
     def __init__(self, shouts: Floats) -> None:
         self._shouts, monthly = shouts, _by_month(shouts)
-        months, active = np.arange(monthly.shape[1]), np.flatnonzero(monthly.any(axis=0))
+        months, active = np.arange(len(shouts) * MONTHS), np.flatnonzero(monthly.any(axis=2))
         first, last = (active[0], active[-1]) if len(active) else (0, 0)
         # Near either end the window stops moving, so that it still holds a whole year.
         middles = np.maximum(np.minimum(months, last - (MONTHS - 1) / 2), first + (MONTHS - 1) / 2)
-        self._window = ((MONTHS + 1) / 2 - abs(months[:, None] - middles)).clip(0, 1)
-        self._window = self._window.astype(np.float32)
-        self._chances = monthly @ self._window + _TINY
+        windows = ((MONTHS + 1) / 2 - abs(months[:, None] - middles)).clip(0, 1)
+        self._windows = windows.astype(np.float32)
+        self._chances = _summed(monthly, self._windows) + _TINY
 
-    def of(self, counts: Floats, rows: Ints) -> Floats:
-        rates = _by_month(counts) @ self._window / self._chances[rows]
-        rates = rates.repeat(WEEKS // MONTHS, axis=1).reshape(counts.shape)
-        return np.asarray(self._shouts[rows] * rates)
+    def of(self, counts: Floats) -> Floats:
+        rates = _summed(_by_month(counts), self._windows) / self._chances
+        by_month = rates.reshape(len(counts), MONTHS, 1, counts.shape[2])
+        return np.asarray(_in_months(self._shouts) * by_month).reshape(counts.shape)
+
+
+def _summed(by_month: Floats, windows: Floats) -> Floats:
+    """By window and row. `windows` has the weight of each month of each year in each."""
+    return np.asarray(windows.T @ by_month.reshape(len(windows), by_month.shape[2]))
 
 
 def _by_month(table: Floats) -> Floats:
-    rows, years, _ = table.shape
-    return pooled(table, weeks_of_year().spans).reshape(rows, years * MONTHS)
+    return np.asarray(_in_months(table).sum(axis=2))
+
+
+def _in_months(table: Floats) -> Floats:
+    years, _, rows = table.shape
+    return table.reshape(years, MONTHS, WEEKS // MONTHS, rows)
