@@ -90,9 +90,11 @@ def round_trips(stage: Stage) -> None:
         freshness_under_load(cluster, worker, LOAD)
 
 
-def freshness_under_load(cluster: Cluster, worker: Worker, shouts_a_second: int) -> None:
+def freshness_under_load(
+    cluster: Cluster, worker: Worker, shouts_a_second: int, seconds: int = 30
+) -> None:
     with Caller(cluster) as caller, _beside(partial(_shout, shouts_a_second), cluster):
-        _freshness(caller, cluster, f"at {shouts_a_second:,} a second", worker)
+        _freshness(caller, cluster, f"at {shouts_a_second:,} a second", worker, seconds)
 
 
 def freshness(stage: Stage) -> None:
@@ -130,13 +132,15 @@ def _serving(stage: Stage) -> Iterator[tuple[Cluster, Worker]]:
         yield cluster, worker.ready()
 
 
-def _freshness(caller: Caller, cluster: Cluster, case: str, worker: Worker) -> None:
+def _freshness(
+    caller: Caller, cluster: Cluster, case: str, worker: Worker, seconds: int = 30
+) -> None:
     """Plant a new word every half second, and see when each first has a score."""
     waiting: dict[str, float] = {}
     delays: list[float] = []
     with open_producer(cluster.connection) as producer:
-        for step in range(1000):
-            if step % 5 == 0 and step < 300:
+        for step in range(10 * seconds + 700):
+            if step % 5 == 0 and step < 10 * seconds:
                 # No digits, since a run of them is a telephone number and never a word.
                 word = "fresh" + "".join(random.choices(string.ascii_lowercase, k=16))
                 for user in range(60):
@@ -144,7 +148,7 @@ def _freshness(caller: Caller, cluster: Cluster, case: str, worker: Worker) -> N
                     shout = {"text": word, "created_at": at, "lang": "en", "user_id": user}
                     producer.send(cluster.topics.shouts, json.dumps(shout).encode())
                 waiting[word] = time.perf_counter()
-            if not waiting and step >= 300:
+            if not waiting and step >= 10 * seconds:
                 break
             tips = [{"id": word, "text": word, "lang": "en"} for word in waiting]
             reply = json.loads(caller.ask({"at": "2026-03-06T03:30", "tips": tips}))
@@ -154,9 +158,8 @@ def _freshness(caller: Caller, cluster: Cluster, case: str, worker: Worker) -> N
             time.sleep(0.1)
     assert not waiting and worker.metric("role_restarts_total") == 0
     p50, p99 = np.percentile(delays, [50, 99])
-    report(
-        f"Shout to changed score, {case}", f"p50 {p50:.1f} s, p99 {p99:.1f} s", "10 s", p99 <= 10
-    )
+    result = f"p50 {p50:.1f} s, p99 {p99:.1f} s, longest {max(delays):.1f} s"
+    report(f"Shout to changed score, {case}", result, "10 s", p99 <= 10)
 
 
 @contextmanager

@@ -69,24 +69,26 @@ def long_history(stage: Stage) -> None:
         with closing(PeakMemory(worker)) as memory:
             history = History(stage, worker.ready())
             history.add(50_000)
-            early_rate, early_refresh = history.rate_of_a_million(), history.refresh_seconds()
-            for total in (millions // 5, millions - 1):
+            start = clock_of(worker)
+            history.report_rate_of_a_million()
+            early_refresh = history.refresh_seconds()
+            for total in (millions // 5, millions):
                 history.add(total * MILLION - history.sent)
                 history.report_disk()
-            late_rate, late_refresh = history.rate_of_a_million(), history.refresh_seconds()
-        rates = f"{early_rate:,.0f} and {late_rate:,.0f} shouts a CPU-second"
-        report("Whole worker, the first million and the last", rates)
+            history.report_freshness()
+            history.report_rate_of_a_million()
+            late_refresh = history.refresh_seconds()
+            rate = history.sent / since(start, clock_of(worker)).cpu
+        report("Whole worker, over the whole history", f"{rate:,.0f} shouts a CPU-second")
         times = f"{early_refresh * 1000:.0f} ms and {late_refresh * 1000:.0f} ms"
-        report(
-            "A refresh after 1,000 shouts, likewise", times, "2x", late_refresh <= 2 * early_refresh
-        )
-        peak = memory.peak / 1e9
-        report("Peak memory, all processes", f"{peak:.2f} GB", "1.5 GB", peak <= 1.5)
+        is_flat = late_refresh <= 2 * early_refresh
+        report("A refresh after 1,000 shouts, at 1 million and at the end", times, "2x", is_flat)
+        peak, parts = sum(memory.peak) / 1e9, ", ".join(f"{m / 1e9:.2f}" for m in memory.peak)
+        report("Peak memory, all processes", f"{peak:.2f} GB ({parts})", "1.5 GB", peak <= 1.5)
         written = worker.metric("changelog_bytes_total") / history.sent
         report("Changelog written, merges included", f"{written:.0f} bytes a shout")
         assert worker.metric("role_restarts_total") == 0
         _restarts(worker, history.sent)
-        freshness_under_load(worker.cluster, worker, 12_000)
 
 
 class History:
@@ -99,13 +101,25 @@ class History:
 
     def add(self, shouts: int) -> None:
         self._stage.send(self._topic, islice(self._shouts, shouts))
-        self._settle(shouts)
+        self._await_counts(shouts)
 
-    def rate_of_a_million(self) -> float:
+    def report_rate_of_a_million(self) -> None:
+        """From one moment when the worker has nothing left to do until the next."""
+        self._await_estimates()
         with self._stage.backlog(self._topic, islice(self._shouts, MILLION)):
             start = clock_of(self._worker)
-        self._settle(MILLION)
-        return MILLION / since(start, clock_of(self._worker)).cpu
+        self._await_counts(MILLION)
+        self._await_estimates()
+        rate = f"{MILLION / since(start, clock_of(self._worker)).cpu:,.0f} shouts a CPU-second"
+        report(f"Whole worker, the million up to {self._millions()}", rate)
+
+    def report_freshness(self) -> None:
+        """Straight after a load, which is the hardest time: the model is still being refitted."""
+        waiting = self._worker.metric("phrases_waiting")
+        report(f"Phrases waiting at {self._millions()}", f"{waiting:,.0f}")
+        freshness_under_load(self._worker.cluster, self._worker, 12_000, seconds=180)
+        _await_merges(self._worker)
+        self._await_counts(int(self._worker.metric("shouts_total")) - self.sent)
 
     def refresh_seconds(self) -> float:
         def spent() -> float:
@@ -123,12 +137,19 @@ class History:
             _size(self._worker.folder / role) / self.sent for role in ("count", "refresh")
         )
         result = f"{counts:.0f} bytes a shout of counts, and {totals:.0f} of totals"
-        report(f"Disk at {self.sent / MILLION:.0f} million", result, "100", counts + totals <= 100)
+        report(f"Disk at {self._millions()}", result, "100", counts + totals <= 100)
 
-    def _settle(self, shouts: int) -> None:
+    def _millions(self) -> str:
+        return f"{self.sent / MILLION:.0f} million"
+
+    def _await_counts(self, shouts: int) -> None:
         self.sent += shouts
         await_all(self._worker, self.sent)
         _await_merges(self._worker)
+
+    def _await_estimates(self) -> None:
+        while self._worker.metric("phrases_waiting"):
+            time.sleep(3)
 
 
 def _restarts(worker: Worker, sent: int) -> None:
@@ -174,7 +195,8 @@ class PeakMemory:
     """Proportional set size, so that libraries which the processes share count once."""
 
     def __init__(self, worker: Worker) -> None:
-        self.peak, self._worker, self._done = 0, worker, Event()
+        self.peak: list[int] = []  # of each process, when their sum was highest
+        self._worker, self._done = worker, Event()
         Thread(target=self._watch).start()
 
     def close(self) -> None:
@@ -183,9 +205,19 @@ class PeakMemory:
     def _watch(self) -> None:
         while not self._done.wait(0.25):
             with suppress(psutil.Error):
-                held = sum(p.memory_full_info().pss for p in processes_of(self._worker))
-                self.peak = max(self.peak, held)
+                held = [p.memory_full_info().pss for p in processes_of(self._worker)]
+                self.peak = max(self.peak, held, key=sum)
 
 
 def _size(folder: Path) -> int:
-    return sum(file.stat().st_size for file in folder.rglob("*"))
+    """Once it has stopped changing: the totals are merged in quiet moments."""
+    size = None
+    while size != (size := sum(_sizes_in(folder))):
+        time.sleep(3)
+    return size
+
+
+def _sizes_in(folder: Path) -> Iterator[int]:
+    for file in folder.rglob("*"):
+        with suppress(FileNotFoundError):
+            yield file.stat().st_size
