@@ -73,7 +73,7 @@ def long_history(stage: Stage) -> None:
             history.report_rate_of_a_million()
             early_refresh = history.refresh_seconds()
             for total in (millions // 5, millions):
-                history.add(total * MILLION - history.sent)
+                history.add(max(total * MILLION - history.sent, 0))
                 history.report_disk()
             history.report_freshness()
             history.report_rate_of_a_million()

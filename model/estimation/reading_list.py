@@ -62,19 +62,21 @@ class ReadingList:
     def take(self, is_hurried: bool) -> tuple[Mentioned, Ints]:
         """The phrases to read now, with about their mentions, and which of them were stale.
 
-        Even a hurried delta reads the smaller phrases whose counts fell: they may have to go.
+        A hurried delta reads only phrases whose counts fell, since it cannot publish them unread.
         """
-        had = values_at(*self._limit.held, self._due)
-        sizes = np.where(had > 0, had, self._limit.bar(self._due)) + self._unread_of(self._due)
-        is_urgent = among(self._reduced, self._due) & (had < _MANY_MENTIONS[0])
-        order = np.argsort(-np.where(is_urgent, np.inf, self._overdue(self._due)), kind="stable")
-        budget = 0 if is_hurried else _MENTIONS_A_DELTA
-        reserved = _STALE_SHARE * budget if self.has_stale else 0
-        rows = order[: max(self._fitting(sizes[order], budget - reserved), is_urgent.sum())]
-        left = max(budget - self._costs(sizes[rows]).sum(), reserved)
-        cut = self._fitting(self._stale.mentions, left)
+        ids = self._reduced if is_hurried else self._due
+        had = values_at(*self._limit.held, ids)
+        sizes = np.where(had > 0, had, self._limit.bar(ids)) + self._unread_of(ids)
+        # A small phrase whose count fell may have to leave the model.
+        is_urgent = among(self._reduced, ids) & (had < _MANY_MENTIONS[0])
+        order = np.argsort(-np.where(is_urgent, np.inf, self._overdue(ids)), kind="stable")
+        reserved = _STALE_SHARE * _MENTIONS_A_DELTA if self.has_stale else 0
+        fitting = self._fitting(sizes[order], _MENTIONS_A_DELTA - reserved)
+        rows = order[: max(fitting, is_urgent.sum())]
+        left = max(_MENTIONS_A_DELTA - self._costs(sizes[rows]).sum(), reserved)
+        cut = 0 if is_hurried else self._fitting(self._stale.mentions, left)
         stale, self._stale = self._stale.take(slice(cut)), self._stale.take(slice(cut, None))
-        due = Mentioned(self._due[rows], sizes[rows])
+        due = Mentioned(ids[rows], sizes[rows])
         return Mentioned.total([due, stale]), np.sort(stale.ids)
 
     def strike_off(self, read: Ints) -> None:

@@ -30,6 +30,14 @@ def shorten_sessions():
     role.SESSION_SECONDS = float(os.environ["SESSION_SECONDS"])
 
 
+def shorten_history():
+    """So that the second worker refits and hurries, where the first takes snapshots."""
+    from timely_tips.state.models import schedule
+
+    if os.environ["FOLDER"].endswith("two"):
+        schedule._LONG_HISTORY = 1000
+
+
 def lay_traps():
     from timely_tips.agents.count import Count
     from timely_tips.agents.model_topic.publisher import ModelPublisher
@@ -110,6 +118,7 @@ def resume_at_the_group_offset(count):
 
 if __name__ == "__mp_main__":  # a role's process
     shorten_sessions()
+    shorten_history()
     lay_traps()
 elif __name__ == "__main__":
     from timely_tips.agents.runtime import supervisor
@@ -117,4 +126,5 @@ elif __name__ == "__main__":
 
     supervisor._LONGEST_PAUSE_SECONDS = 0.5
     os.environ.update(TRAPS=sys.argv.pop(1), SESSION_SECONDS=sys.argv.pop(1))
+    os.environ["FOLDER"] = sys.argv[sys.argv.index("--data") + 1]
     main()
