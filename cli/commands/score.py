@@ -25,7 +25,7 @@ from timely_tips.files.tips import read_tips
 from timely_tips.model.compiling import from_source
 from timely_tips.model.lookup.version import ModelVersion
 from timely_tips.model.ranking.reply import Phrase, Reply, ScoredTip
-from timely_tips.model.ranking.replying import TooManyTipsError
+from timely_tips.model.ranking.replying import TYPICAL_CHARACTERS, TooManyTipsError
 from timely_tips.model.ranking.settings import ScoringSettings
 from timely_tips.model.ranking.venues import completed, venues_in
 from timely_tips.model.ranking.visit import visit_at
@@ -130,7 +130,8 @@ def _answer_all(
             answer = _from_source_if_few(
                 partial(answerer.answer, request, version, time.time()), few
             )
-            reply, few = answer.reply, few - sum(answer.verdicts.values())
+            reply = answer.reply
+            few -= max(sum(answer.verdicts.values()), len(request) // TYPICAL_CHARACTERS)
         sys.stdout.buffer.write(reply + b"\n")
         sys.stdout.buffer.flush()  # a program on the other end of a pipe may be waiting
 

@@ -28,8 +28,9 @@ def region_of(country: str | None, zone: str | None, lat: float | None, lon: flo
 
     Where they disagree, the country beats the coordinates, which beat the zone.
 
-    >>> region_name(region_of("us", "US/Eastern", None, None))
-    'America/New_York (north warm)'
+    >>> region = region_of("us", "US/Eastern", None, None)
+    >>> place_in_region(region).name, climate_of(region).name
+    ('America/New_York', 'NORTH_WARM')
     """
     if lat is None or lon is None or not (zone_there := zone_at(lat, lon)):
         return _region(country, zone, None, 0)
@@ -55,12 +56,6 @@ def place_in_region(region: int) -> Place:
     """A place that only a later release knows counts as unknown."""
     number = region >> CLIMATE_BITS
     return places()[number if number < len(places()) else 0]
-
-
-def region_name(region: int) -> str:
-    climate = climate_of(region)
-    suffix = f" ({climate.name.lower().replace('_', ' ')})" if climate else ""
-    return place_in_region(region).name + suffix
 
 
 def country_code(text: str) -> str | None:

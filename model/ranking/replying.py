@@ -19,6 +19,7 @@ from timely_tips.model.ranking.visit import occasion_at
 from timely_tips.model.ranking.weighing import VenueToRank
 
 MAX_LISTED_TIPS = 50_000  # chosen: an explained reply of this size takes about 100 MB to build
+TYPICAL_CHARACTERS = 150  # chosen: few tips are longer, and those count as several in `max_tips`
 _BATCH_TIPS = 2_000  # chosen: reading is no faster in larger batches, which hold more memory
 _SHORTLISTED = f"the venue has over {MAX_TIPS:,} tips, so only the best {MAX_TIPS:,} are listed"
 
@@ -102,7 +103,7 @@ class Replier:
                 yield _Job(VenueReply(asked.venue.id, error=Error.of(error)), None)
                 continue
             warnings = occasion.warnings
-            fetched += len(tips)
+            fetched += max(len(tips), sum([len(tip.text) for tip in tips]) // TYPICAL_CHARACTERS)
             if max_tips is not None and (fetched > max_tips or len(tips) > MAX_TIPS):
                 raise TooManyTipsError
             if len(tips) > MAX_TIPS:

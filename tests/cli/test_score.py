@@ -133,8 +133,9 @@ def test_a_table_of_tips(tmp_path):
         (["score", "--requests", "-"], LINES, False),
         (["score", "--requests", "-"], LINES * 30, True),
         (["score", *[STEAK] * 101], "", True),
+        (["score", *[STEAK * 200] * 4], "", True),
     ],
-    ids=["tips", "a phrase", "requests", "many requests", "many tips"],
+    ids=["tips", "a phrase", "requests", "many requests", "many tips", "long tips"],
 )
 def test_numba_is_loaded_only_for_many_tips(arguments, requests, is_loaded):
     command = [sys.executable, "-X", "importtime", "-m", "timely_tips.cli", *arguments]

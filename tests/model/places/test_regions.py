@@ -9,8 +9,8 @@ from timely_tips.model.places.climate import Climate
 from timely_tips.model.places.regions import (
     climate_of,
     country_of,
+    place_in_region,
     places,
-    region_name,
     region_of,
     zone_at,
 )
@@ -38,7 +38,10 @@ from timely_tips.model.places.regions import (
     ],
 )
 def test_any_mix_of_clues_names_a_region(clues, name):
-    assert region_name(region_of(*clues)) == name
+    region = region_of(*clues)
+    climate = climate_of(region)
+    suffix = f" ({climate.name.lower().replace('_', ' ')})" if climate else ""
+    assert place_in_region(region).name + suffix == name
 
 
 def test_the_unknown_region_is_zero_and_has_no_country():
