@@ -10,7 +10,7 @@ from http.client import HTTPConnection
 from itertools import islice
 
 from scoring import requests_of
-from serving import Caller, _serving
+from serving import Caller, serving_worker
 from stage import Stage, report, time_command
 from timely_tips import Scorer
 from timely_tips.model.estimation.priors.groups import lexicon_languages, shipped_listings
@@ -26,14 +26,17 @@ def each_interface(stage: Stage) -> None:
     with Scorer(stage.learned()) as scorer:
         _measure("`Scorer`", lambda request: scorer.answer(json.dumps(request).encode()))
     _commands(stage)
-    with _serving(stage) as (_, worker), closing(HTTPConnection("127.0.0.1", worker.port)) as http:
+    with (
+        serving_worker(stage) as (_, worker),
+        closing(HTTPConnection("127.0.0.1", worker.port)) as http,
+    ):
 
         def post(request: dict) -> bytes:
             http.request("POST", "/score", json.dumps(request))
             return http.getresponse().read()
 
         _measure("POST /score", post)
-    with _serving(stage) as (cluster, _), Caller(cluster) as caller:
+    with serving_worker(stage) as (cluster, _), Caller(cluster) as caller:
         _measure("Kafka", caller.ask)
 
 

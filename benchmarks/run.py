@@ -6,6 +6,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import click
+import interfaces
 
 import counting
 import first_run
@@ -30,6 +31,7 @@ BENCH = {
     "freshness": serving.freshness,
     "rolling-restart": serving.rolling_restart,
     "scoring": scoring.scoring,
+    "interfaces": interfaces.each_interface,
     "stored-tips": stored_tips.stored_tips,
     "refreshing": scoring.refreshing,
     "commands": scoring.commands,

@@ -59,7 +59,7 @@ def round_trips(stage: Stage) -> None:
             [*echo, echoed.topics.requests, echoed.topics.replies], stage.folder / "echo.log"
         )
         stack.callback(child.kill)
-        cluster, worker = stack.enter_context(_serving(stage))
+        cluster, worker = stack.enter_context(serving_worker(stage))
         bare, caller = map(stack.enter_context, (Caller(echoed), Caller(cluster)))
         for each in (bare, caller):  # the broker's compiler needs this too
             _timed(each.ask, requests_of(1), 3000)
@@ -98,13 +98,13 @@ def freshness_under_load(
 
 
 def freshness(stage: Stage) -> None:
-    with _serving(stage) as (cluster, worker), Caller(cluster) as caller:
+    with serving_worker(stage) as (cluster, worker), Caller(cluster) as caller:
         _freshness(caller, cluster, "on a quiet stream", worker)
 
 
 def rolling_restart(stage: Stage) -> None:
     with (
-        _serving(stage) as (cluster, first),
+        serving_worker(stage) as (cluster, first),
         stage.worker(cluster) as second,
         Caller(cluster) as caller,
     ):
@@ -123,7 +123,7 @@ def rolling_restart(stage: Stage) -> None:
 
 
 @contextmanager
-def _serving(stage: Stage) -> Iterator[tuple[Cluster, Worker]]:
+def serving_worker(stage: Stage) -> Iterator[tuple[Cluster, Worker]]:
     cluster, backup = stage.cluster(), stage.folder / "backup.zip"
     time_command("backup", backup, "--data", stage.learned())
     time_command("restore", backup, *flags_of(cluster))
