@@ -1,6 +1,5 @@
 """Count rows into a folder. A file's new rows are one source, and those taken back another."""
 
-from collections import deque
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 
@@ -25,9 +24,8 @@ from timely_tips.state.formats import Record
 from timely_tips.state.segments.builder import SegmentBuilder
 from timely_tips.state.segments.records import retraction_source
 from timely_tips.state.segments.store import SegmentStore
-from timely_tips.streams.decoders.checked import Checked
 
-_MOST_CHARACTERS_HELD = 32 << 20
+_MOST_BYTES_HELD = 32 << 20
 
 _Range = tuple[int, int, Shouts, Summary]  # what `SegmentBuilder.seal` takes
 
@@ -37,36 +35,29 @@ class _Waiting:
 
     def __init__(self, builder: SegmentBuilder, marks: Marks) -> None:
         self.builder = builder
-        self.start = self.end = self.characters = 0
+        self.start = self.end = 0
         self.left_out = Summary()
-        self._rows: deque[Checked] = deque()
+        self._parts: list[Shouts] = []
         self._marks = marks[:0]
 
-    def add(self, rows: Checked, marks: Marks) -> None:
-        self._rows.append(rows)
+    def add(self, shouts: Shouts, marks: Marks) -> None:
+        self._parts.append(shouts)
         self._marks = np.concatenate([self._marks, marks])
         self.end += len(marks)
-        self.characters += sum(map(len, rows.columns.texts))
+
+    def text_bytes(self) -> int:
+        return sum(len(part.texts.utf8) for part in self._parts)
 
     def take(self, end: int) -> tuple[list[_Range], Marks]:
-        ranges = [self._range(start, stop) for start, stop in aligned_ranges(self.start, end)]
+        held, ranges = Shouts.joined(self._parts), []
+        for first, after in aligned_ranges(self.start, end):
+            shouts = held.part(slice(first - self.start, after - self.start))
+            ranges.append((first, after, shouts, shouts.summary() + self.left_out))
+            self.left_out = Summary()
+        self._parts = [held.part(slice(end - self.start, None))]
         marks, self._marks = np.split(self._marks, [end - self.start])
-        self.characters = self.characters * (self.end - end) // (self.end - self.start)
         self.start = end
         return ranges, marks
-
-    def _range(self, start: int, end: int) -> _Range:
-        parts, missing = [], end - start
-        while missing:
-            rows = self._rows.popleft()
-            if len(rows.positions) > missing:
-                self._rows.appendleft(rows.select(range(missing, len(rows.positions))))
-                rows = rows.select(range(missing))
-            parts.append(rows)
-            missing -= len(rows.positions)
-        decoded = Checked.joined(parts).decoded()
-        summary, self.left_out = decoded.summary + self.left_out, Summary()
-        return start, end, decoded.shouts, summary
 
 
 class FolderDestination:
@@ -107,13 +98,14 @@ class FolderDestination:
             self._write(self._store.apply, _records("added", choice.adopted))
         if len(choice.rows):
             waiting = self._waiting.get(choice.kind) or self._start(choice)
-            rows = Checked(decoded.result.columns, {}, decoded.result.size)
-            is_whole = len(choice.rows) == len(rows.positions)
-            waiting.add(rows if is_whole else rows.select(choice.rows), choice.marks)
+            rows = decoded.result
+            if len(choice.rows) < len(rows.positions):
+                rows = rows.select(choice.rows)
+            waiting.add(rows.shouts(), choice.marks)
             if not choice.passed_over:  # so this batch has not been here before
                 skipped = decoded.result.summary.skipped
                 waiting.left_out += Summary(skipped=skipped, rejected=decoded.rejected)
-            is_full = waiting.characters > _MOST_CHARACTERS_HELD
+            is_full = waiting.text_bytes() > _MOST_BYTES_HELD
             self._seal(choice.kind, waiting.end if is_full else waiting.end - waiting.end % BLOCK)
         return choice
 

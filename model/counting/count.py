@@ -19,8 +19,8 @@ def count(shouts: Shouts, sketch: AdmissionSketch | None) -> Tally:
     """Baselines and words are exact. So are longer phrases, if there is no `sketch` to pass."""
     if len(shouts.texts) > 1 and len(shouts.texts.utf8) > _MOST_BYTES:
         half = len(shouts.texts) // 2
-        first = count(Shouts._make(column[:half] for column in shouts), sketch)
-        return first + count(Shouts._make(column[half:] for column in shouts), sketch)
+        first = count(shouts.part(slice(half)), sketch)
+        return first + count(shouts.part(slice(half, None)), sketch)
 
     ids, spans, text = mentions_in(shouts.texts, shouts.languages)
     if sketch:

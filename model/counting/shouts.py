@@ -10,6 +10,8 @@ from xxhash import xxh3_64_intdigest
 from timely_tips.model.arrays import Bools, Ints, small_numbers
 from timely_tips.model.clock.buckets import calendar_of
 from timely_tips.model.counting.slots import FOLDS, NO_SLOT, hour_slots, week_slots
+from timely_tips.model.counting.summary import Summary
+from timely_tips.model.text.language_codes import LANGUAGES
 from timely_tips.model.text.utf8 import Texts
 
 _NUMBER = re.compile(r"\d[\d.,:]*")
@@ -45,6 +47,22 @@ class Shouts(NamedTuple):
                 hours_known, hour_slots(years, regions, weekdays * 24 + hours, folds), NO_SLOT
             ),
             week_slots(years, regions, weeks, folds),
+        )
+
+    @classmethod
+    def joined(cls, parts: Sequence["Shouts"]) -> "Shouts":
+        texts, *columns = zip(*parts, strict=True)
+        return cls(Texts.joined(texts), *map(np.concatenate, columns))
+
+    def part(self, some: slice) -> "Shouts":
+        return Shouts._make(column[some] for column in self)
+
+    def summary(self) -> Summary:
+        by_language = enumerate(np.bincount(self.languages).tolist())
+        return Summary(
+            shouts=len(self.texts),
+            without_hour=int(np.count_nonzero(self.hour_slots == NO_SLOT)),
+            languages={LANGUAGES[code]: n for code, n in by_language if n},
         )
 
 

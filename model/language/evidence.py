@@ -151,7 +151,7 @@ def spell_out(word: Bytes, size: int, row_table: Ints, rows: NDArray[np.int8], r
 
 
 @loop
-def leader(scores: Floats) -> tuple[int, float]:
+def _leader(scores: Floats) -> tuple[int, float]:
     """The first column with the highest score, and its lead."""
     best, highest, second = 0, scores[0], np.float32(IMPOSSIBLE)
     for column in range(1, len(scores)):
@@ -192,7 +192,7 @@ def _weigh(
         for spell in (False, True):
             doubt = _add_up(words[:count], main, letters, row_table, rows, spell, row, score)
             _settle(score, scale, writes[main], priors[prior_of[index]])
-            best[index], leads[index] = leader(score)
+            best[index], leads[index] = _leader(score)
             if not doubt or leads[index] - doubt > enough + STEP:
                 break
     return scores, best, leads, shares, counts

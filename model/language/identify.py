@@ -11,7 +11,7 @@ import numpy as np
 
 from timely_tips.model.arrays import Bools, Floats, Ints
 from timely_tips.model.compiling import loop
-from timely_tips.model.language.evidence import LanguageEvidence, leader, weigh_words
+from timely_tips.model.language.evidence import LanguageEvidence, weigh_words
 from timely_tips.model.language.expectations import column_codes, columns_of, expected
 from timely_tips.model.language.second_opinion import fasttext_scores
 from timely_tips.model.text.language_codes import UNKNOWN
@@ -81,6 +81,6 @@ def _decide(
     # On one word, fastText would only count the same spelling and the same prior again.
     if close := ((lead < _CLOSE_CALL) & (words > 1)).nonzero()[0].tolist():
         scores[close] += fasttext_scores([texts[index] for index in close])
-        for index in close:
-            best[index], lead[index] = leader(scores[index])
+        second, first = np.sort(scores[close])[:, -2:].T
+        best[close], lead[close] = scores[close].argmax(axis=1), first - second
     return evidence

@@ -50,7 +50,8 @@ def folded(text: str) -> str:
 
 def all_folded(texts: Sequence[str]) -> list[str]:
     """`folded` of each text. Most characters fold alike anywhere, so their folds are remembered."""
-    points, ends = CodePoints.of(texts)
+    # A remembered fold is one character. The ellipsis is by far the commonest that makes several.
+    points, ends = CodePoints.of([text.replace("…", "...") for text in texts])
     folds = _known.take(points)
     if not folds.all():
         new = np.unique(points[folds == _NOT_MET])

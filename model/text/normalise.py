@@ -15,7 +15,7 @@ from timely_tips.model.text.markup import without_markup
 from timely_tips.model.text.utf8 import Texts
 from timely_tips.model.text.word_gaps import with_word_gaps
 
-_TEXTS_AT_A_TIME = 1024  # chosen: their code points stay in the processor's cache
+_TEXTS_AT_A_TIME = 4096  # chosen: their code points stay in the processor's cache
 # Apostrophes that stand between two words: "l'apéro", "İstanbul'da".
 _ELIDED = ("[cdjlmnst]", "qu|un", "all", "dall|dell|nell|sull")  # a look back has one length
 _ELISION = re.compile("['’](?i:{})(?=\\w)".format("|".join(rf"(?<=\b(?:{e}).)" for e in _ELIDED)))

@@ -26,6 +26,14 @@ class Texts:
             return cls.of([text.encode(errors="replace").decode() for text in texts])
         return cls(utf8, *_spans(np.frombuffer(utf8, np.uint8), len(texts)))
 
+    @classmethod
+    def joined(cls, parts: Sequence["Texts"]) -> "Texts":
+        shifts = np.cumsum([0, *(len(part.utf8) for part in parts)])
+        shift = np.repeat(shifts[:-1], list(map(len, parts)))
+        starts, ends = zip(*((part.starts, part.ends) for part in parts), strict=True)
+        utf8 = b"".join(part.utf8 for part in parts)
+        return cls(utf8, np.concatenate(starts) + shift, np.concatenate(ends) + shift)
+
     def __len__(self) -> int:
         return len(self.starts)
 

@@ -21,8 +21,7 @@ from timely_tips.model.counting.summary import Summary
 from timely_tips.model.faults import Faults
 from timely_tips.model.language.identify import shout_languages
 from timely_tips.model.places.regions import country_of
-from timely_tips.model.text.language_codes import LANGUAGES, language_code, language_tag
-from timely_tips.model.text.utf8 import Texts
+from timely_tips.model.text.language_codes import language_code, language_tag
 from timely_tips.streams.decoders.fields.values import identifier
 from timely_tips.streams.decoders.outcomes import Reject, rejects_among, skips_among
 from timely_tips.streams.messages.shout import Shout
@@ -86,7 +85,7 @@ class Decoded(NamedTuple):
             start += part.summary.shouts + len(part.rejects) + len(part.skips)
         retracted = [part.retracted for part in parts if part.retracted]
         return cls(
-            Shouts._make(map(_concatenated, zip(*(part.shouts for part in parts), strict=True))),
+            Shouts.joined([part.shouts for part in parts]),
             sum((part.summary for part in parts), Summary()),
             rejects,
             skips,
@@ -175,23 +174,22 @@ class Checked:
             fields += [private, plain, map(identifier, rows.ids)]
         return list(map(_encode, map(_PublishedShout, *fields)))
 
-    def decoded(self) -> Decoded:
+    def shouts(self) -> Shouts:
         rows = self.columns
-        languages = _languages(rows)
-        by_language = enumerate(np.bincount(languages).tolist())
-        summary = self.summary + Summary(
-            languages={LANGUAGES[code]: n for code, n in by_language if n}
-        )
-        shouts = Shouts.of(
+        return Shouts.of(
             texts=rows.texts,
             authors=rows.user_ids,
-            languages=languages,
+            languages=_languages(rows),
             regions=rows.regions,
             days=rows.days,
             hours=rows.hours,
             hours_known=rows.hours_known,
         )
-        latest = from_unix(int(rows.instants[-1])) if rows.texts else None
+
+    def decoded(self) -> Decoded:
+        shouts = self.shouts()
+        summary = self.summary + Summary(languages=shouts.summary().languages)
+        latest = from_unix(int(self.columns.instants[-1])) if summary.shouts else None
         retracted = self.retracted.decoded() if self.retracted else None
         return Decoded(shouts, summary, self.rejects, self.skips, latest, retracted)
 
@@ -218,12 +216,6 @@ def _stamps(rows: ShoutColumns, settled: bool) -> tuple[list[datetime], list[int
 
 
 def _concatenated(parts: Sequence[Any]) -> Any:
-    if isinstance(parts[0], Texts):
-        shifts = np.cumsum([0, *(len(part.utf8) for part in parts)])
-        shift = np.repeat(shifts[:-1], list(map(len, parts)))
-        starts, ends = zip(*((part.starts, part.ends) for part in parts), strict=True)
-        utf8 = b"".join(part.utf8 for part in parts)
-        return Texts(utf8, np.concatenate(starts) + shift, np.concatenate(ends) + shift)
     return reduce(iadd, parts, []) if isinstance(parts[0], list) else np.concatenate(parts)
 
 
