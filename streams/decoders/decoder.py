@@ -38,8 +38,8 @@ from timely_tips.streams.decoders.rules import ShoutRules
 from timely_tips.streams.decoders.times import DateOrder, date_orders_shown, standard_time
 
 # Chosen: enough to spread a part's fixed cost, of about 0.5 ms. Parsed rows are many times the size
-# of their bytes, so those are bounded too.
-_RECORDS_AT_ONCE = 8192
+# of their bytes, and more would not stay in the processor's cache.
+_RECORDS_AT_ONCE = 4096
 _BYTES_AT_ONCE = 4 << 20
 
 
