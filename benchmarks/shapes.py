@@ -13,6 +13,7 @@ from counting import WARM_UP
 from stage import SHOUTS, Stage, Times, clock_of, median, report, rows_of, since, time_command
 from support.kafka import eventually
 from support.records import CONTEXT, NESTED_FLAGS, LocalRegistry, nested, topic_naming
+from support.topics import create
 
 Encode = Callable[[dict], bytes]
 
@@ -107,6 +108,8 @@ def _counting_seconds(
     def run() -> Times:
         cluster, warm_up = stage.cluster(), records[:WARM_UP]
         topic = cluster.topics.retractions if retracts else cluster.topics.shouts
+        if retracts:
+            create(cluster, topic, 6)
         metric = "shouts_retracted_total" if retracts else "shouts_total"
         with stage.worker(cluster, "--roles", "count", *flags) as worker:
 

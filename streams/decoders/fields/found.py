@@ -49,6 +49,8 @@ class Found:
         if not paths:
             return []
         usual, others = self._usual_paths[field], self._other_paths[field]
+        if not others and all(self[field]):
+            return list(range(self.size))
         cells = enumerate(self[field])
         return [at for at, cell in cells if cell is not None and others.get(at, usual) in paths]
 

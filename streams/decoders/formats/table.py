@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 from functools import cached_property, reduce
 from itertools import repeat
-from operator import iadd
+from operator import iadd, itemgetter
 from typing import Any
 
 import msgspec
@@ -26,7 +26,10 @@ class Table:
 
     def column(self, key: Any) -> list[Any]:
         """With None for the rows that lack the key."""
-        return list(map(dict.get, self._rows, repeat(key)))
+        try:
+            return list(map(itemgetter(key), self._rows))  # twice as fast as `get`
+        except KeyError:
+            return list(map(dict.get, self._rows, repeat(key)))
 
     def row(self, position: int) -> Row:
         return self._rows[position]
