@@ -28,7 +28,7 @@ class CodePoints(NamedTuple):
     @classmethod
     def of(cls, texts: Sequence[str]) -> "CodePoints":
         points = np.frombuffer("\n".join([*texts, ""]).encode(*_CODEC), "<u4")
-        return cls(points, (np.fromiter(map(len, texts), np.int64, len(texts)) + 1).cumsum() - 1)
+        return cls(points, np.array([len(text) + 1 for text in texts], np.int64).cumsum() - 1)
 
     def strings(self) -> list[str]:
         joined, ends = string_of(self.points), self.ends.tolist()

@@ -54,11 +54,11 @@ def all_folded(texts: Sequence[str]) -> list[str]:
     points, ends = CodePoints.of([text.replace("…", "...") for text in texts])
     folds = _known.take(points)
     if not folds.all():
-        new = np.unique(points[folds == _NOT_MET])
-        _known[new] = [_fold_of(chr(point)) for point in new.tolist()]
+        new = list(set(points[folds == _NOT_MET].tolist()))
+        _known[new] = [_fold_of(chr(point)) for point in new]
         folds = _known.take(points)
     results = CodePoints(folds, ends).strings()
-    for at in set(ends.searchsorted(np.flatnonzero(folds == _NEEDS_WHOLE_TEXT)).tolist()):
+    for at in set(ends.searchsorted((folds == _NEEDS_WHOLE_TEXT).nonzero()[0]).tolist()):
         results[at] = folded(texts[at])
     return results
 

@@ -31,18 +31,23 @@ def with_word_gaps(texts: Sequence[str]) -> Sequence[str]:
     >>> [text.replace(WORD_GAP, "|") for text in with_word_gaps(["at 花火大会!", "plain"])]
     ['at |花火|大会|!', 'plain']
     """
+    if all(map(str.isascii, texts)):
+        return texts
     points, ends = CodePoints.of(texts)
     in_run = _is_unspaced().take(points, mode="clip")
     if not in_run.any():
         return texts
     # ICU gets all runs at once, a line each, since starting it costs more than splitting one.
-    places = np.flatnonzero(in_run | np.roll(in_run, 1))
+    places = (in_run | np.append(False, in_run[:-1])).nonzero()[0]
     lines = np.where(in_run[places], points[places], LINE_END)
     segments = WordBreaker(_LOADS_DICTIONARY + string_of(lines), "und").segments()
     starts = np.fromiter(map(itemgetter(0), segments), np.int64) - len(_LOADS_DICTIONARY)
     place_of_unit = places.repeat(1 + (lines > 0xFFFF))  # ICU counts in UTF-16
     gaps = place_of_unit[starts[starts >= 0]]
-    spaced = np.insert(points, gaps, ord(WORD_GAP))
+    copies = np.ones(len(points), np.int64)
+    copies[gaps] = 2
+    spaced = points.repeat(copies)
+    spaced[gaps + np.arange(len(gaps))] = ord(WORD_GAP)
     return CodePoints(spaced, ends + gaps.searchsorted(ends, "right")).strings()
 
 
