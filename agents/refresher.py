@@ -12,6 +12,7 @@ from timely_tips.agents.model_topic.publisher import ModelPublisher, OtherPublis
 from timely_tips.agents.model_topic.report import VersionReport
 from timely_tips.agents.model_topic.versions import VersionMaker
 from timely_tips.agents.runtime.settings import WorkerSettings
+from timely_tips.state.models.kept_pieces import KeptPieces
 from timely_tips.state.models.schedule import refresh_pause
 from timely_tips.state.rocks import discard_if_damaged
 from timely_tips.state.totals.replica import ChangelogReplica
@@ -58,8 +59,11 @@ def _follow_changelog(
         publisher = stack.enter_context(closing(ModelPublisher(cluster)))
         live = stack.enter_context(closing(LiveEstimation(settings)))
         report = stack.enter_context(closing(VersionReport()))
+        pieces = stack.enter_context(closing(KeptPieces(settings.data)))
         while True:
-            maker = VersionMaker(replica.totals, publisher, report, live.estimation, live.digest)
+            maker = VersionMaker(
+                replica.totals, publisher, report, pieces, live.estimation, live.digest
+            )
             refresher = Refresher(reader, replica, maker, settings.refresh_seconds, check_elected)
             while not live.changed():
                 refresher.step()

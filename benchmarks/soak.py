@@ -1,5 +1,6 @@
 """A long history through one worker, and a week's trickle through one partition."""
 
+import gc
 import os
 import shutil
 import statistics
@@ -42,6 +43,8 @@ def endless_shouts() -> Iterator[bytes]:
     by_word, uses = ids.argsort(), np.bincount(ids)
     first_use = uses.cumsum() - uses
     lengths = np.array(list(map(len, texts)))
+    del texts
+    gc.freeze()  # or the collector would go through the rows again and again
     while True:
         chosen = rng.integers(len(rows), size=100_000)
         sizes = lengths[chosen].clip(max=40)

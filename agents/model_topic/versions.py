@@ -12,6 +12,7 @@ from timely_tips.model.estimation.estimator import Estimator
 from timely_tips.model.estimation.published import stored
 from timely_tips.model.estimation.published.merging import merged
 from timely_tips.model.estimation.settings import EstimationSettings
+from timely_tips.state.models.kept_pieces import KeptPieces
 from timely_tips.state.models.schedule import LastFit, have_piled_up, is_long_history
 from timely_tips.state.totals.totals import Totals, summary_of
 
@@ -24,13 +25,14 @@ class VersionMaker:
         totals: Totals,
         publisher: ModelPublisher,
         report: VersionReport,
+        pieces: KeptPieces,
         estimation: EstimationSettings,
         lists_digest: str,
     ) -> None:
         self._totals, self._publisher, self._report = totals, publisher, report
         self._estimator, self._lists_digest = Estimator(estimation), lists_digest
         self._fit: LastFit | None = None
-        self._pieces: list[bytes] = []  # the last snapshot, and the deltas since
+        self._pieces = pieces
         self._published = Summary()
         self._is_refitting = False
 
@@ -45,7 +47,7 @@ class VersionMaker:
         elif changes.added or len(changes.reduced) or self._estimator.phrases_waiting:
             kind, piece = "delta", self._estimator.delta(self._totals, changes, is_hurried)
             self._publisher.add_delta(piece)
-            self._pieces.append(piece)
+            self._pieces.add(piece)
         else:
             kind, piece = "unchanged", b""
         commit = self._publisher.commit(progress, self._lists_digest)
@@ -53,10 +55,10 @@ class VersionMaker:
             self._report.version(commit, kind == "snapshot", piece, self._estimator.has_few_voices)
         metrics.REFRESH_SECONDS.labels(kind).observe(monotonic() - started)
         # After the commit, so that the time this takes is not added to the version's age.
-        if have_piled_up(list(map(len, self._pieces))):
+        if have_piled_up(self._pieces.sizes):
             self._merge_pieces()
             self._publisher.commit(progress, self._lists_digest)
-        metrics.MODEL_BYTES.set(sum(map(len, self._pieces)))
+        metrics.MODEL_BYTES.set(sum(self._pieces.sizes))
         metrics.PHRASES_WAITING.set(self._estimator.phrases_waiting + self._is_refitting)
 
     def must_hurry(self) -> bool:
@@ -88,14 +90,13 @@ class VersionMaker:
         return piece
 
     def _merge_pieces(self) -> None:
-        started, (snapshot, *deltas) = monotonic(), self._pieces
-        pieces = [stored.decode(stored.SNAPSHOT, snapshot)]
-        pieces += [stored.decode(stored.DELTA, delta) for delta in deltas]
-        whole = merged(pieces)
-        self._start_from(stored.encode(stored.SNAPSHOT, whole))
+        started, whole = monotonic(), merged(self._pieces.decoded())
         self._report.validate_with(whole)
+        snapshot = stored.encode(stored.SNAPSHOT, whole)
+        del whole  # or it would be in memory while scorers hold two models
+        self._start_from(snapshot)
         metrics.REFRESH_SECONDS.labels("merge").observe(monotonic() - started)
 
     def _start_from(self, snapshot: bytes) -> None:
         self._publisher.add_snapshot(snapshot)
-        self._pieces = [snapshot]
+        self._pieces.start_from(snapshot)

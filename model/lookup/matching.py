@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from copy import copy
-from functools import cache
 
 import numpy as np
 
@@ -35,7 +34,8 @@ class Matcher:
     def __init__(self, priors: Priors, learned: LearnedModel) -> None:
         self._priors, self._learned = priors, learned
         self._compounds = Index.of(learned.compounds, learned.compounds)
-        self._learned_stems = cache(self._stems_learned_in)
+        # Not `functools.cache`, whose cycle would keep an old model until garbage is collected.
+        self._stems: dict[int, dict[str, int]] = {}
 
     def with_compounds(self, compounds: Ints) -> "Matcher":
         """Stems stay those of the snapshot, so all workers agree, whatever deltas they saw."""
@@ -61,7 +61,9 @@ class Matcher:
         for term in (wanted & (languages != ENGLISH) & (languages != UNKNOWN)).nonzero()[0]:
             language = languages.item(term)
             stem = self._priors.lexicon(language).stem(tokens.spelling(terms.words[term]))
-            terms.lemmas[term] = self._learned_stems(language).get(stem, NO_PHRASE)
+            if language not in self._stems:
+                self._stems[language] = self._stems_learned_in(language)
+            terms.lemmas[term] = self._stems[language].get(stem, NO_PHRASE)
 
     def _stems_learned_in(self, language: int) -> dict[str, int]:
         ids = self._learned.hours.ids

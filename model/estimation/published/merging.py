@@ -1,6 +1,6 @@
 """Merge a snapshot and its deltas into one snapshot of the same model, without reading counts."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable
 
 import numpy as np
 
@@ -13,9 +13,14 @@ from timely_tips.model.estimation.published.table import PhraseTable
 from timely_tips.model.sorted_ids import values_at
 
 
-def merged(pieces: Sequence[ModelPiece]) -> ModelPiece:
-    """Of what pieces say of a phrase, all counts from the last piece that replaced it."""
+def merged(snapshot_and_deltas: Iterable[ModelPiece]) -> ModelPiece:
+    """Of what the pieces say of a phrase, keep all from the last one that replaced it."""
+    records, pieces = bytearray(), []
+    for piece in snapshot_and_deltas:  # the records are large, so each piece's are held only once
+        records += piece.table.records.data
+        pieces.append(piece._replace(table=piece.table._replace(records=np.empty(0, np.uint8))))
     table = PhraseTable.joined(piece.table for piece in pieces)
+    table = table._replace(records=np.frombuffer(records, np.uint8))
     numbers = np.arange(len(pieces)).repeat([len(piece.table.ids) for piece in pieces])
     order = table.ids.argsort(kind="stable")
     firsts = _firsts(table.ids[order])

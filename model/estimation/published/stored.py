@@ -45,7 +45,7 @@ class ModelPiece(NamedTuple):
 class _Array(msgspec.Struct, array_like=True):
     dtype: str
     shape: list[int]
-    data: bytearray  # kernels are compiled for arrays that can be written to
+    data: memoryview
 
     def read(self) -> NDArray[Any]:
         return np.frombuffer(self.data, self.dtype).reshape(self.shape)
@@ -62,9 +62,9 @@ def encode(kind: bytes, contents: ModelPiece) -> bytes:
         }
         for group in (contents.table, contents.hours, contents.weeks, contents.baselines)
     ]
-    packed = msgspec.msgpack.encode((groups, contents.menus))
     compressor = zstandard.ZstdCompressor(level=1, write_checksum=True)
-    return _HEADER.pack(kind, MODEL_FORMAT) + compressor.compress(packed)
+    compressed = compressor.compress(msgspec.msgpack.encode((groups, contents.menus)))
+    return _HEADER.pack(kind, MODEL_FORMAT) + compressed
 
 
 def decode(kind: bytes, stored: bytes) -> ModelPiece:
@@ -90,4 +90,11 @@ def decode(kind: bytes, stored: bytes) -> ModelPiece:
 
 
 def _read(groups: _Groups) -> list[dict[str, NDArray[Any]]]:
-    return [{name: array.read() for name, array in group.items()} for group in groups]
+    """Copies, since kernels need aligned arrays. Records are most of a model, and need none."""
+    return [
+        {
+            name: array.read() if name == "records" else array.read().copy()
+            for name, array in group.items()
+        }
+        for group in groups
+    ]

@@ -14,6 +14,7 @@ from timely_tips.agents.model_topic.versions import VersionMaker
 from timely_tips.model.counting.admission import AdmissionSketch
 from timely_tips.model.estimation.settings import EstimationSettings
 from timely_tips.state.models import schedule
+from timely_tips.state.models.kept_pieces import KeptPieces
 from timely_tips.state.models.log import COMMIT_KEY
 from timely_tips.state.rocks import open_rocks
 from timely_tips.state.segments.builder import SegmentBuilder
@@ -66,10 +67,11 @@ def test_versions_do_not_pile_up(cluster, tmp_path, monkeypatch):
     with ExitStack() as stack:
         trickle = Trickle(stack.enter_context(closing(open_rocks(tmp_path))))
         follower = Follower(stack.enter_context(closing(ModelFeed(cluster))))
+        pieces = stack.enter_context(closing(KeptPieces(tmp_path)))
         for refreshes in TERMS:
             publisher = stack.enter_context(closing(ModelPublisher(cluster)))
             maker = VersionMaker(
-                trickle.totals, publisher, VersionReport(), EstimationSettings(), ""
+                trickle.totals, publisher, VersionReport(), pieces, EstimationSettings(), ""
             )
             for shout in simple_shouts(refreshes):
                 trickle.add(shout)

@@ -1,5 +1,7 @@
 """What a model holds, how it is stored, and how deltas change it."""
 
+import gc
+import weakref
 from collections import Counter
 from datetime import datetime
 
@@ -207,6 +209,18 @@ def test_merged_pieces_are_the_same_model():
     assert model.describe("zorp").by_hour[3] > 100
     assert list(map(model.describe, texts)) == list(map(stream.model.describe, texts))
     assert model.top(8, limit=1000) == stream.model.top(8, limit=1000)
+
+
+def test_an_old_model_is_freed_without_waiting_for_the_garbage_collector():
+    model = Stream(shouts("zorp", 100, MORNING)).model
+    assert verdict(model, "zorp", 8) == "timely"
+    old = weakref.ref(model.learned)
+    gc.disable()
+    try:
+        del model
+        assert old() is None
+    finally:
+        gc.enable()
 
 
 def test_the_baseline_keeps_up_between_snapshots():
