@@ -71,7 +71,7 @@ class RecordParser:
         """msgspec is quickest when the keys are in the records' own order."""
         keys = dict.fromkeys([*keys, *(self._layout.numbers if self._layout else ())])
         self._layout = None
-        if len(keys) <= _MOST_LAYOUT_KEYS and self._opened_keys.isdisjoint(keys):
+        if 0 < len(keys) <= _MOST_LAYOUT_KEYS and self._opened_keys.isdisjoint(keys):
             with suppress(ValueError):  # msgspec allows no quote or control character in a name
                 self._layout = Layout(keys)
 

@@ -8,7 +8,7 @@ from typing import Any
 
 import msgspec
 
-from timely_tips.model.faults import Faults, gathered
+from timely_tips.model.faults import Faults
 from timely_tips.streams.decoders.formats.json import JSON_ERRORS, Row, read_json
 
 
@@ -51,21 +51,32 @@ class Layout:
             for key, number in self.numbers.items()
         ]
         struct = msgspec.defstruct("Layout", fields, forbid_unknown_fields=True, gc=False)
-        self._read, self._blank = msgspec.json.Decoder(struct).decode, struct()
+        self._read = msgspec.json.Decoder(struct).decode
 
     def parse(self, values: Sequence[bytes]) -> tuple[Table, Faults]:
-        structs, refused = gathered(map(self._read, values), JSON_ERRORS, self._blank)
-        return _StructTable(self, structs, values, refused), refused
+        """Each struct goes as soon as its cells are taken, so the next one reuses its memory."""
+        rows, width = map(msgspec.structs.astuple, map(self._read, values)), len(self.numbers)
+        cells: list[Any] = []
+        refused: Faults = {}
+        while len(cells) < width * len(values):
+            try:
+                reduce(iadd, rows, cells)
+            except JSON_ERRORS as error:
+                refused[len(cells) // width] = error.with_traceback(None)
+                cells += [None] * width
+        return _StructTable(self, cells, values, refused), refused
 
 
 class _StructTable(Table):
     def __init__(
-        self, layout: Layout, structs: list[Any], values: Sequence[bytes], refused: Faults
+        self, layout: Layout, cells: list[Any], values: Sequence[bytes], refused: Faults
     ) -> None:
-        super().__init__(structs)
-        self._numbers, self._values, self._refused = layout.numbers, values, refused
-        self._cells: list[Any] = reduce(iadd, map(msgspec.structs.astuple, structs), [])
+        self._numbers, self._cells = layout.numbers, cells
+        self._values, self._refused = values, refused
         self.keys = layout.numbers.keys()
+
+    def __len__(self) -> int:
+        return len(self._values)
 
     def column(self, key: Any) -> list[Any]:
         return self._cells[self._numbers[key] :: len(self._numbers)]
