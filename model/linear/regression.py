@@ -31,21 +31,16 @@ class Features(NamedTuple):
 
     def probabilities(self, weights: Floats) -> Floats:
         """`[regression, tip]`, from weights that are `[column, regression]`."""
-        signals = self.signals.shape[1]
-        log_odds = self.signals @ weights[:signals]
-        _add_entries(self.tips, self.wordings, self.values, weights[signals:], log_odds)
-        chances: Floats = 0.5 + 0.5 * np.tanh(log_odds.T / 2)  # logistic, and free of overflow
+        chances = np.empty((weights.shape[1], len(self.signals)))
+        _predict(*self, weights, chances)
         return chances
 
 
 @kernel
 def _entries(bounds: Ints, keys: Ints, pair_keys: Ints, table: Ints) -> tuple[Ints, Ints, Floats]:
     most, used = 2 * len(keys), 0
-    tips, wordings, values = (
-        np.zeros(most, np.int64),
-        np.zeros(most, np.int64),
-        np.zeros(most, np.float64),
-    )
+    tips, wordings = np.empty(most, np.int64), np.empty(most, np.int64)
+    values = np.empty(most, np.float64)
     for tip in range(len(bounds) - 1):
         scale = np.sqrt(bounds[tip + 1] - bounds[tip] + 2.0)
         for at in range(bounds[tip], bounds[tip + 1]):
@@ -56,7 +51,19 @@ def _entries(bounds: Ints, keys: Ints, pair_keys: Ints, table: Ints) -> tuple[In
 
 
 @loop
-def _add_entries(tips: Ints, wordings: Ints, values: Floats, weights: Floats, sums: Floats) -> None:
-    for entry, tip in enumerate(tips):
-        for regression in range(sums.shape[1]):
-            sums[tip, regression] += weights[wordings[entry], regression] * values[entry]
+def _predict(
+    signals: Floats, tips: Ints, wordings: Ints, values: Floats, weights: Floats, chances: Floats
+) -> None:
+    """`chances` holds log odds until the end."""
+    columns = signals.shape[1]
+    for regression in range(len(chances)):
+        for tip in range(len(signals)):
+            total = 0.0
+            for column in range(columns):
+                total += signals[tip, column] * weights[column, regression]
+            chances[regression, tip] = total
+        for entry, tip in enumerate(tips):
+            weight = weights[columns + wordings[entry], regression]
+            chances[regression, tip] += weight * values[entry]
+        for tip in range(len(signals)):
+            chances[regression, tip] = 1 / (1 + np.exp(-chances[regression, tip]))

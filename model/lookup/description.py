@@ -9,7 +9,7 @@ from timely_tips.model.arrays import Floats, Ints
 from timely_tips.model.estimation.priors.conditions import Conditions
 from timely_tips.model.estimation.priors.knowledge import Priors
 from timely_tips.model.estimation.published.learned import LearnedModel
-from timely_tips.model.lookup.judgement import MENU, SHOUTS, SOURCES, hosts_of, taught_ids
+from timely_tips.model.lookup.judgement import MENU, SHOUTS, SOURCES, host_of, taught_ids
 from timely_tips.model.lookup.matching import TipTerms
 from timely_tips.model.places.regions import country_of
 from timely_tips.model.text.language_codes import LANGUAGES
@@ -53,7 +53,8 @@ class Curves(NamedTuple):
 def curves_of(
     priors: Priors, learned: LearnedModel, terms: TipTerms, conditions: Conditions
 ) -> Curves:
-    ids, hosts = taught_ids(learned, terms), hosts_of(np.arange(len(terms.ids)), terms)
+    ids = taught_ids(learned, terms)
+    hosts = [host_of(terms.ids, row) for row in range(len(ids))]
     sums, patterned, source = [], [], 0
     for prior, curves in zip(
         priors.whole(terms.lemmas, conditions), (learned.hours, learned.weeks), strict=True

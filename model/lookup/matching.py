@@ -8,7 +8,7 @@ import numpy as np
 from timely_tips.model.arrays import Ints
 from timely_tips.model.estimation.priors.knowledge import Priors
 from timely_tips.model.estimation.priors.names import mark_names
-from timely_tips.model.estimation.priors.segmentation import TipTerms
+from timely_tips.model.estimation.priors.segmentation import TipTerms, still_hold
 from timely_tips.model.estimation.published.learned import LearnedModel
 from timely_tips.model.text.id_index import Index
 from timely_tips.model.text.language_codes import ENGLISH, UNKNOWN
@@ -36,12 +36,17 @@ class Matcher:
         self._compounds = Index.of(learned.compounds, learned.compounds)
         # Not `functools.cache`, whose cycle would keep an old model until garbage is collected.
         self._stems: dict[int, dict[str, int]] = {}
+        self.family = object()  # shared by matchers that differ only in their compounds
 
     def with_compounds(self, compounds: Ints) -> "Matcher":
         """Stems stay those of the snapshot, so all workers agree, whatever deltas they saw."""
         matcher = copy(self)
         matcher._compounds = Index.of(compounds, compounds)
         return matcher
+
+    def agrees_on(self, runs: Ints) -> bool:
+        """Whether it would find the same terms as the matcher of its family that noted `runs`."""
+        return still_hold(runs, self._compounds)
 
     def match(
         self, tokens: Tokens, languages: Sequence[int] | Ints, texts: Sequence[str] = ()

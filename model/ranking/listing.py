@@ -6,12 +6,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from timely_tips.model.arrays import Floats, Ints
-from timely_tips.model.ranking.order.arrangement import Arrangement, rounded
+from timely_tips.model.arrays import Floats
+from timely_tips.model.ranking.order.arrangement import Arrangement, rounded_columns
 from timely_tips.model.ranking.reasons import DUPLICATE, REASONS
 from timely_tips.model.ranking.reply import Parts, ScoredTip
 from timely_tips.model.ranking.request import BadTip, Request, Tip
+from timely_tips.model.ranking.venue_reading import ReadVenue
 from timely_tips.model.ranking.weighing import Weighed
+from timely_tips.model.stance.stances import STANCES
 from timely_tips.model.verdicts import VERDICTS
 
 
@@ -19,6 +21,7 @@ class Rated(NamedTuple):
     """A venue's usable tips, as they suit one user."""
 
     tips: Sequence[Tip]
+    read: ReadVenue
     weighed: Weighed
     personal: Floats
     personal_part: Floats  # the same, weighted
@@ -33,13 +36,12 @@ class Ranking(NamedTuple):
 
 
 def ranking_of(rated: Rated, arranged: Arrangement, request: Request) -> Ranking:
-    tips, weighed, listed = rated.tips, rated.weighed, arranged.shown
-    if request.dropped is not False:
-        listed = np.concatenate((listed, arranged.dropped))
-    reasons, shown = arranged.reasons.tolist(), len(arranged.shown)
+    tips, weighed, shown = rated.tips, rated.weighed, arranged.shown
+    listed = arranged.order[:shown] if request.dropped is False else arranged.order
+    reasons = arranged.reasons.tolist()
     numbers = arranged.scores, rated.base_scores, rated.personal, *weighed.measures
-    rows = zip(positions := listed.tolist(), *_columns(numbers, listed), strict=True)
-    verdicts, stances, tags = weighed.verdicts, weighed.stances, weighed.tags
+    rows = zip(positions := listed.tolist(), *rounded_columns(numbers, listed), strict=True)
+    verdicts, stances, tags = weighed.verdicts, rated.read.stances, rated.read.tags
     scored = [
         ScoredTip(
             tips[at].id,
@@ -47,8 +49,8 @@ def ranking_of(rated: Rated, arranged: Arrangement, request: Request) -> Ranking
             base_score,
             timeliness,
             seasonality,
-            verdicts[at],
-            stances[at],
+            VERDICTS[verdicts[at]],
+            STANCES[stances[at]],
             quality,
             personal,
             tags[at],
@@ -65,12 +67,15 @@ def ranking_of(rated: Rated, arranged: Arrangement, request: Request) -> Ranking
     if explanation := weighed.explanation:
         later = {"personal": rated.personal_part, "variety": arranged.variety}
         parts = explanation.parts | later | {"refill": arranged.refill}
-        each = map(Parts, *_columns([parts[name] for name in Parts.__struct_fields__], listed))
+        each = map(
+            Parts, *rounded_columns([parts[name] for name in Parts.__struct_fields__], listed)
+        )
         for tip, at, own_parts in zip(scored, positions, each, strict=True):
             tip.phrases, tip.parts = explanation.phrases[at], own_parts
     counts = zip(REASONS, np.bincount(arranged.reasons).tolist(), strict=False)
     drops: dict[str, int] = {reason: count for reason, count in counts if reason and count}
-    by_verdict: dict[str, int] = {name: n for name in VERDICTS if (n := verdicts.count(name))}
+    counted = zip(VERDICTS, map(verdicts.count, range(len(VERDICTS))), strict=True)
+    by_verdict: dict[str, int] = {verdict: count for verdict, count in counted if count}
     return Ranking(scored[:shown], scored[shown:], by_verdict, drops)
 
 
@@ -84,12 +89,6 @@ def with_bad_tips(ranking: Ranking, bad_tips: Sequence[BadTip], request: Request
         Counter(ranking.verdicts) + Counter(neutral=len(bad_tips)),
         Counter(ranking.drops) + Counter(invalid=len(bad_tips)),
     )
-
-
-def _columns(arrays: Sequence[Floats], rows: Ints) -> list[list[float]]:
-    """Some values of each array, rounded. Doing all the arrays at once saves time."""
-    columns: list[list[float]] = rounded(np.array(arrays).take(rows, axis=1)).tolist()
-    return columns
 
 
 def _invalid(tip: BadTip, request: Request) -> ScoredTip:

@@ -23,8 +23,9 @@ from timely_tips.model.ranking.request import (
     WeightChanges,
 )
 from timely_tips.model.ranking.settings import ScoringSettings
+from timely_tips.model.ranking.venue_reading import VenueReader, VenueToRank
 from timely_tips.model.ranking.visit import Occasion
-from timely_tips.model.ranking.weighing import Criteria, VenueToRank, Weighed, Weigher
+from timely_tips.model.ranking.weighing import Criteria, Weigher
 from timely_tips.model.ranking.weights import Weights
 
 _NO_TIME = WeightChanges(timeliness=0, seasonality=0)
@@ -35,21 +36,21 @@ class Ranker:
 
     def __init__(self, settings: ScoringSettings) -> None:
         # Chosen: reading a text again costs the most, and what was read stays true the longest.
-        tenth = (settings.cache_megabytes << 20) // 10
-        reader = Reader(settings.quality or QualityModel.shipped(), 7 * tenth)
-        self._weigher = Weigher(reader, settings.profile, 2 * tenth)
-        self._personaliser = Personaliser(tenth)
+        percent = (settings.cache_megabytes << 20) // 100
+        reader = Reader(settings.quality or QualityModel.shipped(), 52 * percent)
+        self._reader = VenueReader(reader, 38 * percent)
+        self._weigher = Weigher(settings.profile, 5 * percent)
+        self._personaliser = Personaliser(5 * percent)
         self._weights = settings.weights
 
     def rank(self, request: Request, model: Model, venues: Sequence[VenueToRank]) -> list[Ranking]:
         """Each venue is ranked as it would be alone."""
         criteria = self._criteria(request)
-        weighed = self._weigher.weigh(venues, model, criteria)
-        rated = self._rated(venues, weighed, request.user, criteria.weights)
+        rated = self._rated(venues, model, criteria, request.user)
         return [
             with_bad_tips(
                 _ranked(own, request, criteria.weights),
-                [*venue.bad_tips, *own.weighed.unusable],
+                [*venue.bad_tips, *own.read.unusable],
                 request,
             )
             for venue, own in zip(venues, rated, strict=True)
@@ -68,9 +69,7 @@ class Ranker:
         groups: Ints = np.empty(0, np.int64)
         scores: Floats = np.empty(0)
         while some := list(islice(tips, MAX_TIPS)):
-            venues = [VenueToRank(occasion, some)]
-            weighed = self._weigher.weigh(venues, model, criteria)
-            [rated] = self._rated(venues, weighed, request.user, criteria.weights)
+            [rated] = self._rated([VenueToRank(occasion, some)], model, criteria, request.user)
             groups = np.append(groups, np.searchsorted([KEPT, WRONG_HOUR], rated.weighed.reasons))
             scores = np.append(scores, rated.base_scores)
             best += rated.tips
@@ -85,27 +84,26 @@ class Ranker:
         return Criteria(weights, Filters.of(request), bool(request.explain))
 
     def _rated(
-        self,
-        venues: Sequence[VenueToRank],
-        weighed: Sequence[Weighed],
-        user: User | None,
-        weights: Weights,
+        self, venues: Sequence[VenueToRank], model: Model, criteria: Criteria, user: User | None
     ) -> list[Rated]:
-        """Add what is personal, for all the venues at once."""
+        """Read and weigh all the venues at once, and add what is personal."""
+        read = self._reader.read(venues, criteria.filters.languages, model.matcher)
+        pairs = list(zip(venues, read, strict=True))
+        weighed = self._weigher.weigh(pairs, model, criteria)
         tips: list[Tip] = []
         words: list[bytes] = []
         languages: list[int] = []
         spans = []
-        for venue, own in zip(venues, weighed, strict=True):
+        for venue, own in pairs:
             spans.append(slice(len(tips), len(tips) + len(own.usable)))
-            tips += [venue.tips[at] for at in own.usable] if own.unusable else venue.tips
+            tips += own.usable_of(venue.tips)
             words += own.words
             languages += own.languages
         personal = self._personaliser.rate(tips, words, languages, user)
-        part = weights.personal * personal
+        part = criteria.weights.personal * personal
         return [
-            Rated(tips[span], own, personal[span], part[span], own.scores + part[span])
-            for own, span in zip(weighed, spans, strict=True)
+            Rated(tips[span], own, judged, personal[span], part[span], judged.scores + part[span])
+            for own, judged, span in zip(read, weighed, spans, strict=True)
         ]
 
 
@@ -114,7 +112,7 @@ def _ranked(rated: Rated, request: Request, weights: Weights) -> Ranking:
     arrangement = arrange(
         rated.base_scores,
         rated.weighed.reasons,
-        rated.weighed.gists,
+        rated.read.gists,
         weights.variety,
         min(_min_tips(request), limit),
         limit,

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from functools import lru_cache
-from itertools import count, repeat
+from itertools import accumulate, count, repeat
 from sys import getsizeof
 from typing import Any, NamedTuple
 
@@ -15,9 +15,9 @@ from timely_tips.model.language.identify import tip_languages
 from timely_tips.model.lookup.matching import Matcher, TipTerms
 from timely_tips.model.quality.model import QualityModel
 from timely_tips.model.ranking.caching.cache import Cache
-from timely_tips.model.ranking.caching.rows import bounds_of, join_rows, split_rows
+from timely_tips.model.ranking.caching.rows import bounds_of, counts_of, join_rows, split_rows
 from timely_tips.model.ranking.reasons import LOW_QUALITY, SPAM
-from timely_tips.model.ranking.words import Gists, gists_of, marked_words, reads_as_english
+from timely_tips.model.ranking.words import marked_words, reads_as_english
 from timely_tips.model.stance.model import StanceModel
 from timely_tips.model.statements.statement import Statement, statements_in
 from timely_tips.model.text.language_codes import LANGUAGES, language_code, language_tag
@@ -25,18 +25,15 @@ from timely_tips.model.text.tokens import Tokens, tokenise
 
 _NOWHERE = np.empty(0, np.int64)
 _ENTRY_BYTES, _STATEMENT_BYTES = 320, 900  # measured: the objects around an entry's contents
-_FACTS = np.dtype(
+_FACTS = np.dtype(  # the columns of `Readings`, in their order
     [
+        ("languages", np.int16),
+        ("are_sure", np.bool_),
+        ("flaws", np.uint8),
         ("quality", np.float64),
-        ("tiebreak", np.int64),
-        ("word_count", np.int16),
-        ("gist_count", np.int16),
-        ("term_count", np.int16),
-        ("language", np.int16),
-        ("flaw", np.uint8),
-        ("stance", np.uint8),
-        ("is_sure", np.bool_),
-        ("is_negative", np.bool_),
+        ("stances", np.uint8),
+        ("word_counts", np.int16),
+        ("term_counts", np.int16),
     ],
     align=True,
 )
@@ -55,67 +52,58 @@ class Reading(Struct, gc=False):
     tag: str
     statement: Statement | None
     words: bytes
-    gist: bytes
-    matcher_number: int  # of the matcher that found the terms
+    family: object  # of the matcher that found the terms
     facts: bytes  # one record of `_FACTS`
     term_ids: bytes
     lemmas: bytes
+    runs: bytes
 
 
 class Readings(Struct):
-    """Some tips, as columns."""
+    """What weighing needs of some tips, as columns."""
 
-    texts: Sequence[str]
-    tags: list[str]
     statements: dict[int, Statement]  # of the few tips that make one
+    terms: TipTerms  # without their positions, which only an explanation needs
     languages: Ints
     are_sure: Bools  # of their language
     flaws: Ints  # see reasons.py
     quality: Floats
     stances: Ints  # index STANCES
-    words: list[bytes]  # see `marked_words`
     word_counts: Ints
-    gists: Gists
-    terms: TipTerms  # without their positions, which only an explanation needs
+    term_counts: Ints
 
     @classmethod
-    def of(cls, texts: Sequence[str], each: Sequence[Reading]) -> "Readings":
+    def of(cls, each: Sequence[Reading]) -> "Readings":
         facts = join_rows([tip.facts for tip in each], _FACTS)
-        return cls(
-            texts=texts,
-            tags=[tip.tag for tip in each],
-            statements={at: tip.statement for at, tip in enumerate(each) if tip.statement},
-            languages=facts["language"].astype(np.int64),
-            are_sure=facts["is_sure"],
-            flaws=facts["flaw"],
-            quality=facts["quality"],
-            stances=facts["stance"],
-            words=[tip.words for tip in each],
-            word_counts=facts["word_count"],
-            gists=Gists(
-                words=join_rows([tip.gist for tip in each]),
-                bounds=bounds_of(facts["gist_count"]),
-                are_negative=facts["is_negative"].copy(),
-                tiebreaks=facts["tiebreak"].copy(),
-            ),
-            terms=TipTerms(
-                bounds=bounds_of(facts["term_count"]),
-                ids=join_rows([tip.term_ids for tip in each]),
-                lemmas=join_rows([tip.lemmas for tip in each]),
-                words=_NOWHERE,
-            ),
-        )
+        columns = [facts[name] for name in _FACTS.names or ()]
+        ids, lemmas = [tip.term_ids for tip in each], [tip.lemmas for tip in each]
+        terms = _terms(columns[-1], join_rows(ids), join_rows(lemmas))
+        statements = {at: tip.statement for at, tip in enumerate(each) if tip.statement}
+        return cls(statements, terms, *columns)
+
+    @classmethod
+    def joined(cls, parts: Sequence["Readings"]) -> "Readings":
+        if len(parts) == 1:
+            return parts[0]
+        names = _FACTS.names or ()
+        columns = [np.concatenate([getattr(part, name) for part in parts]) for name in names]
+        ids, lemmas = [part.terms.ids for part in parts], [part.terms.lemmas for part in parts]
+        terms = _terms(columns[-1], np.concatenate(ids), np.concatenate(lemmas))
+        starts = accumulate((len(part.quality) for part in parts), initial=0)
+        statements = {
+            start + at: statement
+            for start, part in zip(starts, parts, strict=False)
+            for at, statement in part.statements.items()
+        }
+        return cls(statements, terms, *columns)
 
 
 class Reader:
-    """Only a tip's terms depend on the model, and they change only when its matcher does."""
+    """Only a tip's terms depend on the model, and most of its versions leave them alone."""
 
     def __init__(self, quality: QualityModel, cache_bytes: int) -> None:
         self._quality, self._stance = quality, StanceModel.shipped()
         self._cache = Cache[str, Reading](cache_bytes, _size)
-        # Entries hold a matcher's number, so that they do not keep an old one in memory.
-        self._numbers = count()
-        self._latest: tuple[Matcher | None, int] = (None, 0)
 
     def read(
         self,
@@ -124,7 +112,7 @@ class Reader:
         audience: Audience,
         matcher: Matcher,
     ) -> Readings:
-        return Readings.of(texts, self.read_each(texts, langs, audience, matcher))
+        return Readings.of(self.read_each(texts, langs, audience, matcher))
 
     def read_each(
         self,
@@ -134,9 +122,6 @@ class Reader:
         matcher: Matcher,
     ) -> list[Reading]:
         """All the texts that are not in the cache are read together, which is much faster."""
-        latest, number = self._latest
-        if matcher is not latest:
-            _, number = self._latest = matcher, next(self._numbers)
         # A key is a text under a heading: its declared language, or else the audience.
         hints = _heading_for(audience)
         keys = [
@@ -148,12 +133,14 @@ class Reader:
             position = dict(zip(keys, count()))
             new = [position[key] for key in new_keys]
             new_texts, new_langs = [texts[at] for at in new], [langs[at] for at in new]
-            return self._read(new_texts, new_langs, audience, matcher, number)
+            return self._read(new_texts, new_langs, audience, matcher)
 
         each = self._cache.get_all(keys, read_new)
-        if any(tip.matcher_number != number for tip in each):
-            each = _matched_again(texts, each, matcher, number)
-            self._cache.keep(dict(zip(keys, each, strict=True)))
+        if outdated := _outdated(each, matcher):
+            again = _matched_again([(texts[at], each[at]) for at in outdated], matcher)
+            for at, tip in zip(outdated, again, strict=True):
+                each[at] = tip
+            self._cache.keep({keys[at]: each[at] for at in outdated})
         return each
 
     def _read(
@@ -162,7 +149,6 @@ class Reader:
         langs: Sequence[str | None],
         audience: Audience,
         matcher: Matcher,
-        number: int,
     ) -> list[Reading]:
         declared = [lang and language_tag(lang) for lang in langs]
         languages, are_sure = _languages(texts, declared, audience)
@@ -170,15 +156,13 @@ class Reader:
         quality, is_spam, is_low = self._quality.assess(texts, tokens, languages)
         statements = statements_in(texts, tokens, languages)
         words = marked_words(tokens, reads_as_english(languages))
-        gists = gists_of(words, tokens.bounds)
 
         facts = np.zeros(len(texts), _FACTS)
-        facts["language"], facts["is_sure"] = languages, are_sure
+        facts["languages"], facts["are_sure"] = languages, are_sure
         facts["quality"] = quality
-        facts["flaw"] = np.where(is_spam, SPAM, is_low * LOW_QUALITY)
-        facts["stance"] = self._stance.judge(tokens, languages)
-        facts["word_count"], facts["gist_count"] = np.diff(tokens.bounds), np.diff(gists.bounds)
-        facts["is_negative"], facts["tiebreak"] = gists.are_negative, gists.tiebreaks
+        facts["flaws"] = np.where(is_spam, SPAM, is_low * LOW_QUALITY)
+        facts["stances"] = self._stance.judge(tokens, languages)
+        facts["word_counts"] = counts_of(tokens.bounds)
         # A declared language need not be one that has a code.
         tags = [tag or LANGUAGES[at] for tag, at in zip(declared, languages.tolist(), strict=True)]
         return list(
@@ -187,34 +171,52 @@ class Reader:
                 tags,
                 map(statements.get, count()),
                 split_rows(words, tokens.bounds),
-                split_rows(gists.words, gists.bounds),
-                repeat(number),
+                repeat(matcher.family),
                 *_with_terms(facts, texts, tokens, matcher),
             )
         )
 
 
-def _matched_again(
-    texts: Sequence[str], each: list[Reading], matcher: Matcher, number: int
-) -> list[Reading]:
-    facts = join_rows([tip.facts for tip in each], _FACTS)
-    tokens = tokenise(texts, facts["language"].astype(np.int64))
+def runs_of(each: Sequence[Reading]) -> Ints:
+    """See `Matcher.agrees_on`."""
+    return join_rows([tip.runs for tip in each])
+
+
+def _terms(counts: Ints, ids: Ints, lemmas: Ints) -> TipTerms:
+    return TipTerms(bounds_of(counts), ids, lemmas, _NOWHERE, _NOWHERE, _NOWHERE)
+
+
+def _outdated(each: list[Reading], matcher: Matcher) -> list[int]:
+    """The positions of the tips in which this matcher may find other terms."""
+    family, all_agree = matcher.family, matcher.agrees_on(runs_of(each))
     return [
-        Reading(tip.tag, tip.statement, tip.words, tip.gist, number, *matched)
+        at
+        for at, tip in enumerate(each)
+        if tip.family is not family or not (all_agree or matcher.agrees_on(runs_of([tip])))
+    ]
+
+
+def _matched_again(tips: list[tuple[str, Reading]], matcher: Matcher) -> list[Reading]:
+    texts, each = zip(*tips, strict=True)
+    facts = join_rows([tip.facts for tip in each], _FACTS)
+    tokens = tokenise(texts, facts["languages"].astype(np.int64))
+    return [
+        Reading(tip.tag, tip.statement, tip.words, matcher.family, *matched)
         for tip, *matched in zip(each, *_with_terms(facts, texts, tokens, matcher), strict=True)
     ]
 
 
 def _with_terms(
     facts: NDArray[Any], texts: Sequence[str], tokens: Tokens, matcher: Matcher
-) -> tuple[list[bytes], list[bytes], list[bytes]]:
-    """The fields of `Reading` that depend on the matcher: `facts`, `term_ids` and `lemmas`."""
-    terms = matcher.match(tokens, facts["language"].astype(np.int64), texts)
-    facts["term_count"] = np.diff(terms.bounds)
+) -> tuple[list[bytes], ...]:
+    """The fields of `Reading` that depend on the matcher, from `facts` on."""
+    terms = matcher.match(tokens, facts["languages"].astype(np.int64), texts)
+    facts["term_counts"] = counts_of(terms.bounds)
     return (
-        split_rows(facts, np.arange(len(facts) + 1)),
+        facts.view(f"V{facts.itemsize}").tolist(),
         split_rows(terms.ids, terms.bounds),
         split_rows(terms.lemmas, terms.bounds),
+        split_rows(terms.runs, terms.run_bounds),
     )
 
 
@@ -247,5 +249,5 @@ def _languages(
 
 
 def _size(key: str, tip: Reading) -> int:
-    contents = len(tip.words) + len(tip.gist) + 2 * len(tip.term_ids)
+    contents = len(tip.words) + len(tip.runs) + 2 * len(tip.term_ids)
     return _ENTRY_BYTES + getsizeof(key) + contents + (_STATEMENT_BYTES if tip.statement else 0)

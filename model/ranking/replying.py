@@ -14,9 +14,9 @@ from timely_tips.model.ranking.ranker import Ranker
 from timely_tips.model.ranking.reply import LEFT_OUT, Error, ModelInfo, Reply, VenueReply
 from timely_tips.model.ranking.request import MAX_TIPS, Request, Unreadable
 from timely_tips.model.ranking.settings import ScoringSettings
+from timely_tips.model.ranking.venue_reading import VenueToRank
 from timely_tips.model.ranking.venues import VenueStore, completed, venues_in
 from timely_tips.model.ranking.visit import occasion_at
-from timely_tips.model.ranking.weighing import VenueToRank
 
 MAX_LISTED_TIPS = 50_000  # chosen: an explained reply of this size takes about 100 MB to build
 TYPICAL_CHARACTERS = 150  # chosen: few tips are longer, and those count as several in `max_tips`

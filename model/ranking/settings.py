@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 from datetime import tzinfo
-from functools import cached_property
+from functools import cached_property, lru_cache
 from hashlib import sha256
 from pathlib import Path
 
@@ -47,10 +47,15 @@ class ScoringSettings:
 
     def fingerprint(self, lists: str) -> str:
         """Eight hex digits. `lists` stands for the menu and blocklist of the model in use."""
-        return sha256(self._digest + lists.encode()).hexdigest()[:8]
+        return _fingerprint(self._digest, lists)
 
     @cached_property
     def _digest(self) -> bytes:
         weights = list(map(float, msgspec.structs.astuple(self.weights)))
         quality = self.quality.to_json() if self.quality else b""
         return sha256(msgspec.json.encode((weights, self.profile)) + quality).digest()
+
+
+@lru_cache(maxsize=16)  # every reply has one
+def _fingerprint(digest: bytes, lists: str) -> str:
+    return sha256(digest + lists.encode()).hexdigest()[:8]

@@ -11,6 +11,7 @@ why the functions that need it import it themselves.
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from functools import cache
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 if TYPE_CHECKING:
@@ -52,9 +53,18 @@ def _damped(sums: Floats, known: SignalInputs) -> Floats:
     """A sum over phrases, scaled down for a long tip and eased towards the ceiling."""
     import numpy as np
 
-    focus = np.minimum(np.sqrt(_FOCUSED_WORDS / (known.word_counts + 1.0)), 1.0)
-    damped: Floats = _TIME_CEILING * np.tanh(focus * sums / _TIME_CEILING)
+    damped: Floats = _TIME_CEILING * np.tanh(sums / _scales().take(known.word_counts))
     return damped
+
+
+@cache
+def _scales() -> Floats:
+    """By a tip's number of words, what its sums are divided by before they are eased."""
+    import numpy as np
+
+    words = np.arange(1 << 15)  # more than a tip can have
+    scales: Floats = _TIME_CEILING * np.maximum(np.sqrt((words + 1) / _FOCUSED_WORDS), 1)
+    return scales
 
 
 def _likes(known: SignalInputs) -> Floats:

@@ -1,5 +1,6 @@
 """How well tips suit a time: the model's view of their phrases, then what they state outright."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -57,11 +58,11 @@ def timing_of(readings: Readings, model: Model, visit: Visit, profile: Profile) 
 
 
 def phrases_of(
-    readings: Readings, model: Model, timing: Timing, is_stale: Bools
+    texts: Sequence[str], readings: Readings, model: Model, timing: Timing, is_stale: Bools
 ) -> list[list[Phrase]]:
     """Each tip's terms, which add up to its timeliness and its seasonality."""
-    tokens = tokenise(readings.texts, readings.languages)
-    terms, scored = model.matcher.match(tokens, readings.languages), timing.judgement.terms
+    tokens = tokenise(texts, languages := readings.languages.astype(np.int64))
+    terms, scored = model.matcher.match(tokens, languages), timing.judgement.terms
     columns = (
         terms.bounds.searchsorted(scored.positions, "right") - 1,
         terms.words[scored.positions],
@@ -70,7 +71,7 @@ def phrases_of(
         scored.seasonality.round(DECIMALS),
         scored.sources,
     )
-    phrases: list[list[Phrase]] = [[] for _ in readings.texts]
+    phrases: list[list[Phrase]] = [[] for _ in texts]
     rows = zip(*(column.tolist() for column in columns), strict=True)
     for tip, word, length, timeliness, seasonality, source in rows:
         spelling = tokens.spelling(word, length)

@@ -8,6 +8,7 @@ import numpy as np
 from timely_tips.model.arrays import Bools, Bytes, Ints
 from timely_tips.model.columns import holds
 from timely_tips.model.compiling import kernel
+from timely_tips.model.ranking.request import MAX_TIPS
 from timely_tips.model.text.language_codes import ENGLISH, UNKNOWN
 from timely_tips.model.text.phrases import is_glue
 from timely_tips.model.text.tokens import Tokens, tokenise
@@ -42,28 +43,27 @@ _SHORT_WORD_BYTES = 3  # in other languages, words this short are mostly article
 # Numbers and emoji, by their first byte.
 _IS_SYMBOL = np.isin(np.arange(256), list(b"0123456789\xe2\xf0"))
 GIST_WORDS = 32  # chosen: it bounds variety's work, and few tips have more
+POSITION_MASK = (1 << (MAX_TIPS * GIST_WORDS).bit_length()) - 1
 
 
 class Gists(NamedTuple):
     """What variety compares: each tip's first distinct words, without glue such as "the"."""
 
-    words: Ints  # marked; tip `i` has `words[bounds[i]:bounds[i + 1]]`
-    bounds: Ints
+    are_subjects: Bools  # by word
+    bounds: Ints  # tip `i` has the words `bounds[i]:bounds[i + 1]`
     are_negative: Bools  # whether a tip has a word such as "skip"
     tiebreaks: Ints  # a hash of all a tip's words, which settles equal scores
-
-    def of_tips(self, span: slice) -> "Gists":
-        """A copy of some tips' part."""
-        bounds = self.bounds[span.start : span.stop + 1]
-        words = self.words[bounds[0] : bounds[-1]].copy()
-        return Gists(
-            words, bounds - bounds[0], self.are_negative[span].copy(), self.tiebreaks[span].copy()
-        )
+    by_word: Ints  # the words' keys, sorted, each with its position in the bits of `POSITION_MASK`
 
 
 def gists_of(words: Ints, bounds: Ints) -> Gists:
     """`words` are marked. A tip that is nothing but glue keeps its glue."""
-    return Gists(*_gists(words, bounds))
+    kept, kept_bounds, are_negative, tiebreaks = _gists(words, bounds)
+    # Sorting brings each word's uses together. Their positions ride along in the low bits, since
+    # numpy sorts values several times as fast as it finds their order.
+    by_word = kept & ~POSITION_MASK | np.arange(len(kept))
+    by_word.sort()
+    return Gists(kept & ROLE_MASK == SUBJECT, kept_bounds, are_negative, tiebreaks, by_word)
 
 
 @kernel

@@ -1,6 +1,5 @@
 """The rules, the same for every language, that join symbols into times, dates, periods and days."""
 
-from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 from msgspec import Struct
@@ -36,24 +35,20 @@ def clauses_in(text: str, words: TimeWords) -> list[Clause]:
     >>> [(symbol.text, *symbol.kinds) for symbol in clause.symbols]
     [('oysters', 'word'), (' mon-fri', 'days', 'habit'), (' 4 to 6pm', 'period')]
     """
-    return [
-        Clause(symbols, kinds_among(symbols), sum([len(symbol.text) for symbol in symbols]))
-        for symbols in _split(rewritten(symbols_in(text, words), _RULES))
-        if symbols
-    ]
-
-
-def _split(symbols: list[Symbol]) -> Iterator[list[Symbol]]:
-    """At the ends of sentences, and before a remark such as "(kitchen closes at 9)"."""
-    start = 0
+    symbols = rewritten(symbols_in(text, words), _RULES)
+    clauses = [clause := Clause([], set(), 0)]
     for at, symbol in enumerate(symbols):
         kinds = symbol.kinds
+        # A clause ends with its sentence, or before a remark such as "(kitchen closes at 9)".
         if "stop" in kinds or (
             "bracket" in kinds and "opening" in kinds_among(symbols[at : at + 4])
         ):
-            yield symbols[start:at]
-            start = at + 1
-    yield symbols[start:]
+            clauses.append(clause := Clause([], set(), 0))
+        else:
+            clause.symbols.append(symbol)
+            clause.kinds.update(kinds)
+            clause.length += len(symbol.text)
+    return [clause for clause in clauses if clause.symbols]
 
 
 def _marked(time: Symbol, mark: Symbol) -> Kinds:

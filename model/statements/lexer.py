@@ -11,7 +11,6 @@ from timely_tips.model.statements.clocks import clock_of
 from timely_tips.model.statements.time_words import Kinds, TimeWords, folded, pieces_of
 
 _WORD: Kinds = {"word": ""}
-_MARKS: dict[str, Kinds] = {",": {"comma": ""}, "(": {"bracket": ""}, "\n": {"stop": ""}}
 _LONGEST_NUMBER = 10  # characters, as in 12/31/2011
 
 
@@ -32,30 +31,30 @@ def symbols_in(text: str, words: TimeWords) -> list[Symbol]:
     ['cheap pints', ',', ' tues.', ' 4', '-', '6']
     """
     pieces = pieces_of(folded(text))
-    bare = [piece.lstrip(" ") for piece in pieces]
     starts, count = words.tree.following, len(pieces)
     symbols, read = [], 0
-    for at, piece in enumerate(bare):
-        if not (piece in starts or piece in _MARKS or piece[0].isdecimal()) or at < read:
+    for at, piece in enumerate(pieces):
+        if not (piece in starts or piece[-1].isdecimal()) or at < read:
             continue
         kinds, end = None, at + 1
         branch, reach = starts.get(piece), end
         while branch:
             if branch.kinds:
                 kinds, end = branch.kinds, reach
-            branch = branch.following.get(bare[reach]) if reach < count else None
+            branch = branch.following.get(pieces[reach]) if reach < count else None
             reach += 1
-        if piece[0].isdecimal() and not kinds and len(piece) <= _LONGEST_NUMBER:
-            kinds = {"number": piece}
-        if not (kinds := kinds or _MARKS.get(piece)):
-            continue
+        if not kinds:
+            number = piece.lstrip(" ")
+            if not number[0].isdecimal() or len(number) > _LONGEST_NUMBER:
+                continue
+            kinds = {"number": number}
         if "number" in kinds and (clock := clock_of(kinds["number"], words.has_24_hour_clock)):
             kinds = kinds | {"time": clock}
-        if "if_capital" in kinds and re.search(rf"[\w,] {piece.title()}\b", text):
+        if "if_capital" in kinds and re.search(rf"[\w,] {piece.lstrip().title()}\b", text):
             kinds = kinds | {"days": kinds["short_day"]}
         if read < at:
             symbols.append(Symbol(_WORD, "".join(pieces[read:at])))
-        symbols.append(Symbol(kinds, pieces[at] if end == at + 1 else "".join(pieces[at:end])))
+        symbols.append(Symbol(kinds, piece if end == at + 1 else "".join(pieces[at:end])))
         read = end
     if read < count:
         symbols.append(Symbol(_WORD, "".join(pieces[read:])))

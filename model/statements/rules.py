@@ -31,14 +31,15 @@ class Rule:
             for step in pattern.split()
         ]
         self._meaning = meaning
-        self.needs = [step.kinds for step in self._steps if not step.is_optional]
+        needed = [step.kinds for step in self._steps if not step.is_optional]
+        self.first, self.last = needed[0], needed[-1]  # which rule out most texts at a glance
 
     def rewrite(self, symbols: list[Symbol], present: set[str]) -> list[Symbol]:
         """Apply the rule from left to right, and add the kinds that it makes to `present`.
 
         A symbol that has just grown is tried again, so one rule for two days reads a whole list.
         """
-        lacks = self._steps[0].kinds.isdisjoint
+        lacks = self.first.isdisjoint
         # The list shrinks as it is read, and only ever after the position reached.
         for at, symbol in enumerate(symbols):
             while not lacks(symbol.kinds) and (found := self._match(symbols, at)):
@@ -68,14 +69,12 @@ class Rule:
 def rewritten(symbols: list[Symbol], rules: Sequence[Rule]) -> list[Symbol]:
     """Apply each rule in turn. The first step of a pattern is never optional."""
     present = kinds_among(symbols)
+    lacks = present.isdisjoint
     for rule in rules:
-        for kinds in rule.needs:
-            if present.isdisjoint(kinds):
-                break
-        else:
+        if not (lacks(rule.first) or lacks(rule.last)):
             rule.rewrite(symbols, present)
     return symbols
 
 
 def kinds_among(symbols: Sequence[Symbol]) -> set[str]:
-    return set().union(*[symbol.kinds for symbol in symbols])
+    return {kind for symbol in symbols for kind in symbol.kinds}

@@ -7,7 +7,7 @@ import numpy as np
 
 from timely_tips.model.arrays import Ints
 from timely_tips.model.statements.cues import cue_pattern, may_state
-from timely_tips.model.statements.grammar import clauses_in
+from timely_tips.model.statements.grammar import Clause, clauses_in
 from timely_tips.model.statements.offers import schedule_of
 from timely_tips.model.statements.one_offs import OneOff, one_off_in
 from timely_tips.model.statements.schedule import Schedule
@@ -45,10 +45,15 @@ def statements_in(
 
 def statement_of(text: str, words: TimeWords) -> Statement | None:
     clauses = clauses_in(without_markup(text[:_MOST_CHARACTERS]), words)
-    symbols = (symbol for c in clauses if "all_year" in c.kinds for symbol in c.symbols)
-    all_year = next((s.text.strip() for s in symbols if "all_year" in s.kinds), None)
-    statement = Statement(schedule_of(clauses), one_off_in(clauses), all_year)
+    statement = Statement(schedule_of(clauses), one_off_in(clauses), _all_year_in(clauses))
     return statement if any(statement) else None
+
+
+def _all_year_in(clauses: list[Clause]) -> str | None:
+    for clause in clauses:
+        if "all_year" in clause.kinds:
+            return next(s.text.strip() for s in clause.symbols if "all_year" in s.kinds)
+    return None
 
 
 def _candidates(

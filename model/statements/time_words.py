@@ -32,6 +32,7 @@ _CHOICE = re.compile(r"\(([^()]*)\)")
 _ACCENTS = re.compile("[\u0300-\u036f\u0653-\u0655]")
 _SHORTEST_WITHOUT_ACCENTS = 4  # shorter words, such as "às" and "as", differ by their accents
 _NEEDS_ACCENTS = {"vi"}
+_MARKS: dict[str, Kinds] = {",": {"comma": ""}, "(": {"bracket": ""}, "\n": {"stop": ""}}
 
 
 @dataclass(slots=True)
@@ -39,7 +40,7 @@ class PhraseTree:
     """What some pieces mean by themselves, and which pieces may follow them in a phrase."""
 
     kinds: Kinds | None = None
-    following: dict[str, "PhraseTree"] = field(default_factory=dict)
+    following: dict[str, "PhraseTree"] = field(default_factory=dict)  # with a space and without
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,10 +78,11 @@ def time_words(tag: str) -> TimeWords | None:
             bare = _ACCENTS.sub("", unicodedata.normalize("NFD", phrase))
             phrases.setdefault(unicodedata.normalize("NFC", bare), phrases[phrase])
     tree = PhraseTree()
-    for phrase, kinds in phrases.items():
+    for phrase, kinds in (_MARKS | phrases).items():
         branch = tree
         for piece in pieces_of(phrase):
-            branch = branch.following.setdefault(piece.lstrip(" "), PhraseTree())
+            bare, following = piece.lstrip(" "), branch.following
+            branch = following[f" {bare}"] = following.setdefault(bare, PhraseTree())
         branch.kinds = kinds
     return TimeWords(phrases, tree, has_24_hour_clock)
 

@@ -1,11 +1,12 @@
 """All that is known of phrases before any shout: the shipped lexicons and the user's menu."""
 
 import struct
-from collections.abc import Callable, Sequence
+from collections.abc import Iterator, Sequence
 from functools import cache, lru_cache
-from typing import NamedTuple
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from timely_tips.model.arrays import Bools, Floats, Ints
 from timely_tips.model.clock.buckets import HOURS, WEEKS
@@ -41,17 +42,20 @@ from timely_tips.model.text.tokens import Tokens, tokenise
 # Chosen: shorter English words are too often other words in another language, as "pain" and
 # "pie" are. A language that borrows freely, or has another script, takes shorter ones.
 _LEAST_LOAN, _LEAST_FREE_LOAN = 7, 4
-# Chosen: about 50 MB if all are full, which takes requests for many places and hours.
-_REMEMBERED_MEANINGS, _REMEMBERED_TIMES, _REMEMBERED_AT_A_TIME = 1 << 15, 128, 2048
-_ROW = struct.Struct("4d")
+# Chosen: about 40 MB if both are full, which takes requests for many places and hours.
+_REMEMBERED_MEANINGS, _REMEMBERED_ROWS = 1 << 15, 1 << 18
+_ROWS_A_TIME = 5  # measured: an hour and its conditions take as much memory as this many rows
+_ROW = struct.Struct("4d")  # a record of `PRIOR`
 _NO_COMPOUNDS = Index.of(np.empty(0, np.int64), np.empty(0, np.int64))
 
-
-class PriorScores(NamedTuple):
-    timeliness: Floats
-    seasonality: Floats
-    precedence: Floats  # see `precedence_of`
-    is_misread: Floats  # 1 if the listed sense is not the one meant at this kind of venue
+PRIOR = np.dtype(
+    [
+        ("timeliness", np.float64),
+        ("seasonality", np.float64),
+        ("precedence", np.float64),  # see `precedence_of`
+        ("is_misread", np.float64),  # the listed sense is not the one meant at this kind of venue
+    ]
+)
 
 
 class Priors:
@@ -68,7 +72,8 @@ class Priors:
         self._menus, self._scale = menus, scale or shipped_scale()
         self.lexicon = cache(self._lexicon)
         self._meaning = lru_cache(_REMEMBERED_MEANINGS)(self._meaning_of)
-        self._rows_at = lru_cache(_REMEMBERED_TIMES)(self._rows_of)
+        self._rows: dict[tuple[int | None, Conditions], dict[int, bytes]] = {}  # by lemma
+        self._rows_made = 0
 
     def ids(self, language: int) -> Ints:
         """The listed phrases of a language, sorted."""
@@ -82,11 +87,16 @@ class Priors:
         phrases = phrases_in(tokens, languages)
         return segment(phrases, self._lemmas(tokens, languages, phrases), tokens.bounds, compounds)
 
-    def at(self, lemmas: Ints, hour: int | None, conditions: Conditions) -> PriorScores:
-        """Each lemma's scores at one hour of the week; zeros for one that is not listed."""
-        rows = b"".join(map(self._rows_at(hour, conditions), lemmas.tolist()))
-        columns = np.frombuffer(rows).reshape(-1, len(PriorScores._fields)).T.copy()
-        return PriorScores(*columns)
+    def at(self, lemmas: Ints, hour: int | None, conditions: Conditions) -> NDArray[Any]:
+        """Each lemma's `PRIOR` at one hour of the week; zeros for one that is not listed."""
+        wanted, rows = lemmas.tolist(), self._rows.get((hour, conditions), {})
+        if missing := set(wanted).difference(rows):
+            rows.update(self._rows_of(missing, hour, conditions))
+            self._rows[hour, conditions] = rows
+            self._rows_made += len(missing) + _ROWS_A_TIME
+            if self._rows_made > _REMEMBERED_ROWS:  # by now most are of hours that have passed
+                self._rows, self._rows_made = {}, 0
+        return np.frombuffer(bytearray().join(map(rows.__getitem__, wanted)), PRIOR)
 
     def whole(self, lemmas: Ints, conditions: Conditions) -> tuple[Floats, Floats]:
         """Each lemma's scores at every hour of the week, and in every week of the year."""
@@ -141,19 +151,18 @@ class Priors:
             return None if meaning.kind in FOOD_KINDS or meaning.hours.has_times else meaning
         return meaning
 
-    def _rows_of(self, hour: int | None, conditions: Conditions) -> Callable[[int], bytes]:
-        """What gives a lemma's `PriorScores`, packed, since arrays are made fastest of bytes."""
+    def _rows_of(
+        self, lemmas: set[int], hour: int | None, conditions: Conditions
+    ) -> Iterator[tuple[int, bytes]]:
+        """Each lemma with its `PRIOR`, packed, since arrays are made fastest of bytes."""
         country, day = country_of(conditions.region), day_of_year(conditions.day)
-
-        @lru_cache(_REMEMBERED_AT_A_TIME)
-        def row(lemma: int) -> bytes:
+        for lemma in lemmas:
             if not (meaning := self._meaning(lemma, country, conditions.venue)):
-                return _ROW.pack(0, 0, 0, self._meaning(lemma, country, "") is not None)
+                yield lemma, _ROW.pack(0, 0, 0, self._meaning(lemma, country, "") is not None)
+                continue
             timeliness = 0 if hour is None else week_of(meaning, conditions, self._scale)[hour]
             seasonality = days_of(meaning, conditions)[day]
-            return _ROW.pack(timeliness, seasonality, precedence_of(meaning, timeliness), 0)
-
-        return row
+            yield lemma, _ROW.pack(timeliness, seasonality, precedence_of(meaning, timeliness), 0)
 
     def _lemmas(self, tokens: Tokens, languages: Ints, phrases: Ints) -> Ints:
         """A table like `phrases`. A listed spelling beats a listed stem, which beats a loanword."""

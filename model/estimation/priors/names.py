@@ -8,9 +8,9 @@ from timely_tips.model.text.language_codes import language_code
 from timely_tips.model.text.phrases import NO_PHRASE, languages_of
 from timely_tips.model.text.tokens import Tokens
 
-_CAPITALISED = "[A-ZÀ-ÞĀ-ŽΑ-ΩЀ-ЯҐ][^\\W\\dA-ZА-Я]+"
-# A capital inside a sentence, with any capitalised word before it.
-_NAME = re.compile(rf"(?:{_CAPITALISED}|(?<=[\w,])) {_CAPITALISED}(?: {_CAPITALISED})*")
+_CAPITAL, _REST = "[A-ZÀ-ÞĀ-ŽΑ-ΩЀ-ЯҐ]", "[^\\W\\dA-ZА-Я]+"
+# A capitalised word inside a sentence, or before another. Starting at the capital makes it quick.
+_NAME = re.compile(rf"{_CAPITAL}(?:(?<=[\w,] .){_REST}|{_REST}(?= {_CAPITAL}{_REST}))")
 _GERMAN = language_code("de")  # whose nouns all have capitals
 
 

@@ -23,6 +23,9 @@ class TipTerms(NamedTuple):
     ids: Ints  # of each phrase as it is written
     lemmas: Ints  # of the known phrase that it is a form of, or `NO_PHRASE`; see also `as_name`
     words: Ints  # where each term starts in the tokens; only explanations need this
+    # The runs of words that were looked up among the compounds, inverted (`~`) if they were found.
+    runs: Ints
+    run_bounds: Ints
 
 
 def segment(phrases: Ints, lemmas: Ints, word_bounds: Ints, compounds: Index) -> TipTerms:
@@ -32,6 +35,11 @@ def segment(phrases: Ints, lemmas: Ints, word_bounds: Ints, compounds: Index) ->
     listed phrase, so a tip's lemmas are the same whatever shouts have taught.
     """
     return TipTerms(*_segment(phrases, lemmas, word_bounds, *compounds))
+
+
+def still_hold(runs: Ints, compounds: Index) -> bool:
+    """Whether the tips that these `runs` came from would have the same terms by other compounds."""
+    return _still_hold(runs, *compounds)
 
 
 def mark_listed(
@@ -62,6 +70,14 @@ def _mark_listed(
                     lemmas[word, extra] = phrase
 
 
+@loop
+def _still_hold(runs: Ints, ids: Ints, values: Ints, bins: Ints, shift: int) -> bool:
+    compounds, changes = Index(ids, values, bins, shift), 0
+    for run in runs:
+        changes += _is_compound(compounds, max(run, ~run)) != (run < 0)
+    return changes == 0
+
+
 @kernel
 def _segment(
     phrases: Ints,
@@ -71,7 +87,7 @@ def _segment(
     values: Ints,
     bins: Ints,
     shift: int,
-) -> tuple[Ints, Ints, Ints, Ints]:
+) -> tuple[Ints, Ints, Ints, Ints, Ints, Ints]:
     compounds = Index(indexed, values, bins, shift)
     bounds = np.zeros(len(word_bounds), np.int64)
     ids, known, words = (
@@ -79,11 +95,12 @@ def _segment(
         np.empty(len(phrases), np.int64),
         np.empty(len(phrases), np.int64),
     )
-    rows = 0
+    runs, run_bounds = np.empty(phrases.size, np.int64), np.zeros(len(word_bounds), np.int64)
+    rows = tried = 0
     for tip in range(len(word_bounds) - 1):
         word = word_bounds[tip]
         while word < word_bounds[tip + 1]:
-            end = word + _term_length(phrases, lemmas, compounds, word)
+            end, tried = _term_end(phrases, lemmas, compounds, word, runs, tried)
             phrase = phrases[word, end - word - 1]
             if not holds(ids, bounds[tip], rows, phrase):
                 ids[rows], known[rows], words[rows] = phrase, NO_PHRASE, word
@@ -98,22 +115,32 @@ def _segment(
                         known[rows - 1] = lemma
                     word += length
             word = end
-        bounds[tip + 1] = rows
-    return bounds, ids[:rows], known[:rows], words[:rows]
+        bounds[tip + 1], run_bounds[tip + 1] = rows, tried
+    return bounds, ids[:rows], known[:rows], words[:rows], runs[:tried], run_bounds
 
 
 @loop
-def _term_length(phrases: Ints, lemmas: Ints, compounds: Index, word: int) -> int:
-    """That of the longest compound that ends where a listed phrase or a lone word does."""
+def _term_end(
+    phrases: Ints, lemmas: Ints, compounds: Index, word: int, runs: Ints, tried: int
+) -> tuple[int, int]:
+    """That of the longest compound that ends where a listed phrase or a lone word does.
+
+    It adds to `runs[:tried]`, and also returns their new number.
+    """
     longest = length = _listed_length(phrases, lemmas, word)
     while length < MAX_WORDS and word + length < len(phrases):
         length += _listed_length(phrases, lemmas, word + length)
         phrase = phrases[word, length - 1] if length <= MAX_WORDS else NO_PHRASE
-        if phrase != NO_PHRASE and (
-            find(compounds, phrase) != ABSENT or find(compounds, fallback(phrase)) != ABSENT
-        ):
-            longest = length
-    return longest
+        if phrase != NO_PHRASE:
+            if _is_compound(compounds, phrase):
+                longest, phrase = length, ~phrase
+            runs[tried], tried = phrase, tried + 1
+    return word + longest, tried
+
+
+@loop
+def _is_compound(compounds: Index, phrase: int) -> bool:
+    return find(compounds, phrase) != ABSENT or find(compounds, fallback(phrase)) != ABSENT
 
 
 @loop

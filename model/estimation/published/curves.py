@@ -1,7 +1,7 @@
 """What shouts taught of phrases' hours, or of their weeks: a few curves each, by place."""
 
 from collections.abc import Iterable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,14 +11,20 @@ from timely_tips.model.compiling import loop
 from timely_tips.model.estimation.published.scopes import address_of
 from timely_tips.model.places.regions import country_of
 from timely_tips.model.sorted_ids import ABSENT, among
-from timely_tips.model.text.id_index import Index, fallback, find
+from timely_tips.model.text.id_index import Index, fallback
 from timely_tips.model.text.phrases import LANGUAGE_MASK
 
 _MOST_STEPS = np.iinfo(np.int8).max
 _ALWAYS = 1e6  # a firmness at which every score counts in full
-_ID, _MASK, _VALUE = range(3)
+# What a look-up needs of a row, side by side, since its time goes in waiting for memory.
 _TRAITS = ("step", "say", "refuted", "firmness", "from_shouts", "spread", "overlap")
-_STEP, _SAY, _REFUTED, _FIRMNESS, _FROM_SHOUTS, _SPREAD, _OVERLAP = range(len(_TRAITS))
+_ROW = np.dtype(
+    [("ids", np.int64), ("masks", np.int32), ("values", np.int32)]
+    + [(name, np.float32) for name in _TRAITS],
+    align=True,
+)
+# The rows of a table of `Lessons` for one bucket.
+SAY, REFUTED, FROM_SHOUTS, LEARNED, FIRM = LESSON_ROWS = range(5)
 
 
 class CurveRows(NamedTuple):
@@ -99,16 +105,11 @@ class LearnedCurves:
     def __init__(self, rows: CurveRows, unheard_says: Floats) -> None:
         """`rows` are in order of id. A term with no curve has the say of its language."""
         self.rows, self._unheard_says = rows, np.asarray(unheard_says, np.float32)
-        lasts = np.flatnonzero(np.diff(rows.ids, append=ABSENT))
-        self._index = Index.of(rows.ids[lasts], lasts)
-        # Each array that a kernel is given costs time, so columns go in two tables.
-        self._scopes = np.column_stack((rows.ids, rows.masks, rows.values))
-        self._traits = np.column_stack([getattr(rows, name) for name in _TRAITS]).astype(np.float32)
-
-    @property
-    def ids(self) -> Ints:
-        """The phrases that have a curve anywhere, sorted."""
-        return self._index.ids
+        self.ids = rows.ids[np.diff(rows.ids, append=ABSENT) != 0]  # with a curve anywhere; sorted
+        _, _, self._bins, self._shift = Index.of(rows.ids, rows.ids)
+        self._records = np.zeros(len(rows.ids), _ROW)
+        for name in _ROW.names or ():
+            self._records[name] = getattr(rows, name)
 
     def updated(self, ids: Ints, newer: CurveRows) -> "LearnedCurves":
         """These curves with none for the sorted `ids`, and with the newer ones."""
@@ -116,16 +117,15 @@ class LearnedCurves:
         rows = CurveRows.joined([kept, newer], self.rows.steps.shape[1])
         return LearnedCurves(rows, self._unheard_says)
 
-    def at(self, ids: Ints, bucket: int, region: int, bounds: Ints | None = None) -> Lessons:
-        """In one hour of the week, or one week of the year."""
-        _, table = self._look_up(ids, region, bounds, bucket, 1)
-        return Lessons(table[3], table[0], table[4], table[1], table[2] > 0)
+    def at(self, ids: Ints, bucket: int, region: int, bounds: Ints | None = None) -> Floats:
+        """The `Lessons` of one hour or week, as a table of `LESSON_ROWS` that kernels can read."""
+        return self._look_up(ids, region, bounds, bucket, 1)[1]
 
     def whole(self, ids: Ints, region: int, bounds: Ints | None = None) -> Lessons:
         """In every hour or week."""
         _, table = self._look_up(ids, region, bounds, 0, self.rows.steps.shape[1])
-        learned, firm = np.split(table[3:], 2)
-        return Lessons(learned.T, table[0], firm.T, table[1], table[2] > 0)
+        learned, firm = np.split(table[LEARNED:], 2)
+        return Lessons(learned.T, table[SAY], firm.T, table[REFUTED], table[FROM_SHOUTS] > 0)
 
     def patterned(self, ids: Ints, region: int) -> Bools:
         """Whether each term's shouts show a pattern beyond chance."""
@@ -143,35 +143,31 @@ class LearnedCurves:
     ) -> tuple[Ints, Floats]:
         """Each term's row, and a table of say, refuted, from_shouts, all learned and all firm."""
         found = np.empty(len(ids), np.int64)
-        table = np.zeros((3 + 2 * buckets, len(ids)), np.float32)
+        table = np.zeros((LEARNED + 2 * buckets, len(ids)), np.float32)
         bounds = np.arange(len(ids) + 1) if bounds is None else bounds
-        _find(ids, address_of(region), self._scopes, *self._index, found)
-        _teach(ids, found, bounds, self.rows.steps, self._traits, self._unheard_says, first, table)
+        _find(ids, address_of(region), self._records, self._bins, self._shift, found)
+        _teach(ids, found, bounds, self.rows.steps, self._records, self._unheard_says, first, table)
         return found, table
 
 
 @loop
 def _find(
-    wanted: Ints,
-    address: int,
-    scopes: Ints,
-    indexed: Ints,
-    last_rows: Ints,
-    bins: Ints,
-    shift: int,
-    found: Ints,
+    wanted: Ints, address: int, rows: NDArray[Any], bins: Ints, shift: int, found: Ints
 ) -> None:
-    index = Index(indexed, last_rows, bins, shift)
-    for term, phrase in enumerate(wanted):
-        last = find(index, phrase)
-        if last == ABSENT:
-            last = find(index, fallback(phrase))
-        row, found[term] = last, ABSENT
-        while row >= 0 and scopes[row, _ID] == scopes[last, _ID]:
-            if address & scopes[row, _MASK] == scopes[row, _VALUE]:
-                found[term] = row
-                break
-            row -= 1
+    """`bins` and `shift` are those of an `Index` of the rows."""
+    # A loop of its own, so that the waits for memory overlap.
+    for term, own in enumerate(wanted):
+        found[term] = bins[own >> shift]
+    for term, own in enumerate(wanted):
+        # The two ids differ only in their language, so they share a bin.
+        other, own_row, other_row, has_own = fallback(own), ABSENT, ABSENT, False
+        for at in range(found[term], bins[(own >> shift) + 1]):
+            row = rows[at]
+            holds = address & row.masks == row.values
+            has_own |= row.ids == own
+            own_row = at if holds & (row.ids == own) else own_row
+            other_row = at if holds & (row.ids == other) else other_row
+        found[term] = own_row if has_own else other_row
 
 
 @loop
@@ -180,30 +176,34 @@ def _teach(
     found: Ints,
     bounds: Ints,
     steps: NDArray[np.int8],
-    traits: Floats,
+    rows: NDArray[Any],
     unheard_says: Floats,
     first: int,
     table: Floats,
 ) -> None:
-    buckets = (len(table) - 3) // 2
+    buckets = (len(table) - LEARNED) // 2
+    # The steps are fetched in a loop of their own, so that the waits for memory overlap.
+    for bucket in range(buckets if len(rows) else 0):
+        for term, at in enumerate(found):
+            table[LEARNED + bucket, term] = steps[at, first + bucket] * (at != ABSENT)
     for tip in range(len(bounds) - 1):
         # A tip's terms repeat one another, so `n` of equal weight count as less than `n`.
         total = squares = 0.0
-        for row in found[bounds[tip] : bounds[tip + 1]]:
-            spread = traits[row, _SPREAD] if row != ABSENT else 0.0
+        for at in found[bounds[tip] : bounds[tip + 1]]:
+            spread = rows[at].spread if at != ABSENT else 0.0
             total, squares = total + spread, squares + spread**2
         others = max(total**2 / (squares + 1e-9) - 1, 0.0)
         for term in range(bounds[tip], bounds[tip + 1]):
-            row = found[term]
-            if row == ABSENT:
-                table[0, term] = unheard_says[ids[term] & LANGUAGE_MASK]
+            if found[term] == ABSENT:
+                table[SAY, term] = unheard_says[ids[term] & LANGUAGE_MASK]
                 continue
-            damping, say = 1 / (1 + traits[row, _OVERLAP] * others), traits[row, _SAY]
+            row = rows[found[term]]
+            damping = 1 / (1 + row.overlap * others)
             # A prior that the stream has scaled is damped too.
-            table[0, term] = 1 - (1 - say) * damping if say > 0 else 0.0
-            table[1, term], table[2, term] = traits[row, _REFUTED], traits[row, _FROM_SHOUTS]
+            table[SAY, term] = 1 - (1 - row.say) * damping if row.say > 0 else 0.0
+            table[REFUTED, term], table[FROM_SHOUTS, term] = row.refuted, row.from_shouts
             for bucket in range(buckets):
-                learned = steps[row, first + bucket] * traits[row, _STEP] * damping
-                firmness = min(max(abs(learned) * traits[row, _FIRMNESS] - 1, 0.0), 1.0)
-                table[3 + bucket, term] = learned
-                table[3 + buckets + bucket, term] = learned * firmness
+                learned = table[LEARNED + bucket, term] * row.step * damping
+                firmness = min(max(abs(learned) * row.firmness - 1, 0.0), 1.0)
+                table[LEARNED + bucket, term] = learned
+                table[LEARNED + buckets + bucket, term] = learned * firmness

@@ -29,3 +29,8 @@ def bounds_of(counts: Ints) -> Ints:
     [0, 2, 2, 5]
     """
     return np.fromiter(accumulate(counts.tolist(), initial=0), np.int64, len(counts) + 1)
+
+
+def counts_of(bounds: Ints) -> Ints:
+    """The reverse of `bounds_of`, in a fraction of the time of `np.diff`."""
+    return bounds[1:] - bounds[:-1]

@@ -1,10 +1,12 @@
 """From the base scores of a venue's tips to their scores, their order and their last reasons."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from timely_tips.model.arrays import Floats, Ints
+from timely_tips.model.compiling import inlined, loop
 from timely_tips.model.ranking.order.variety import NOBODY, pick
 from timely_tips.model.ranking.reasons import DUPLICATE, KEPT, LIMIT
 from timely_tips.model.ranking.reply import DECIMALS
@@ -14,8 +16,8 @@ _SCALE = 10.0**DECIMALS
 
 
 class Arrangement(NamedTuple):
-    shown: Ints  # best first
-    dropped: Ints  # those over the limit, best first, and then the rest as they came
+    order: Ints  # those shown and those over the limit, best first, and then the rest as they came
+    shown: int  # how many
     # The others have a value for each tip.
     scores: Floats
     variety: Floats
@@ -34,23 +36,61 @@ def arrange(
 ) -> Arrangement:
     """Pick, refill and cut to the limit. Scores never rise down the list of those shown."""
     order, variety, originals = pick(base_scores, reasons, gists, variety_weight, min_tips)
-    scores, refill = rounded(base_scores + variety), np.zeros(len(reasons))
-    reasons = reasons.copy()
-    reasons[(originals != NOBODY) & (reasons == KEPT)] = DUPLICATE
+    scores, refill, reasons = base_scores + variety, np.zeros(len(reasons)), reasons.copy()
+    listed = np.empty(len(reasons), np.int64)
+    listed = listed[: _settle(order, originals, min_tips, limit, scores, refill, reasons, listed)]
+    return Arrangement(listed, min(len(order), limit), scores, variety, refill, reasons, originals)
+
+
+def rounded_columns(arrays: Sequence[Floats], rows: Ints) -> list[list[float]]:
+    """Some values of each array, as a reply shows them."""
+    table = np.empty((len(arrays), len(rows)))
+    _take_rounded(np.array(arrays), rows, table)
+    columns: list[list[float]] = table.tolist()
+    return columns
+
+
+@loop
+def _settle(
+    picks: Ints,
+    originals: Ints,
+    min_tips: int,
+    limit: int,
+    scores: Floats,
+    refill: Floats,
+    reasons: Ints,
+    listed: Ints,
+) -> int:
+    """Bring the last four to what an `Arrangement` holds, and return how many are listed."""
+    for tip, original in enumerate(originals):
+        scores[tip] = _rounded(scores[tip])
+        if original != NOBODY and reasons[tip] == KEPT:
+            reasons[tip] = DUPLICATE
 
     # A pick that had been dropped for time comes back, scoring no higher than the tip above it.
-    first = order[:min_tips]
+    first, cap = picks[:min_tips], np.inf
     if len(first) and reasons[first[-1]] != KEPT:
-        capped = np.minimum.accumulate(scores[first])
-        reasons[first], refill[first], scores[first] = KEPT, capped - scores[first], capped
+        for tip in first:
+            cap = min(cap, scores[tip])
+            reasons[tip], refill[tip], scores[tip] = KEPT, cap - scores[tip], cap
 
-    shown, over_limit = order[:limit], order[limit:]
-    dropped = np.concatenate((over_limit, reasons.nonzero()[0]))
-    reasons[over_limit] = LIMIT
-    return Arrangement(shown, dropped, scores, variety, refill, reasons, originals)
+    end = len(picks)
+    for tip, reason in enumerate(reasons):
+        if reason != KEPT:
+            listed[end], end = tip, end + 1
+    for place, tip in enumerate(picks):
+        listed[place], reasons[tip] = tip, KEPT if place < limit else LIMIT
+    return end
 
 
-def rounded(values: Floats) -> Floats:
-    """As a reply shows them. Adding zero turns -0.0 into 0.0."""
-    shown: Floats = np.rint(values * _SCALE) / _SCALE + 0.0
-    return shown
+@loop
+def _take_rounded(values: Floats, rows: Ints, table: Floats) -> None:
+    for column in range(len(values)):
+        for place, row in enumerate(rows):
+            table[column, place] = _rounded(values[column, row])
+
+
+@inlined
+def _rounded(value: float) -> float:
+    """Adding zero turns -0.0 into 0.0."""
+    return float(np.rint(value * _SCALE)) / _SCALE + 0.0

@@ -12,11 +12,9 @@ from numpy.typing import NDArray
 from timely_tips.model.arrays import Bools, Floats, Ints
 from timely_tips.model.compiling import inlined, kernel, loop
 from timely_tips.model.ranking.reasons import KEPT, WRONG_HOUR
-from timely_tips.model.ranking.request import MAX_TIPS
-from timely_tips.model.ranking.words import GIST_WORDS, ROLE_MASK, SUBJECT, Gists
+from timely_tips.model.ranking.words import POSITION_MASK, Gists
 
 NOBODY = -1
-_POSITION_MASK = (1 << (MAX_TIPS * GIST_WORDS).bit_length()) - 1
 
 # All chosen, by reading real venues' rankings.
 NEAR_DUPLICATE = 0.75  # Jaccard similarity of two tips' gists
@@ -68,21 +66,15 @@ def pick(scores: Floats, reasons: Ints, gists: Gists, weight: float, min_tips: i
     Each pick has the highest score plus variety among the tips left, no pick is a near copy of an
     earlier one, and the order in which the tips came makes no difference.
 
+    >>> from timely_tips.model.ranking.words import SUBJECT, gists_of
     >>> soup, pie = 1 << 40 | SUBJECT, 2 << 40 | SUBJECT
-    >>> words, bounds = np.array([soup, soup, pie]), np.arange(4)
-    >>> gists = Gists(words, bounds, np.zeros(3, bool), words)
+    >>> gists = gists_of(np.array([soup, soup, pie]), np.arange(4))
     >>> picks = pick(np.array([3.0, 2.0, 1.0]), np.full(3, KEPT), gists, 2.0, 0)
     >>> picks.order.tolist(), picks.originals.tolist()
     ([0, 2], [-1, 0, -1])
     """
-    keys = gists.words
-    # Sorting brings each word's uses together. Their positions ride along in the low bits, since
-    # numpy sorts values several times as fast as it finds their order.
-    by_word = keys & ~_POSITION_MASK | np.arange(len(keys))
-    by_word.sort()
     picks = Picks(np.empty_like(reasons), np.empty_like(scores), np.empty_like(reasons))
-    tips = scores, reasons, gists.bounds, gists.are_negative, gists.tiebreaks
-    picked = _pick(*tips, keys, by_word, float(weight), min_tips, *picks)
+    picked = _pick(scores, reasons, *gists, float(weight), min_tips, *picks)
     return Picks(picks.order[:picked], picks.variety, picks.originals)
 
 
@@ -90,10 +82,10 @@ def pick(scores: Floats, reasons: Ints, gists: Gists, weight: float, min_tips: i
 def _pick(
     scores: Floats,
     reasons: Ints,
+    are_subjects: Bools,
     bounds: Ints,
     are_negative: Bools,
     tiebreaks: Ints,
-    keys: Ints,
     by_word: Ints,
     weight: float,
     min_tips: int,
@@ -103,13 +95,13 @@ def _pick(
 ) -> int:
     """Fills in the last three, and returns how much of `order` is filled."""
     tips: _Records = np.zeros(len(scores), _TIP)
-    words, uses = np.zeros(len(keys), _WORD), np.empty(len(keys), _USE)
+    words, uses = np.zeros(len(by_word), _WORD), np.empty(len(by_word), _USE)
     for at, tip in enumerate(tips):
         tip.score, tip.tiebreak, tip.is_negative = scores[at], tiebreaks[at], are_negative[at]
         tip.start, tip.end = bounds[at], bounds[at + 1]
         reason, tip.original = reasons[at], NOBODY
         tip.state = _ELIGIBLE if reason == KEPT else _RESERVE if reason <= WRONG_HOUR else _BARRED
-    _index(keys, by_word, tips, words, uses)
+    _index(are_subjects, by_word, tips, words, uses)
     for tip in tips:
         tip.variety = weight * _variety(tip, words, uses)
     picked = 0
@@ -127,19 +119,21 @@ def _pick(
 
 
 @loop
-def _index(keys: Ints, by_word: Ints, tips: _Records, words: _Records, uses: _Records) -> None:
+def _index(
+    are_subjects: Bools, by_word: Ints, tips: _Records, words: _Records, uses: _Records
+) -> None:
     """Number the words, chain each one's uses, and rate it by how many they are."""
     for position, tip in enumerate(tips):
         for at in range(tip.start, tip.end):
             uses[at].tip = position
     number, latest = -1, 0
     for entry in by_word:
-        key, at = entry & ~_POSITION_MASK, entry & _POSITION_MASK
+        key, at = entry & ~POSITION_MASK, entry & POSITION_MASK
         number, latest = number + (number < 0 or key != latest), key
         word, use = words[number], uses[at]
         use.word, use.previous = number, word.last_use if word.uses else NOBODY
         word.last_use, word.uses = at, word.uses + 1
-        word.is_subject = keys[at] & ROLE_MASK == SUBJECT
+        word.is_subject = are_subjects[at]
     scale = 1 / np.log(max(len(tips), _SMALL_VENUE))
     for word in words[: number + 1]:
         if word.is_subject and word.uses > 1:
