@@ -22,6 +22,7 @@ from timely_tips.streams.kafka.log import LogReader
 log = logging.getLogger(__name__)
 
 _LONGEST_POLL_SECONDS = 0.5
+_BUSY_INTERVAL_SECONDS = 5  # at most, while phrases are waiting: each delta reads only so many
 
 
 class DeposedError(Exception):
@@ -115,7 +116,10 @@ class Refresher:
                 self._maker.refresh(self._check_elected, is_hurried=True)
         is_behind = bool(fetched) and self._reader.is_behind()
         has_backlog = is_behind or self._replica.counters_are_catching_up()
-        pause = refresh_pause(self._interval, self._seconds_taken, has_backlog)
+        interval = self._interval
+        if self._maker.phrases_waiting:
+            interval = min(interval, _BUSY_INTERVAL_SECONDS)
+        pause = refresh_pause(interval, self._seconds_taken, has_backlog)
         self._wait = min(max(self._started_at + pause - monotonic(), 0), self._interval)
         if not self._wait:
             self._started_at = monotonic()

@@ -6,7 +6,7 @@ from time import monotonic
 from timely_tips.agents.model_topic.publisher import ModelPublisher
 from timely_tips.agents.model_topic.report import VersionReport
 from timely_tips.agents.runtime import metrics
-from timely_tips.model.counting.counts import CountsWithBreaks
+from timely_tips.model.counting.counts import Counts, CountsWithBreaks
 from timely_tips.model.counting.summary import Summary
 from timely_tips.model.estimation.estimator import Estimator
 from timely_tips.model.estimation.published import stored
@@ -36,16 +36,21 @@ class VersionMaker:
         self._published = Summary()
         self._is_refitting = False
 
+    @property
+    def phrases_waiting(self) -> int:
+        """Never 0 during a refit, which is about to ask for all of them."""
+        return max(self._estimator.phrases_waiting, int(self._is_refitting))
+
     def refresh(self, on_progress: Callable[[], None], is_hurried: bool = False) -> None:
-        """Publish all that has been counted. A snapshot is slow, and calls `on_progress` often."""
-        started = monotonic()
+        """Publish all that has been counted. `on_progress` is called before each read."""
+        started, counts = monotonic(), CountsWithBreaks(self._totals, on_progress)
         changes, progress = self._totals.take_changes(), self._totals.progress()
         self._published = summary_of(progress)
         self._report.validate(changes.added if changes else ())
         if changes is None or self._needs_snapshot():
-            kind, piece = "snapshot", self._snapshot(on_progress)
+            kind, piece = "snapshot", self._snapshot(counts)
         elif changes.added or len(changes.reduced) or self._estimator.phrases_waiting:
-            kind, piece = "delta", self._estimator.delta(self._totals, changes, is_hurried)
+            kind, piece = "delta", self._estimator.delta(counts, changes, is_hurried)
             self._publisher.add_delta(piece)
             self._pieces.add(piece)
         else:
@@ -59,7 +64,7 @@ class VersionMaker:
             self._merge_pieces()
             self._publisher.commit(progress, self._lists_digest)
         metrics.MODEL_BYTES.set(sum(self._pieces.sizes))
-        metrics.PHRASES_WAITING.set(self._estimator.phrases_waiting + self._is_refitting)
+        metrics.PHRASES_WAITING.set(self.phrases_waiting)
 
     def must_hurry(self) -> bool:
         """Whether changes are about to be too many to hold, when a snapshot would take long."""
@@ -72,19 +77,18 @@ class VersionMaker:
             return
         if fit.is_outgrown(started := monotonic(), self._published):
             summary, self._is_refitting = self._published, True
-            metrics.PHRASES_WAITING.inc()
+            metrics.PHRASES_WAITING.set(self.phrases_waiting)
             estimator.refit(CountsWithBreaks(self._totals, meanwhile))
             self._fit, self._is_refitting = LastFit(started, monotonic() - started, summary), False
             metrics.REFRESH_SECONDS.labels("refit").observe(self._fit.seconds)
 
     def _needs_snapshot(self) -> bool:
-        if not self._fit or is_long_history(self._published):
-            return not self._fit
-        return self._fit.is_outgrown(monotonic(), self._published)
+        is_short = not is_long_history(self._published)
+        return not self._fit or (is_short and self._fit.is_outgrown(monotonic(), self._published))
 
-    def _snapshot(self, on_progress: Callable[[], None]) -> bytes:
+    def _snapshot(self, counts: Counts) -> bytes:
         started = monotonic()
-        piece = self._estimator.snapshot(CountsWithBreaks(self._totals, on_progress))
+        piece = self._estimator.snapshot(counts)
         self._start_from(piece)
         self._fit = LastFit(started, monotonic() - started, self._published)
         return piece

@@ -75,6 +75,8 @@ class Compounds:
             return rows
         compounds = counts.select(self._ids[distinct([inner])])
         inner = positions(compounds.ids, self._ids[inner])
+        is_counted = inner != ABSENT  # a compound may have been wholly retracted
+        hosts, inner, signs = hosts[is_counted], inner[is_counted], signs[is_counted]
 
         # A word that hardly occurs alone keeps all its counts: "pad" is as timely as "pad thai".
         mentions = rows.mentions()

@@ -52,6 +52,7 @@ class Estimator:
         self._shouts = Mentioned.joined([])  # by language
         self._words = Mentioned.joined([])
         self._methods: dict[int, Method] = {}
+        self._silenced_languages: set[int] = set()
         self._compounds = Compounds()
         self._limit = PhraseLimit(self._settings.max_phrases, self._is_listed)
         self._reading = ReadingList(self._limit)
@@ -81,7 +82,8 @@ class Estimator:
         chosen = self._choose(counts.frequent(LEAST_VOICES))
         self._dropped = self._limit.held.without(chosen.ids).ids
         self.has_few_voices = has_few_voices(counts.select(self._shouts.ids))
-        self._methods |= {each: self._fitted_method(counts, each) for each in [*self._methods]}
+        fitted = {each: self._fitted_method(counts, each) for each in [*self._methods]}
+        self._methods |= fitted
         self._reading.add_stale(chosen)
 
     def delta(self, counts: Counts, changes: Changes, is_hurried: bool = False) -> bytes:
@@ -96,8 +98,9 @@ class Estimator:
         for language in self._methods.keys() & languages.ids.tolist():
             self._methods[language].grow(added)
         dropped, self._dropped = self._dropped, self._dropped[:0]
-        self._limit.note(dropped, Mentioned.joined([]))
-        self._reading.note(Mentioned.of(added), changes.reduced, int(self._shouts.mentions.sum()))
+        self._limit.drop(dropped)
+        shouts = int(self._shouts.mentions.sum())
+        self._reading.add_changes(Mentioned.of(added), changes.reduced, shouts)
         due, stale = self._reading.take(is_hurried)
         is_grown = among(self._limit.held.ids, added.ids) & ~among(due.ids, added.ids)
 
@@ -125,8 +128,8 @@ class Estimator:
     def _estimate(
         self, counts: Counts, phrases: Mentioned, mentions_of: MentionsOf, is_delta: bool
     ) -> stored.ModelPiece:
-        compounds = CountsAtHand(counts)
-        tables, curves = [], [] if is_delta else [self._silenced()]
+        at_hand = CountsAtHand(counts)
+        tables, curves = [], [self._silenced()]
         for batch in _batches(phrases):
             rows = counts.select(batch)
             usage = usage_of(rows)
@@ -140,12 +143,13 @@ class Estimator:
 
             self._compounds.learn(rows, self._is_listed(rows.ids), occasions, mentions_of)
             is_compound = self._compounds.holds(rows.ids)
-            compounds.keep(rows.take(np.flatnonzero(is_compound)))
+            at_hand.keep(rows.take(np.flatnonzero(is_compound)))
             terms = rows.take(np.flatnonzero(is_compound | (lengths_of(rows.ids) == 1)))
-            curves += self._curves(self._compounds.separate(terms, compounds), counts)
+            curves += self._curves(self._compounds.separate(terms, at_hand), counts)
             tables.append(PhraseTable.of(rows, is_compound, replaces=True))
         table = PhraseTable.joined(tables)
-        self._limit.note(phrases.ids, Mentioned(table.ids, table.mentions))
+        self._limit.drop(phrases.ids)
+        self._limit.hold(Mentioned(table.ids, table.mentions))
         shares = np.array([method.baseline for method in self._methods.values()], np.float32)
         says = np.array([method.unheard_say for method in self._methods.values()], np.float32)
         return stored.ModelPiece(
@@ -156,9 +160,11 @@ class Estimator:
         )
 
     def _silenced(self) -> TermCurves:
-        """Flat curves, in place of the priors of blocked phrases that a lexicon lists."""
+        """Flat curves in place of the priors of blocked phrases, once for each language."""
         spellings: dict[int, str] = {}
-        for language in {ENGLISH, *self._shouts.ids.tolist()} if self._blocklist else ():
+        new = {ENGLISH, *self._shouts.ids.tolist()} - self._silenced_languages
+        self._silenced_languages |= new
+        for language in new if self._blocklist else ():
             spellings |= self._priors.lexicon(language).spellings
         ids = np.array([*spellings], np.int64)
         ids = ids[self._blocklist.blocks(ids, [*spellings.values()])] if spellings else ids

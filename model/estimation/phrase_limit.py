@@ -50,9 +50,12 @@ class PhraseLimit:
         held[new], self._room = True, self._room - len(new)
         return held
 
-    def note(self, read: Ints, published: Mentioned) -> None:
-        """Of the sorted ids that were `read`, only the `published` are held from now on."""
-        self.held = self.held.without(read).plus(Mentioned.total([published]))
+    def drop(self, ids: Ints) -> None:
+        self.held = self.held.without(ids)
+
+    def hold(self, phrases: Mentioned) -> None:
+        """These are in no order, and not yet held."""
+        self.held = self.held.plus(Mentioned.total([phrases]))
 
 
 def _merits(ids: Ints, mentions: Ints) -> Ints:

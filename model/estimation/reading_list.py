@@ -1,5 +1,7 @@
 """Which phrases a delta reads again. It reads a bounded amount, however long the history is."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from timely_tips.model.arrays import Floats, Ints
@@ -14,97 +16,105 @@ from timely_tips.model.text.phrases import lengths_of
 _MANY_MENTIONS, _GROWTH = (10_000, 50_000), (0.05, 0.25)
 # A phrase that the model lacks is looked up after one new mention for each so many shouts, up to
 # `LEAST_VOICES`. In a large store, looking up every rare phrase would read most of its pages.
-_SHOUTS_A_MENTION = 200_000
+_SHOUTS_PER_MENTION = 200_000
 _MOST_UNREAD = 500_000  # phrases
 # A delta reads about this many mentions, which takes under a second. Finding a phrase in the store
-# costs as much as reading a mention for each so many shouts, up to a limit.
-_MENTIONS_A_DELTA = 8_000_000
-_SHOUTS_A_STEP, _SEARCH_COSTS = 20_000, (30, 1500)
-_STALE_SHARE = 0.25  # that a refit gets, however much else is due
+# costs as much as reading a mention for each so many shouts, within limits.
+_MENTIONS_PER_DELTA = 8_000_000
+_SHOUTS_PER_SEARCH_COST, _SEARCH_COSTS = 20_000, (30, 1500)
+_QUEUE_SHARE = 0.25  # that each queue gets, however many phrases are due
+
+
+class Reading(NamedTuple):
+    phrases: Mentioned  # with about their mentions
+    stale: Ints  # those of them that a refit asked for
 
 
 class ReadingList:
-    """The most overdue phrases come first. What is left of a delta goes to stale ones."""
+    """A phrase is to be read for one of three reasons.
+
+    - It is *due*: enough of its mentions are *unread*. The most overdue come first.
+    - It has *fallen*, through a retraction. Small ones are all read at once, since they may have
+      to leave the model. Large ones wait in a queue.
+    - It is *stale*: a refit has changed what phrases share. These wait in another queue.
+    """
 
     def __init__(self, limit: PhraseLimit) -> None:
-        self._limit = limit
+        self._limit, self._shouts = limit, 0
         self._unread = Mentioned.joined([])  # the mentions since each was last read
-        self._due = self._reduced = np.empty(0, np.int64)
-        self._stale = Mentioned.joined([])  # in the order of reading
-        self._shouts = 0
+        self._due = self._fallen = np.empty(0, np.int64)  # the first sorted, the second a queue
+        self._stale = Mentioned.joined([])
 
     def __len__(self) -> int:
         """The phrases that are waiting to be read."""
-        return len(self._due) + len(self._stale.ids)
+        return len(self._due) + len(self._fallen) + len(self._stale.ids)
 
     @property
     def has_stale(self) -> bool:
         return bool(len(self._stale.ids))
 
-    def note(self, added: Mentioned, reduced: Ints, shouts: int) -> None:
-        """Take in new mentions, the sorted ids whose counts fell, and the number of all shouts."""
+    def add_changes(self, added: Mentioned, fallen: Ints, shouts: int) -> None:
+        """Take in new mentions, the ids whose counts fell, and the number of all shouts."""
         added, self._shouts = added.take(lengths_of(added.ids) > 0), shouts
         self._unread = self._unread.plus(added)
-        self._reduced = distinct([self._reduced, reduced[among(self._limit.held.ids, reduced)]])
-        self._due = distinct([self._due, self._reduced, added.ids[self._overdue(added.ids) >= 1]])
+        self._due = distinct([self._due, added.ids[self._overdue(added.ids) >= 1]])
+        is_new = among(self._limit.held.ids, fallen) & ~among(np.sort(self._fallen), fallen)
+        self._fallen = np.append(self._fallen, fallen[is_new])
         if len(self._unread.ids) > _MOST_UNREAD:
             self._forget_the_rarest()
 
     def add_stale(self, phrases: Mentioned) -> None:
-        """Have all of these read, the longer first, since their words are separated from them."""
+        """The longer are read first, since their words are separated from them."""
         self._stale = phrases.take((-lengths_of(phrases.ids)).argsort(kind="stable"))
 
     def mentions(self, ids: Ints) -> Ints:
         """Of held phrases, without reading them; 0 if they are not known."""
-        had = values_at(*self._limit.held, ids)
-        return np.where((had > 0) & ~among(self._reduced, ids), had + self._unread_of(ids), 0)
+        is_known = among(self._limit.held.ids, ids) & ~among(np.sort(self._fallen), ids)
+        return np.where(is_known, self._sized(ids).mentions, 0)
 
-    def take(self, is_hurried: bool) -> tuple[Mentioned, Ints]:
-        """The phrases to read now, with about their mentions, and which of them were stale.
+    def take(self, is_hurried: bool) -> Reading:
+        """What to read now. A hurried delta reads only phrases that have fallen."""
+        fallen = self._sized(self._fallen)
+        is_small = fallen.mentions < _MANY_MENTIONS[0]
+        due = self._sized(self._due[(-self._overdue(self._due)).argsort(kind="stable")])
+        queues = [fallen.take(~is_small)]
+        queues = queues if is_hurried else [due, *queues, self._stale]
 
-        A hurried delta reads only phrases whose counts fell, since it cannot publish them unread.
-        """
-        ids = self._reduced if is_hurried else self._due
-        had = values_at(*self._limit.held, ids)
-        sizes = np.where(had > 0, had, self._limit.bar(ids)) + self._unread_of(ids)
-        # A small phrase whose count fell may have to leave the model.
-        is_urgent = among(self._reduced, ids) & (had < _MANY_MENTIONS[0])
-        order = np.argsort(-np.where(is_urgent, np.inf, self._overdue(ids)), kind="stable")
-        reserved = _STALE_SHARE * _MENTIONS_A_DELTA if self.has_stale else 0
-        fitting = self._fitting(sizes[order], _MENTIONS_A_DELTA - reserved)
-        rows = order[: max(fitting, is_urgent.sum())]
-        left = max(_MENTIONS_A_DELTA - self._costs(sizes[rows]).sum(), reserved)
-        cut = 0 if is_hurried else self._fitting(self._stale.mentions, left)
-        stale, self._stale = self._stale.take(slice(cut)), self._stale.take(slice(cut, None))
-        due = Mentioned(ids[rows], sizes[rows])
-        return Mentioned.total([due, stale]), np.sort(stale.ids)
+        share, left, taken = _QUEUE_SHARE * _MENTIONS_PER_DELTA, _MENTIONS_PER_DELTA, []
+        for number, queue in enumerate(queues, 1):
+            kept_back = share * sum(bool(len(later.ids)) for later in queues[number:])
+            costs = self._costs(queue.mentions)
+            cut = (costs.cumsum() - costs).searchsorted(max(left - kept_back, share))
+            taken.append(queue.take(slice(cut)))
+            left -= costs[:cut].sum()
+        stale = np.empty(0, np.int64) if is_hurried else taken[-1].ids
+        self._stale = self._stale.take(slice(len(stale), None))
+        return Reading(Mentioned.total([fallen.take(is_small), *taken]), np.sort(stale))
 
     def strike_off(self, read: Ints) -> None:
         self._unread = self._unread.without(read)
-        self._due, self._reduced = (ids[~among(read, ids)] for ids in (self._due, self._reduced))
+        self._due, self._fallen = (ids[~among(read, ids)] for ids in (self._due, self._fallen))
+
+    def _sized(self, ids: Ints) -> Mentioned:
+        """With the most mentions that each is likely to have."""
+        had = values_at(*self._limit.held, ids)
+        before = np.where(had > 0, had, self._limit.bar(ids))
+        return Mentioned(ids, before + values_at(*self._unread, ids))
 
     def _overdue(self, ids: Ints) -> Floats:
         """Each phrase's unread mentions, over those that make it due."""
         had = values_at(*self._limit.held, ids)
-        least_new = min(max(self._shouts / _SHOUTS_A_MENTION, 1), LEAST_VOICES)
+        least_new = min(self._shouts / _SHOUTS_PER_MENTION, LEAST_VOICES)
         needed = np.where(
             had > 0,
             had * np.interp(had, _MANY_MENTIONS, _GROWTH),
             np.maximum(_GROWTH[0] * self._limit.bar(ids), least_new),
         )
-        return np.asarray(self._unread_of(ids) / np.maximum(needed, 1))
-
-    def _unread_of(self, ids: Ints) -> Ints:
-        return values_at(*self._unread, ids)
+        return np.asarray(values_at(*self._unread, ids) / np.maximum(needed, 1))
 
     def _costs(self, mentions: Ints) -> Ints:
-        search = np.clip(self._shouts // _SHOUTS_A_STEP, *_SEARCH_COSTS)
+        search = np.clip(self._shouts // _SHOUTS_PER_SEARCH_COST, *_SEARCH_COSTS)
         return np.asarray(mentions.clip(max=MOST_WEIGHT) + search)
-
-    def _fitting(self, mentions: Ints, budget: float) -> int:
-        """How many of these phrases are begun before the budget is spent."""
-        costs = self._costs(mentions)
-        return int((costs.cumsum() - costs).searchsorted(budget))
 
     def _forget_the_rarest(self) -> None:
         """Of the phrases that the model lacks. The next choice of phrases sees all mentions."""

@@ -51,12 +51,14 @@ class ChainSums:
     Chains fork only inside a block, so only a tail is ever taken back, by summing it again.
     """
 
-    def __init__(self, db: Rdict, buffer_bytes: int, prefix: bytes = b"") -> None:
+    def __init__(
+        self, db: Rdict, buffer_bytes: int, on_progress: Callable[[], object], prefix: bytes = b""
+    ) -> None:
         """`prefix` starts every key, so that several sums can share a database."""
         self._key = prefix + b"totals"
         check_version(record := db.get(self._key) or b"{}", "The refresher's folder")
         stored = msgspec.json.decode(record, type=Stored)
-        self._db = db
+        self._db, self._on_progress = db, on_progress
         self._pages = Pages(db, stored.runs, prefix)
         self._buffer_bytes = buffer_bytes
         self._stored = stored.sources
@@ -66,7 +68,7 @@ class ChainSums:
         self._changes: Changes | None = _no_changes()
         self._changed_bytes = 0
 
-    def follow(self, store: SegmentStore, source: str, on_progress: Callable[[], object]) -> None:
+    def follow(self, store: SegmentStore, source: str) -> None:
         """Catch up with the farthest chain of a source."""
         settled = self._settled[source].end
         tail = self._tails.setdefault(source, Tail(Progress()))
@@ -83,7 +85,7 @@ class ChainSums:
             self._note_taken_back(tail.tallies)
             self._tails[source], links = Tail(self._settled[source]), chain
         for link in links:
-            self._extend(store, link, on_progress)
+            self._extend(store, link)
 
     def progress(self) -> dict[str, Progress]:
         return {source: tail.progress for source, tail in self._tails.items()}
@@ -112,16 +114,17 @@ class ChainSums:
         return has_merged
 
     def frequent(self, least: int) -> Mentioned:
-        pieces = self._pages.mentioned(self._in_memory())
-        return Mentioned.joined([piece.at_least(least) for piece in pieces])
+        pieces = []
+        for piece in self._pages.mentioned(self._in_memory()):
+            pieces.append(piece.at_least(least))
+            self._on_progress()
+        return Mentioned.joined(pieces)
 
     def select(self, ids: Ints) -> Tally:
         in_memory = total(tally.select(ids) for tally in self._in_memory())
         return total(self._pages.select(ids)) + in_memory
 
-    def _extend(
-        self, store: SegmentStore, link: SegmentId, on_progress: Callable[[], object]
-    ) -> None:
+    def _extend(self, store: SegmentStore, link: SegmentId) -> None:
         tail = self._tails[link.source]
         tail.progress = Progress(link.end, tail.progress.summary + store.manifest(link).summary)
         # A file has one writer and never forks, and there may be thousands of files.
@@ -138,7 +141,6 @@ class ChainSums:
             if sum(held.data.nbytes for held in self._buffer) > self._buffer_bytes:
                 self._spill()
                 has_spilled = True
-                on_progress()
         self._settled[link.source] = tail.progress
         if has_spilled:
             self._store()
@@ -154,6 +156,9 @@ class ChainSums:
         if any(map(len, self._buffer)):
             self._pages.add(self._buffer)
         self._buffer = []
+        self._on_progress()
+        while self._pages.has_too_many_runs() and self._pages.merge_a_little():
+            self._on_progress()
 
     def _store(self) -> None:
         """Make all that is settled permanent, in one write."""

@@ -29,7 +29,7 @@ _PAGE_NUMBERS = 2048
 _PIECE_NUMBERS = 1 << 18  # what is added up at a time fits the processor's cache
 _STEP_NUMBERS = 1 << 20  # of a merge: about 50 ms
 _PAGES_A_READ = 6  # or more, since a page on the edge of two pieces is read twice
-_MOST_RUNS = 24  # with more, merging no longer waits for a quiet moment
+_MOST_RUNS = 24
 _MERGE_RATIO = 4  # a run is merged once the smaller ones add up to this many times its size
 _LENGTHS = range(MAX_WORDS + 1)
 _MENTIONS = len(_LENGTHS)  # the last column
@@ -51,7 +51,8 @@ class Pages:
             run.number: [_Column.stored(db, prefix) for prefix in self._column_prefixes(run.number)]
             for run in runs
         }
-        self._merge: Iterator[bool] | None = None
+        # Those under way, with the runs that each takes in. Later ones are smaller, and go first.
+        self._merges: list[tuple[list[Run], Iterator[bool]]] = []
         self._absorbed: list[int] = []  # their pages stay until the new `runs` are stored
         self.drop_unused()
 
@@ -76,24 +77,28 @@ class Pages:
     def add(self, tallies: Sequence[Tally]) -> None:
         """Write a new run."""
         deque(self._write_run(tallies, []), maxlen=0)
-        while len(self.runs) > _MOST_RUNS and self.merge_a_little():
-            pass
+
+    def has_too_many_runs(self) -> bool:
+        """Whether merging can no longer wait for a quiet moment."""
+        return len(self.runs) > _MOST_RUNS
 
     def merge_a_little(self) -> bool:
-        """Take one step towards fewer runs, and say whether there was any."""
-        if not self._merge and (absorbed := _worth_merging(self.runs)):
-            self._merge = self._write_run([], absorbed)
-        if not self._merge:
+        """Take one step towards fewer runs, and say whether there was any to take."""
+        taken = [run for absorbed, _ in self._merges for run in absorbed]
+        if absorbed := _worth_merging([run for run in self.runs if run not in taken]):
+            self._merges.append((absorbed, self._write_run([], absorbed)))
+        if not self._merges:
             return False
-        if not next(self._merge, False):
-            self._merge = None
+        _, steps = self._merges[-1]
+        if not next(steps, False):
+            self._merges.pop()
         return True
 
     def drop_unused(self) -> None:
         """Delete runs that were absorbed, or left half written by a crash."""
         for number in self._absorbed:
             del self._columns[number]
-        used = sorted(self._columns)  # with a run that is being merged into
+        used = sorted(self._columns)  # with the runs that are being merged into
         for start, end in zip([0, *(number + 1 for number in used)], [*used, 1 << 31], strict=True):
             if start < end:
                 self._db.delete_range(self._run_prefix(start), self._run_prefix(end))

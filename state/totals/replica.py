@@ -22,12 +22,10 @@ class ChangelogReplica:
     def __init__(
         self, path: Path, buffer_bytes: int, on_progress: Callable[[], object] = lambda: None
     ) -> None:
-        """`on_progress` is called often while a long history is added up."""
-        self._on_progress = on_progress
         self._db = rocks.open_rocks(path)
         try:
             self._store = SegmentStore(self._db)
-            self.totals = Totals(self._db, buffer_bytes)
+            self.totals = Totals(self._db, buffer_bytes, on_progress)
             # A compacted log can hold a block and, later on, only a larger merge around it.
             # So a new replica takes in all that there is before it adds anything up.
             self._is_following = False
@@ -90,7 +88,7 @@ class ChangelogReplica:
         return is_needed and (size < BLOCK or (size == BLOCK and value is not None))
 
     def _follow(self, source: str) -> None:
-        self.totals.follow(self._store, source, self._on_progress)
+        self.totals.follow(self._store, source)
         stored_end = self.totals.stored_end(source)
         if done := [segment for segment in self._store.known(source) if segment.end <= stored_end]:
             self._store.apply(self._store.tombstones(done))

@@ -28,15 +28,16 @@ class Totals:
     or its retraction arrives first.
     """
 
-    def __init__(self, db: Rdict, buffer_bytes: int) -> None:
-        self._counted = ChainSums(db, buffer_bytes)
-        self._retracted = ChainSums(db, buffer_bytes // 4, b"retracted ")
-
-    def follow(
-        self, store: SegmentStore, source: str, on_progress: Callable[[], object] = lambda: None
+    def __init__(
+        self, db: Rdict, buffer_bytes: int, on_progress: Callable[[], object] = lambda: None
     ) -> None:
+        """`on_progress` is called often during whatever takes long with a long history."""
+        self._counted = ChainSums(db, buffer_bytes, on_progress)
+        self._retracted = ChainSums(db, buffer_bytes // 4, on_progress, b"retracted ")
+
+    def follow(self, store: SegmentStore, source: str) -> None:
         """Catch up with the farthest chain of a source."""
-        self._sums_of(source).follow(store, source, on_progress)
+        self._sums_of(source).follow(store, source)
 
     def progress(self) -> dict[str, Progress]:
         return self._counted.progress() | self._retracted.progress()

@@ -111,11 +111,11 @@ class LearnedCurves:
         for name in _ROW.names or ():
             self._records[name] = getattr(rows, name)
 
-    def updated(self, ids: Ints, newer: CurveRows) -> "LearnedCurves":
+    def updated(self, ids: Ints, newer: CurveRows, unheard_says: Floats) -> "LearnedCurves":
         """These curves with none for the sorted `ids`, and with the newer ones."""
         kept = self.rows.take(~among(ids, self.rows.ids))
         rows = CurveRows.joined([kept, newer], self.rows.steps.shape[1])
-        return LearnedCurves(rows, self._unheard_says)
+        return LearnedCurves(rows, unheard_says)
 
     def at(self, ids: Ints, bucket: int, region: int, bounds: Ints | None = None) -> Floats:
         """The `Lessons` of one hour or week, as a table of `LESSON_ROWS` that kernels can read."""

@@ -41,8 +41,7 @@ class LearnedModel:
 
     @classmethod
     def _of(cls, contents: stored.ModelPiece) -> "LearnedModel":
-        table, says = contents.table, np.zeros(LANGUAGE_MASK + 1, np.float32)
-        says[contents.baselines.languages] = contents.baselines.unheard_says
+        table, says = contents.table, _unheard_says(contents.baselines)
         return cls(
             LearnedCurves(contents.hours, says),
             LearnedCurves(contents.weeks, np.zeros_like(says)),
@@ -60,9 +59,10 @@ class LearnedModel:
         kept = Mentioned(ids, np.where(among(replaced, ids), 0, mentions))
         others = self.compounds[~among(replaced, self.compounds)]
         compounds = distinct([others, table.ids[table.is_compound]])
+        says = _unheard_says(contents.baselines)
         return LearnedModel(
-            self.hours.updated(replaced, contents.hours),
-            self.weeks.updated(replaced, contents.weeks),
+            self.hours.updated(replaced, contents.hours, says),
+            self.weeks.updated(replaced, contents.weeks, np.zeros_like(says)),
             self.compounds if np.array_equal(compounds, self.compounds) else compounds,
             self.menus,
             Mentioned.total([kept, Mentioned(table.ids, table.mentions)]).at_least(1),
@@ -100,3 +100,10 @@ class LearnedModel:
             if replaces:
                 break
         return records
+
+
+def _unheard_says(baselines: stored.Baselines) -> Floats:
+    """By the number of a language."""
+    says = np.zeros(LANGUAGE_MASK + 1, np.float32)
+    says[baselines.languages] = baselines.unheard_says
+    return says

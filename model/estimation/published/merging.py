@@ -14,7 +14,7 @@ from timely_tips.model.sorted_ids import values_at
 
 
 def merged(snapshot_and_deltas: Iterable[ModelPiece]) -> ModelPiece:
-    """Of what the pieces say of a phrase, keep all from the last one that replaced it."""
+    """For each phrase, keep the last row that replaced it, and add the counts of later rows."""
     records, pieces = bytearray(), []
     for piece in snapshot_and_deltas:  # the records are large, so each piece's are held only once
         records += piece.table.records.data

@@ -34,7 +34,7 @@ def pack_records(rows: Tally) -> tuple[Bytes, Ints]:
 
 
 def summed_records(records: Bytes, starts: Ints, ends: Ints, bounds: Ints) -> tuple[Bytes, Ints]:
-    """Likewise for the sums of the records between each two bounds, spelled as the first is."""
+    """Add up the records between each two bounds. Return the sums, end to end, and their sizes."""
     sums, sizes = np.empty((ends - starts).sum(), np.uint8), np.empty(len(bounds) - 1, np.int64)
     _sum(records, starts, ends, bounds, sums, sizes)
     return sums[: sizes.sum()], sizes

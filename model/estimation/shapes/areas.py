@@ -26,13 +26,13 @@ _VAGUE = [climate_bits(each) for each in (Climate.UNKNOWN, Climate.NORTH, Climat
 
 
 class Level(NamedTuple):
-    """One way to divide the baseline's strata into areas. The last three go by area."""
+    """One way to divide the baseline's strata into areas."""
 
     of_stratum: Ints  # the area, or NO_AREA
     members: Floats  # by stratum and area: 1 if it is in it
     parent: int | None  # the level whose areas hold these
     fields: int  # with `values`, the scope, leaving belts aside
-    values: Ints
+    values: Ints  # by area, as are the fields below
     other_belts: Ints  # the bits of the belts whose weather its shouts do not describe
     addresses: Ints  # of a venue of which only the area is known
 

@@ -99,7 +99,7 @@ class _Groups(NamedTuple):
         return _Groups(self.terms[wanted], self.areas[wanted])
 
     def cells_in(self, cells: Cells, level: Level) -> Cells:
-        """From cells with a row for each term, those with a row for each group."""
+        """Give each group a row, with those of its term's cells that lie in its area."""
         numbers = np.full((cells.rows, len(level.values) + 1), LEFT_OUT)
         numbers[self.terms, self.areas] = np.arange(len(self.terms))
         of_runs = numbers[cells.runs["row"], level.of_stratum[cells.runs["stratum"]]]

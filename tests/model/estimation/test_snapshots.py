@@ -21,6 +21,7 @@ from timely_tips.model.estimation.published import stored
 from timely_tips.model.estimation.published.merging import merged
 from timely_tips.model.estimation.settings import EstimationSettings
 from timely_tips.model.lookup.model import Model
+from timely_tips.model.text.language_codes import language_code
 
 MORNING, EVENING = daily(7, 8, 9), daily(19, 20, 21)
 NONE = np.empty(0, np.int64)
@@ -144,7 +145,7 @@ def test_a_retracted_phrase_leaves_the_model_in_a_delta():
 def test_a_delta_reads_a_bounded_amount_and_the_most_changed_first(monkeypatch):
     words = [f"zorp{letter}" for letter in "abcdefgh"]
     stream = Stream(*(shouts(word, 200, EVENING) for word in words))
-    monkeypatch.setattr(reading_list, "_MENTIONS_A_DELTA", 1000)
+    monkeypatch.setattr(reading_list, "_MENTIONS_PER_DELTA", 1000)
     later = [shouts(word, 600 + 50 * rank, MORNING) for rank, word in enumerate(words)]
     model = stream.add(*later)
     assert [verdict(model, word, 8) == "timely" for word in words] == [False] * 7 + [True]
@@ -180,7 +181,7 @@ def test_a_refit_gives_what_a_snapshot_would_while_deltas_go_on(monkeypatch, est
         meanwhile.append(shouts("zorp", 1, [3]))
         assert stream.add(meanwhile[-1]).describe("zorp").mentions == 300 + len(meanwhile)
 
-    monkeypatch.setattr(reading_list, "_MENTIONS_A_DELTA", 5000)
+    monkeypatch.setattr(reading_list, "_MENTIONS_PER_DELTA", 5000)
     stream.estimator.refit(CountsWithBreaks(stream, add_more))
     assert len(meanwhile) > 2
     assert stream.settle() > 2
@@ -191,6 +192,29 @@ def test_a_refit_gives_what_a_snapshot_would_while_deltas_go_on(monkeypatch, est
         got, expected = stream.model.describe(text), whole.describe(text)
         assert (got.by_hour, got.by_week) == (expected.by_hour, expected.by_week)
         assert np.allclose(got.timeliness, expected.timeliness, atol=0.1)
+
+
+def test_a_wholly_retracted_compound_gives_its_words_back():
+    pair = shouts("blick zorp", 60, MORNING)
+    model = Stream(pair, shouts("zorp", 60, EVENING)).retract(pair)
+    assert (model.describe("zorp").mentions, verdict(model, "zorp", 20)) == (60, "timely")
+
+
+def test_a_large_retracted_phrase_leaves_however_much_else_is_due(monkeypatch):
+    words, spam = [f"blick{letter}" for letter in "abcdefgh"], shouts("zorp", 10_500, MORNING)
+    stream = Stream(spam, *(shouts(word, 2000) for word in words))
+    monkeypatch.setattr(reading_list, "_MENTIONS_PER_DELTA", 2000)
+    stream.add(*(shouts(word, 300) for word in words))
+    assert stream.retract(spam).describe("zorp").mentions == 0
+    assert stream.estimator.phrases_waiting
+
+
+def test_a_blocked_phrase_loses_its_prior_in_a_language_that_comes_later():
+    stream = Stream(blocklist=("desayuno",))
+    spanish = language_code("es")
+    assert any(stream.model.describe("desayuno", spanish).timeliness)
+    model = stream.add([shout | {"lang": "es"} for shout in shouts("hola", 20)])
+    assert not any(model.describe("desayuno", spanish).timeliness)
 
 
 def test_merged_pieces_are_the_same_model():

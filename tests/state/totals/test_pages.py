@@ -39,6 +39,8 @@ def test_runs_add_up_through_merges_and_restarts(db):
     pages, (in_memory, *parts) = Pages(db, []), tallies(12)
     for done, part in enumerate(parts, 1):
         pages.add([part])
+        while pages.has_too_many_runs():
+            assert pages.merge_a_little()
         pages = Pages(db, pages.runs)
         assert len(pages.runs) <= MOST_RUNS
 
@@ -58,9 +60,10 @@ def test_a_merge_goes_on_between_other_work_and_survives_a_crash(db, tmp_path_fa
     for _ in range(5):
         pages.add([first])
     assert pages.merge_a_little()
-    pages.add([last])
+    for _ in range(5):  # enough for a second merge, which goes first
+        pages.add([last])
     pages.drop_unused()
-    whole = total([last, *[first] * 5])
+    whole = total([first, last] * 5)
     assert pages.merge_a_little()
     write(db, [(b"a logged write", b"")])
 
@@ -71,7 +74,7 @@ def test_a_merge_goes_on_between_other_work_and_survives_a_crash(db, tmp_path_fa
             total(Pages(copy, pages.runs).select(whole.ids)).cells(), whole.cells()
         )
 
-    assert len(pages.runs) == 6
+    assert len(pages.runs) == 10
     while pages.merge_a_little():
         assert np.array_equal(total(pages.select(whole.ids)).cells(), whole.cells())
     assert len(pages.runs) == 2
