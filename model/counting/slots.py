@@ -59,10 +59,6 @@ def week_slots(years: Ints, regions: Ints, weeks: Ints, folds: Ints) -> Ints:
     return _WEEK | regions << 19 | (years - YEAR_ZERO) << 12 | weeks << 6 | folds
 
 
-def are_weeks(slots: Ints) -> Bools:
-    return (slots >= _WEEK) | (slots >= _FORMAT_1_WEEK) & (slots < _HOUR)
-
-
 def hour_parts(slots: Ints) -> SlotParts:
     """
     >>> one = np.array([1])

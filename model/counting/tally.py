@@ -21,7 +21,7 @@ from timely_tips.model.counting.rows import (
 from timely_tips.model.counting.slots import COUNT_MASK, SLOT_SHIFT
 from timely_tips.model.sorted_ids import among
 
-__all__ = ["HEADER", "Tally", "joined", "pile", "total"]
+__all__ = ["HEADER", "Tally", "pile", "rejoined", "total"]
 
 
 class Tally:
@@ -185,9 +185,9 @@ def total(tallies: Iterable[Tally]) -> Tally:
     return sum(reversed(stack), Tally())
 
 
-def joined(tallies: Iterable[Tally]) -> Tally:
-    """The sum of tallies that follow one another in order of id."""
-    held = [tally for tally in tallies if len(tally)]
-    if any(before.ids[-1] >= after.ids[0] for before, after in pairwise(held)):
-        return total(held)  # a long row was split between two of them
-    return Tally(np.concatenate([tally.data for tally in held])) if held else Tally()
+def rejoined(chunks: Tally) -> Tally:
+    """From what `split` gave, laid end to end: a long row that was cut up is made whole."""
+    cuts = np.flatnonzero(np.diff(chunks.ids) == 0) + 1
+    if not len(cuts):
+        return chunks
+    return total(chunks.span(*rows) for rows in pairwise([0, *cuts.tolist(), len(chunks)]))

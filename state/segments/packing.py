@@ -25,10 +25,10 @@ def pack(tally: Tally) -> bytes:
     return packed[: _pack(tally.data, _at_every_byte(packed))].tobytes()
 
 
-def unpack(packed: bytes | memoryview) -> Tally:
-    padded = np.frombuffer(b"".join((packed, bytes(_SLACK))), np.uint8)
-    data = np.empty(len(packed), np.int64)
-    data.resize(_unpack(_at_every_byte(padded), len(packed), data), refcheck=False)
+def unpack(*parts: bytes | memoryview) -> Tally:
+    padded = np.frombuffer(b"".join((*parts, bytes(_SLACK))), np.uint8)
+    data = np.empty(size := len(padded) - _SLACK, np.int64)
+    data.resize(_unpack(_at_every_byte(padded), size, data), refcheck=False)
     return Tally(data)
 
 

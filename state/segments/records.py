@@ -15,7 +15,7 @@ from xxhash import xxh3_64_digest
 
 from timely_tips.model.counting.chain import SegmentId
 from timely_tips.model.counting.summary import Summary
-from timely_tips.model.counting.tally import Tally
+from timely_tips.model.counting.tally import Tally, rejoined
 from timely_tips.model.errors import TimelyTipsError
 from timely_tips.state.formats import Record, Versioned, check_version
 from timely_tips.state.segments.packing import pack, unpack
@@ -103,10 +103,19 @@ def encode_chunk(chunk: Tally) -> bytes:
 
 
 def decode_chunk(value: bytes) -> Tally:
+    return unpack(_checked(value))
+
+
+def decode_chunks(values: Iterable[bytes]) -> Tally:
+    """Some of a segment's chunks, in order, as one tally."""
+    return rejoined(unpack(*map(_checked, values)))
+
+
+def _checked(value: bytes) -> memoryview:
     packed = memoryview(value)[_CHECKSUM_BYTES:]
     if xxh3_64_digest(packed) != value[:_CHECKSUM_BYTES]:
         raise TimelyTipsError("A stored segment is damaged: its checksum is wrong")
-    return unpack(packed)
+    return packed
 
 
 def _chunked(tallies: Iterable[Tally]) -> Iterator[Tally]:

@@ -9,7 +9,7 @@ from rocksdict import Rdict, ReadOptions
 
 from timely_tips.model.counting.chain import SegmentId, farthest_chain
 from timely_tips.model.counting.summary import Summary
-from timely_tips.model.counting.tally import Tally, joined
+from timely_tips.model.counting.tally import Tally
 from timely_tips.state import rocks
 from timely_tips.state.formats import Record
 from timely_tips.state.segments.records import (
@@ -17,6 +17,7 @@ from timely_tips.state.segments.records import (
     SEGMENT_PREFIX,
     Manifest,
     decode_chunk,
+    decode_chunks,
     decode_manifest,
     key_of,
     net_summary,
@@ -79,13 +80,12 @@ class SegmentStore:
         return net_summary({source: self.summary(self.chain(source)) for source in sources})
 
     def chunks(self, segment: SegmentId) -> Iterator[Tally]:
-        for number in range(self._manifests[segment].chunks):
-            yield decode_chunk(cast(bytes, self.db.get(key_of(segment, number), None, _UNCHECKED)))
+        return map(decode_chunk, self._packed_chunks(segment))
 
     def tallies(self, segment: SegmentId) -> Iterator[Tally]:
         """A segment's counts, in pieces of up to 16 MB."""
-        chunks = self.chunks(segment)
-        while piece := joined(islice(chunks, 16)):
+        chunks = self._packed_chunks(segment)
+        while piece := decode_chunks(islice(chunks, 16)):
             yield piece
 
     def records(self, segment: SegmentId) -> Iterator[tuple[bytes, bytes]]:
@@ -99,6 +99,10 @@ class SegmentStore:
             for segment in segments
             for part in sorted(self._parts[segment.source][segment])
         ]
+
+    def _packed_chunks(self, segment: SegmentId) -> Iterator[bytes]:
+        for number in range(self._manifests[segment].chunks):
+            yield cast(bytes, self.db.get(key_of(segment, number), None, _UNCHECKED))
 
     def _index(self, key: bytes, value: bytes | None) -> None:
         segment, part = parse_key(key)

@@ -62,7 +62,7 @@ class Pages:
         for length in _LENGTHS:
             if len(wanted := ids[lengths == length]):
                 for run in self.runs:
-                    yield unpack(self._columns[run.number][length].holding(wanted)).select(wanted)
+                    yield unpack(*self._columns[run.number][length].holding(wanted)).select(wanted)
 
     def mentioned(self, others: Sequence[Tally]) -> Iterator[Mentioned]:
         """The mentions of every phrase, here and in other tallies, a range of ids at a time."""
@@ -70,7 +70,7 @@ class Pages:
         in_memory = [Mentioned.of(tally) for tally in others]
         size = _PAGE_NUMBERS * sum(map(len, columns)) + 2 * sum(map(len, others))
         for id_range in _id_ranges(size, len(columns)):
-            pairs = (np.frombuffer(column.covering(*id_range), "<i8") for column in columns)
+            pairs = (np.frombuffer(b"".join(c.covering(*id_range)), "<i8") for c in columns)
             stored = [Mentioned(each[::2], each[1::2]) for each in pairs]
             yield Mentioned.total([part.between(*id_range) for part in (*stored, *in_memory)])
 
@@ -136,7 +136,7 @@ class Pages:
         size = sum(len(tally.data) for tally in tallies) + sum(run.size for run in runs)
         columns = [self._columns[run.number][length] for length in _LENGTHS for run in runs]
         for id_range in _id_ranges(size, len(columns)):
-            stored = (unpack(column.covering(*id_range)) for column in columns)
+            stored = (unpack(*column.covering(*id_range)) for column in columns)
             yield total(tally.between(*id_range) for tally in (*stored, *tallies))
 
 
@@ -152,13 +152,13 @@ class _Column:
     def __len__(self) -> int:
         return len(self._last_ids)
 
-    def holding(self, ids: Ints) -> bytes:
-        """The pages on which the sorted `ids` would be, end to end."""
+    def holding(self, ids: Ints) -> list[bytes]:
+        """The pages on which the sorted `ids` would be."""
         pages = distinct([self._last_ids.searchsorted(ids)])
         return self._read(pages[pages < len(self)].tolist())
 
-    def covering(self, first_id: int, last_id: int) -> bytes:
-        """The pages on which a range of ids would be, end to end."""
+    def covering(self, first_id: int, last_id: int) -> list[bytes]:
+        """The pages on which a range of ids would be."""
         first, last = self._last_ids.searchsorted([first_id, last_id]).tolist()
         return self._read(range(len(self))[first : last + 1])
 
@@ -171,8 +171,8 @@ class _Column:
     def index(self) -> Record:
         return self._prefix + _INDEX, self._last_ids.astype("<i8").tobytes()
 
-    def _read(self, pages: Sequence[int]) -> bytes:
-        return b"".join(cast(bytes, self._db[self._key(page)]) for page in pages)
+    def _read(self, pages: Sequence[int]) -> list[bytes]:
+        return [cast(bytes, self._db[self._key(page)]) for page in pages]
 
     def _key(self, page: int) -> bytes:
         return b"%s%08x" % (self._prefix, page)

@@ -17,7 +17,7 @@ from support.frozen import ONE_MORE, assert_counts, unpacked
 from support.kafka import produce, require_kafka
 from support.recount import recount
 from support.workers import Worker, await_shouts, run, run_json
-from timely_tips.model.counting.slots import are_weeks, format_1_slots, hour_parts
+from timely_tips.model.counting.slots import format_1_slots, hour_parts, is_week_slot
 from timely_tips.model.counting.tally import total
 from timely_tips.state import formats
 from timely_tips.state.rocks import read_rocks
@@ -112,7 +112,7 @@ def test_the_same_shouts_still_give_the_same_ids_and_slots(folder):
     }
     rows, slots, _ = stored.cells()
     # A time of exactly 00:00:00 is now taken for a bare date.
-    kept = are_weeks(slots) | (hour_parts(slots).bucket % 24 > 0)
+    kept = is_week_slot(slots) | (hour_parts(slots).bucket % 24 > 0)
     assert as_before >= set(zip(rows[kept], slots[kept], strict=True))
 
 

@@ -55,7 +55,7 @@ def word_counts(tally):
     tally = tally.select(tally.ids[lengths_of(tally.ids) <= 1])
     counts, spellings = defaultdict(Counter), tally.spellings()
     rows, slot, count = tally.cells()
-    is_week = slots.are_weeks(slot)
+    is_week = slots.is_week_slot(slot)
     bucket = np.where(is_week, slots.week_parts(slot).bucket, slots.hour_parts(slot).bucket)
     for row, week, where, n in zip(
         *(c.tolist() for c in (rows, is_week, bucket, count)), strict=True

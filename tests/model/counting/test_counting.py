@@ -8,7 +8,7 @@ from support.recount import recount, simple_shouts, word_counts
 from timely_tips.model.counting.admission import ADMIT_AT, AdmissionSketch
 from timely_tips.model.counting.count import count
 from timely_tips.model.counting.merge import merged
-from timely_tips.model.counting.tally import Tally, joined, total
+from timely_tips.model.counting.tally import Tally, rejoined, total
 from timely_tips.model.text.phrases import LENGTH_SHIFT, NO_PHRASE, phrase_ids
 from timely_tips.streams.decoders.shouts import ShoutRules, decode_shouts
 
@@ -67,7 +67,8 @@ def test_chunks_add_up_to_the_whole(size):
     parts = [counted(SHOUTS[start::3]) for start in range(3)]
     whole = total(parts).data.tolist()
     assert all(len(chunk.data) <= size for chunk in parts[0].split(size))
-    assert joined(total(parts).split(size)).data.tolist() == whole
+    end_to_end = np.concatenate([chunk.data for chunk in total(parts).split(size)])
+    assert rejoined(Tally(end_to_end)).data.tolist() == whole
     assert total(merged(part.split(size) for part in parts)).data.tolist() == whole
 
 
