@@ -25,7 +25,7 @@ bench: .venv/installed-dev
 	PYTHONPATH=tests $(BIN)/python benchmarks/run.py $(ONLY)
 
 soak: .venv/installed-dev
-	PYTHONPATH=tests $(BIN)/python benchmarks/run.py history trickle
+	PYTHONPATH=tests $(BIN)/python benchmarks/run.py history trickle long-peer
 
 # These tools cannot follow an editable install, so they read the folders through links in the installed shape.
 lint: .venv/installed-dev

@@ -2,10 +2,13 @@
 
 import json
 import random
+import time
 from collections.abc import Sequence
 from contextlib import closing
+from itertools import islice
 
 import numpy as np
+from endless import MILLION, endless_shouts
 
 from peers.run import PEERS, run_counter_loop, run_peer
 from stage import (
@@ -30,13 +33,23 @@ PEER_SHOUTS = {"kafka-streams": 50_000, "quix": 20_000, "faust": 3000}
 _TUNED = "kafka-streams-tuned"
 _TARGETS = {"The count role": 2, "A whole worker": 1.3}
 _MOST_APART = 0.001  # the peers lack our rarest rules for times and words: see peers/README.md
-WARM_UP = 30_000
+WARM_UP, _PEER_WARM_UP = 30_000, 325_000
 _UNTAGGED = '{"text": "Καλημέρα σε όλους", "created_at": "2026-03-06T08:00"}'.encode()
 
 
 def against_tuned_peer(stage: Stage) -> None:
+    _race(stage, _tagged_shouts())
+
+
+def against_tuned_peer_for_long(stage: Stage) -> None:
+    """The peer rewrites a phrase's whole row at each commit, so its cost grows with history."""
+    tagged = (shout for shout in endless_shouts() if b'"lang":' in shout)
+    _race(stage, list(islice(tagged, 5 * MILLION)))
+
+
+def _race(stage: Stage, shouts: Sequence[bytes]) -> None:
     """The peer sums into a store that can be queried, so the whole worker is the fair match."""
-    shouts, expected = _tagged_shouts(), _learned_counts(stage, _tagged_shouts())
+    expected = _learned_counts(stage, shouts)
     ours = {"count": [], "count,refresh,score": []}
     theirs = []
     for _ in range(stage.runs):  # in turns, so that a noisy minute hits all alike
@@ -44,7 +57,7 @@ def against_tuned_peer(stage: Stage) -> None:
             checked = None if roles == "count" else expected
             runs.append(count_backlog(stage, shouts, roles=roles, expected=checked))
         theirs.append(_time_peer(stage, _TUNED, shouts, expected))
-    report(PEERS[_TUNED].title, _rates(len(shouts), median(theirs)))
+    report(f"{PEERS[_TUNED].title}, on {len(shouts):,} shouts", _rates(len(shouts), median(theirs)))
     for (name, target), runs in zip(_TARGETS.items(), ours.values(), strict=True):
         cpu, wall = (t / o for t, o in zip(median(theirs), median(runs), strict=True))
         result = f"{cpu:.2f}x in CPU, {wall:.2f}x in wall time: {_rates(len(shouts), median(runs))}"
@@ -62,7 +75,10 @@ def against_other_peers(stage: Stage) -> None:
 
 
 def _time_peer(stage: Stage, name: str, shouts: Sequence[bytes], expected: dict) -> Times:
-    warm, topic = stage.topic_of(shouts[-len(shouts) // 2 :]), stage.topic_of(shouts)
+    warm, topic = (
+        stage.topic_of(shouts[-min(len(shouts) // 2, _PEER_WARM_UP) :]),
+        stage.topic_of(shouts),
+    )
     run = run_peer(name, stage.address, warm, topic, len(shouts), stage.folder, WORDS)
     _check(run.counts, expected, len(shouts))
     return Times(run.cpu_seconds, run.wall_seconds)
@@ -128,6 +144,7 @@ def count_backlog(
         with stage.backlog(cluster.topics.shouts, shouts, partitions):
             start = clock_of(worker)
         await_all(worker, len(warm_up) + 1 + len(shouts), roles)
+        await_estimates(worker)
         times = since(start, clock_of(worker))
         assert worker.metric("shouts_total") == len(warm_up) + 1 + len(shouts)
     assert expected is None or _counts_in(*flags_of(cluster)) == expected
@@ -150,6 +167,12 @@ def await_all(worker: Worker, shouts: int, roles: str = "", seconds: float = 900
             seconds,
         )
     eventually(lambda: worker.metric("shouts_total") == shouts)
+
+
+def await_estimates(worker: Worker) -> None:
+    """With a long history, a model holds new counts before all its curves have followed them."""
+    while worker.metric("phrases_waiting"):
+        time.sleep(3)
 
 
 def _tagged_shouts() -> list[bytes]:

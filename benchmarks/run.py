@@ -37,7 +37,11 @@ BENCH = {
     "commands": scoring.commands,
     "first-run": first_run.first_score,
 }
-SOAK = {"history": soak.long_history, "trickle": soak.trickle}
+SOAK = {
+    "history": soak.long_history,
+    "trickle": soak.trickle,
+    "long-peer": counting.against_tuned_peer_for_long,
+}
 
 
 @click.command()

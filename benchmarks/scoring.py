@@ -10,6 +10,7 @@ from functools import cache, partial
 import numpy as np
 
 from stage import SHOUTS, Stage, lines_of, median, report, rows_of, time_command
+from support.decoding import decode_shouts
 from timely_tips.model.counting.admission import AdmissionSketch
 from timely_tips.model.counting.count import count
 from timely_tips.model.counting.counts import Changes
@@ -22,7 +23,7 @@ from timely_tips.state.folder.layout import load_model
 from timely_tips.state.rocks import open_rocks, read_rocks
 from timely_tips.state.segments.store import SegmentStore
 from timely_tips.state.totals.totals import Totals
-from timely_tips.streams.decoders.shouts import ShoutRules, decode_shouts
+from timely_tips.streams.decoders.rules import ShoutRules
 from timely_tips.streams.messages.answering import Answerer
 
 

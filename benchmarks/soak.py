@@ -1,6 +1,5 @@
 """A long history through one worker, and a week's trickle through one partition."""
 
-import gc
 import os
 import shutil
 import statistics
@@ -11,58 +10,20 @@ from itertools import islice
 from pathlib import Path
 from threading import Event, Thread
 
-import msgspec
-import numpy as np
 import psutil
+from endless import MILLION, endless_shouts
 
-from counting import await_all
+from counting import await_all, await_estimates
 from serving import freshness_under_load
-from stage import SHOUTS, Stage, clock_of, lines_of, processes_of, report, rows_of, since
+from stage import SHOUTS, Stage, clock_of, lines_of, processes_of, report, since
+from support.decoding import decode_shouts
 from support.kafka import eventually
 from support.workers import Worker, await_shouts
-from timely_tips.model.arrays import factorised
 from timely_tips.model.counting.admission import AdmissionSketch
 from timely_tips.state.rocks import open_rocks
 from timely_tips.state.segments.builder import SegmentBuilder
 from timely_tips.state.segments.store import SegmentStore
-from timely_tips.streams.decoders.shouts import ShoutRules, decode_shouts
-
-MILLION = 1_000_000
-
-
-def endless_shouts() -> Iterator[bytes]:
-    """A Markov chain over the real shouts. Half of the words seen only once come out as new ones.
-
-    So the vocabulary grows for ever at half the rate at which the real one still grows.
-    """
-    rng, rows = np.random.default_rng(0), rows_of(SHOUTS)
-    texts = [row["text"].split() or ["."] for row in rows]
-    written, spellings = factorised(word for text in texts for word in text)
-    ids = factorised(word.lower().strip('.,!?:"()') for word in written)[1][spellings]
-    spelled = np.array(written, object)
-    by_word, uses = ids.argsort(), np.bincount(ids)
-    first_use = uses.cumsum() - uses
-    lengths = np.array(list(map(len, texts)))
-    del texts
-    gc.freeze()  # or the collector would go through the rows again and again
-    while True:
-        chosen = rng.integers(len(rows), size=100_000)
-        sizes = lengths[chosen].clip(max=40)
-        starts = sizes.cumsum() - sizes
-        walk = np.empty(sizes.sum(), np.int64)  # places in the real text, shout after shout
-        walk[starts] = (lengths.cumsum() - lengths)[chosen]
-        for step in range(1, sizes.max()):
-            at = starts[sizes > step] + step
-            word = ids[walk[at - 1]]
-            same_word = by_word[first_use[word] + (rng.random(len(word)) * uses[word]).astype(int)]
-            walk[at] = (same_word + 1) % len(ids)
-        said = spelled[spellings[walk]]
-        is_new = (uses[ids[walk]] == 1) & (rng.random(len(walk)) < 0.5)
-        said[is_new] = [f"w{number:x}q" for number in rng.integers(1 << 32, size=is_new.sum())]
-        users = rng.integers(MILLION, size=len(chosen))
-        for row, start, size, user in np.column_stack((chosen, starts, sizes, users)).tolist():
-            text = " ".join(said[start : start + size].tolist())
-            yield msgspec.json.encode(rows[row] | {"text": text, "user_id": user})
+from timely_tips.streams.decoders.rules import ShoutRules
 
 
 def long_history(stage: Stage) -> None:
@@ -108,11 +69,11 @@ class History:
 
     def report_rate_of_a_million(self) -> None:
         """From one moment when the worker has nothing left to do until the next."""
-        self._await_estimates()
+        await_estimates(self._worker)
         with self._stage.backlog(self._topic, islice(self._shouts, MILLION)):
             start = clock_of(self._worker)
         self._await_counts(MILLION)
-        self._await_estimates()
+        await_estimates(self._worker)
         rate = f"{MILLION / since(start, clock_of(self._worker)).cpu:,.0f} shouts a CPU-second"
         report(f"Whole worker, the million up to {self._millions()}", rate)
 
@@ -149,10 +110,6 @@ class History:
         self.sent += shouts
         await_all(self._worker, self.sent)
         _await_merges(self._worker)
-
-    def _await_estimates(self) -> None:
-        while self._worker.metric("phrases_waiting"):
-            time.sleep(3)
 
 
 def _restarts(worker: Worker, sent: int) -> None:

@@ -10,6 +10,7 @@ from typing import Any
 import numba
 from numba.core.caching import NullCache
 from numba.core.compiler import CompileResult
+from numba.core.runtime import rtsys
 from numba.core.serialize import dumps
 
 from timely_tips.model.disk_cache import DiskCache
@@ -24,7 +25,7 @@ class CodeCache(NullCache):  # type: ignore[misc]
     def load_overload(self, signature: Any, context: Any) -> Any:
         if not (code := self._files.load(_key(signature, context))):
             return None
-        context.refresh()
+        rtsys.initialize(context)  # all that loading needs; `context.refresh` takes half a second
         return CompileResult._rebuild(context, *pickle.loads(code))
 
     def save_overload(self, signature: Any, compiled: Any) -> None:

@@ -2,10 +2,11 @@
 
 import json
 
+from support.decoding import decode_shouts
 from timely_tips.model.counting.admission import AdmissionSketch
 from timely_tips.model.counting.slots import FOLDS
 from timely_tips.state.segments.builder import SegmentBuilder
-from timely_tips.streams.decoders.shouts import ShoutRules, decode_shouts
+from timely_tips.streams.decoders.rules import ShoutRules
 
 SHOUT = {"text": "lunch", "created_at": "2026-03-06T12:30", "lang": "en"}
 

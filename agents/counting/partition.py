@@ -48,7 +48,7 @@ class Partition:
         self.store, self._decoder = store, decoder
         self.main = SegmentBuilder(store, source, sketch)
         self.opposite = SegmentBuilder(store, _opposite_of(source), sketch)
-        self.buffer = RecordBuffer(self.main, counted, start)
+        self.buffer = RecordBuffer(counted, start)
 
     def take(self, end: int) -> Iterator[Taken]:
         """Remove the records before an offset from the buffer, a segment's worth at a time."""

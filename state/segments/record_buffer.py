@@ -6,15 +6,13 @@ from time import monotonic
 import numpy as np
 
 from timely_tips.model.arrays import Ints
-from timely_tips.state.segments.builder import SegmentBuilder
 
 _OVERHEAD_BYTES = 80  # Python's, for each record
 
 
 class RecordBuffer:
-    def __init__(self, builder: SegmentBuilder, start: int, end: int) -> None:
+    def __init__(self, start: int, end: int) -> None:
         """Counting has reached `start`, and no record is left before `end`."""
-        self.builder = builder
         self.start, self.end = start, end
         self.size = 0  # in bytes, roughly
         self._offsets = [np.empty(0, np.int64)]

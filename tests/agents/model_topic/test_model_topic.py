@@ -4,6 +4,7 @@ import gc
 import weakref
 from contextlib import ExitStack, closing
 
+from support.decoding import decode_shouts
 from support.kafka import eventually, records_in
 from support.recount import simple_shouts
 from support.topics import EAGER_COMPACTION, set_topic_settings
@@ -21,7 +22,7 @@ from timely_tips.state.segments.builder import SegmentBuilder
 from timely_tips.state.segments.records import topic_source
 from timely_tips.state.segments.store import SegmentStore
 from timely_tips.state.totals.totals import Totals
-from timely_tips.streams.decoders.shouts import ShoutRules, decode_shouts
+from timely_tips.streams.decoders.rules import ShoutRules
 from timely_tips.streams.kafka.admin import ensure_topics
 
 TERMS = (120, 80)  # the refreshes of each refresher in turn

@@ -3,6 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from support.counting import tally_of
+from support.decoding import decode_shouts
 from support.properties import seeded
 from support.recount import recount, simple_shouts, word_counts
 from timely_tips.model.counting.admission import ADMIT_AT, AdmissionSketch
@@ -10,7 +11,7 @@ from timely_tips.model.counting.count import count
 from timely_tips.model.counting.merge import merged
 from timely_tips.model.counting.tally import Tally, rejoined, total
 from timely_tips.model.text.phrases import LENGTH_SHIFT, NO_PHRASE, phrase_ids
-from timely_tips.streams.decoders.shouts import ShoutRules, decode_shouts
+from timely_tips.streams.decoders.rules import ShoutRules
 
 SHOUTS = simple_shouts(400)
 TWO_WORDS = 2 << LENGTH_SHIFT

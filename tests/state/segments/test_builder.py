@@ -5,6 +5,7 @@ from itertools import count
 
 import pytest
 
+from support.decoding import decode_shouts
 from support.recount import everything_in, recount, simple_shouts, word_counts
 from timely_tips.model.counting.admission import AdmissionSketch
 from timely_tips.model.counting.chain import BLOCK, aligned_ranges
@@ -14,7 +15,7 @@ from timely_tips.state.segments.builder import SegmentBuilder
 from timely_tips.state.segments.store import SegmentStore
 from timely_tips.state.totals.replica import ChangelogReplica
 from timely_tips.state.totals.totals import RebuildNeededError
-from timely_tips.streams.decoders.shouts import ShoutRules, decode_shouts
+from timely_tips.streams.decoders.rules import ShoutRules
 
 SOURCE = "shouts@id/0"
 SHOUTS = simple_shouts(600)

@@ -6,6 +6,7 @@ from contextlib import closing
 import numpy as np
 import pytest
 
+from support.decoding import decode_shouts
 from support.recount import simple_shouts
 from timely_tips.model.counting.admission import AdmissionSketch
 from timely_tips.model.counting.count import count
@@ -14,7 +15,7 @@ from timely_tips.model.counting.tally import total
 from timely_tips.state.rocks import check, open_rocks, records_under, write
 from timely_tips.state.totals import pages as pages_module
 from timely_tips.state.totals.pages import Pages
-from timely_tips.streams.decoders.shouts import ShoutRules, decode_shouts
+from timely_tips.streams.decoders.rules import ShoutRules
 
 MOST_RUNS = 6
 

@@ -4,6 +4,7 @@ import random
 
 import pytest
 
+from support.decoding import decode_shouts
 from support.recount import simple_shouts
 from timely_tips.model.counting.admission import AdmissionSketch
 from timely_tips.model.counting.chain import BLOCK
@@ -18,7 +19,7 @@ from timely_tips.state.segments.erasure import erased_records
 from timely_tips.state.segments.records import retraction_source
 from timely_tips.state.segments.store import SegmentStore
 from timely_tips.state.totals.totals import Totals, summary_of
-from timely_tips.streams.decoders.shouts import ShoutRules, decode_shouts
+from timely_tips.streams.decoders.rules import ShoutRules
 
 SECRET = b'{"text": "tea with quizzlewick", "created_at": "2026-03-06T08:10-05:00", "lang": "en"}'
 SHOUTS, RETRACTIONS = "shouts@id/0", retraction_source("retractions@id/0")

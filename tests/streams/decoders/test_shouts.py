@@ -5,11 +5,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from support.decoding import decode_shouts
 from support.properties import seeded
 from timely_tips.model.counting.admission import AdmissionSketch
 from timely_tips.model.counting.count import count
 from timely_tips.model.counting.slots import NO_SLOT, hour_parts, week_parts
-from timely_tips.streams.decoders.shouts import ShoutRules, decode_shouts
+from timely_tips.streams.decoders.rules import ShoutRules
 
 FRIDAY = 96
 GOOD = {"text": "lunch", "created_at": "2026-03-06T12:30:00-05:00", "lang": "en"}
