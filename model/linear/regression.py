@@ -41,12 +41,16 @@ def _entries(bounds: Ints, keys: Ints, pair_keys: Ints, table: Ints) -> tuple[In
     most, used = 2 * len(keys), 0
     tips, wordings = np.empty(most, np.int64), np.empty(most, np.int64)
     values = np.empty(most, np.float64)
+    # A loop of its own, so that the waits for memory overlap.
+    for at in range(len(keys)):
+        wordings[2 * at] = value_of(table, keys[at])
+        wordings[2 * at + 1] = value_of(table, pair_keys[at])
     for tip in range(len(bounds) - 1):
-        scale = np.sqrt(bounds[tip + 1] - bounds[tip] + 2.0)
-        for at in range(bounds[tip], bounds[tip + 1]):
-            for key, worth in ((keys[at], 1.0), (pair_keys[at], _PAIR_WORTH)):
-                tips[used], wordings[used], values[used] = tip, value_of(table, key), worth / scale
-                used += int(wordings[used] != NOT_LISTED)
+        scale = 1 / np.sqrt(bounds[tip + 1] - bounds[tip] + 2.0)
+        for at in range(2 * bounds[tip], 2 * bounds[tip + 1]):
+            worth = _PAIR_WORTH if at % 2 else 1.0
+            tips[used], wordings[used], values[used] = tip, wordings[at], worth * scale
+            used += int(wordings[at] != NOT_LISTED)
     return tips[:used], wordings[:used], values[:used]
 
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from timely_tips.model.arrays import Ints
 from timely_tips.model.estimation.priors.knowledge import Priors
-from timely_tips.model.estimation.priors.names import mark_names
+from timely_tips.model.estimation.priors.names import mark_names, words_at
 from timely_tips.model.estimation.priors.segmentation import TipTerms, still_hold
 from timely_tips.model.estimation.published.learned import LearnedModel
 from timely_tips.model.text.id_index import Index
@@ -62,13 +62,13 @@ class Matcher:
     def _add_learned_forms(self, terms: TipTerms, tokens: Tokens) -> None:
         """Give each unlisted word the commonest word with its stem."""
         languages = languages_of(terms.ids)
-        wanted = (terms.lemmas == NO_PHRASE) & (lengths_of(terms.ids) == 1)
-        for term in (wanted & (languages != ENGLISH) & (languages != UNKNOWN)).nonzero()[0]:
-            language = languages.item(term)
-            stem = self._priors.lexicon(language).stem(tokens.spelling(terms.words[term]))
+        is_wanted = (terms.lemmas == NO_PHRASE) & (lengths_of(terms.ids) == 1)
+        for language in set(languages[is_wanted].tolist()) - _UNSTEMMED:
             if language not in self._stems:
                 self._stems[language] = self._stems_learned_in(language)
-            terms.lemmas[term] = self._stems[language].get(stem, NO_PHRASE)
+            wanted, commonest = is_wanted & (languages == language), self._stems[language]
+            stems = map(self._priors.lexicon(language).stem, words_at(tokens, terms.words[wanted]))
+            terms.lemmas[wanted] = [commonest.get(stem, NO_PHRASE) for stem in stems]
 
     def _stems_learned_in(self, language: int) -> dict[str, int]:
         ids = self._learned.hours.ids

@@ -36,7 +36,8 @@ class Visit(NamedTuple):
     @property
     def conditions(self) -> Conditions:
         """Coordinates are rounded to some minutes of sunlight, so that venues share scores."""
-        lat, lon = (None if each is None else round(each) for each in (self.lat, self.lon))
+        lat = None if self.lat is None else round(self.lat)
+        lon = None if self.lon is None else round(self.lon)
         venue = self.kind.surroundings if self.kind else ""
         return Conditions(self.moment.date(), self.region, lat, lon, venue)
 

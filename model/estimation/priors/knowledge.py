@@ -3,6 +3,7 @@
 import struct
 from collections.abc import Iterator, Sequence
 from functools import cache, lru_cache
+from itertools import chain, islice
 from typing import Any
 
 import numpy as np
@@ -25,7 +26,7 @@ from timely_tips.model.estimation.priors.groups import (
 from timely_tips.model.estimation.priors.hours import Scale, shipped_scale
 from timely_tips.model.estimation.priors.lexicon import FOOD_KINDS, FOOD_VENUES, Lexicon, Meaning
 from timely_tips.model.estimation.priors.menu import MenuEntry
-from timely_tips.model.estimation.priors.names import as_name
+from timely_tips.model.estimation.priors.names import as_name, words_at
 from timely_tips.model.estimation.priors.seasons import day_of_year
 from timely_tips.model.estimation.priors.segmentation import TipTerms, mark_listed, segment
 from timely_tips.model.places.regions import UNKNOWN_REGION, country_of
@@ -179,23 +180,18 @@ class Priors:
 
     def _add_forms(self, lemmas: Ints, tokens: Tokens, tips: Ints, language: int) -> None:
         """English needs none of this, since a word's key already leaves out its plural ending."""
-        lexicon, text = self.lexicon(language), tokens.text.tobytes()
+        lexicon, loans = self.lexicon(language), _loanwords()
         least = _LEAST_FREE_LOAN if lexicon.stems.morphology.borrows_freely else _LEAST_LOAN
-        for tip in tips.tolist():
-            start, end = tokens.bounds[tip : tip + 2].tolist()
-            spans = zip(
-                tokens.starts[start:end].tolist(), tokens.ends[start:end].tolist(), strict=True
-            )
-            words = [text[first:last].decode() for first, last in spans]
-            for at, word in enumerate(words, start):
-                if len(word) >= least and word.isascii():
-                    lemmas[at, 0] = self._loanword(word)
+        spans = list(map(range, tokens.bounds[tips].tolist(), tokens.bounds[tips + 1].tolist()))
+        spelled = iter(words_at(tokens, np.fromiter(chain.from_iterable(spans), np.int64)))
+        for span in spans:
+            words = list(islice(spelled, len(span)))
+            for at, word in zip(span, words, strict=True):
+                may_be_loan = len(word) >= least and word.isascii()
+                if may_be_loan and (loan := loans.get(word) or loans.get(word.removesuffix("s"))):
+                    lemmas[at, 0] = loan
             for at, length, lemma in lexicon.phrases_among(words):
-                lemmas[start + at, length - 1] = lemma
-
-    def _loanword(self, word: str) -> int:
-        loans = _loanwords()
-        return loans.get(word) or loans.get(word.removesuffix("s"), NO_PHRASE)
+                lemmas[span[at], length - 1] = lemma
 
 
 @cache

@@ -104,6 +104,7 @@ class Lexicon:
         """The first word, number of words and lemma of each listed phrase, in any of its forms."""
         by_stems, starts = self._by_stems, self._starts
         unspaced = self.stems.morphology.unspaced
+        has_parts = unspaced or self.stems.morphology.compounds
         stems = words if unspaced else list(map(self.stem, words))
         for first, stem in enumerate(stems):
             if (stem[:1] if unspaced else stem) in starts:
@@ -111,7 +112,7 @@ class Lexicon:
                 for last in range(first + 1 + is_short, min(first + MAX_WORDS, len(stems)) + 1):
                     if lemma := by_stems.get(self._joined(stems[first:last])):
                         yield first, last - first, lemma
-            if stem not in by_stems and (lemma := self._part(words[first])):
+            if has_parts and stem not in by_stems and (lemma := self._part(words[first])):
                 yield first, 1, lemma
         if unspaced:
             yield from self._long_phrases_among(words)
@@ -155,12 +156,10 @@ class Lexicon:
         if rules.unspaced:
             cuts = range(_LEAST_UNSPACED, size) if not word.isascii() else ()
             parts = [part for cut in reversed(cuts) for part in (word[-cut:], word[:cut])]
-        elif rules.compounds:
+        else:
             heads = [word[cut:] for cut in range(_LEAST_REST, size - _LEAST_HEAD + 1)]
             firsts = [word[:cut] for cut in range(size - _LEAST_REST, _LEAST_MODIFIER - 1, -1)]
             parts = [self.stems.of(part) for part in heads + firsts]
-        else:
-            return None
         lemmas = list(filter(None, map(self._by_stems.get, parts)))
         telling = (each for each in lemmas if self._groups[each][0].kind in ("time", "occasion"))
         return next(telling, lemmas[0] if lemmas else None)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 
+from timely_tips.model.arrays import Ints
 from timely_tips.model.estimation.priors.segmentation import TipTerms
 from timely_tips.model.text.language_codes import language_code
 from timely_tips.model.text.phrases import NO_PHRASE, languages_of
@@ -21,17 +22,23 @@ def as_name(lemma: int) -> int:
 
 def mark_names(terms: TipTerms, tokens: Tokens, texts: Sequence[str]) -> None:
     listed = ((terms.lemmas != NO_PHRASE) & (languages_of(terms.lemmas) != _GERMAN)).nonzero()[0]
-    words, utf8 = terms.words[listed], tokens.text.tobytes()
     tips = terms.bounds.searchsorted(listed, "right") - 1
-    columns = (each.tolist() for each in (listed, tips, tokens.starts[words], tokens.ends[words]))
+    words = words_at(tokens, terms.words[listed])
     names: dict[int, list[str]] = {}
-    for term, tip, start, end in zip(*columns, strict=True):
-        word, text = utf8[start:end].decode(), texts[tip]
+    for term, tip, word in zip(listed.tolist(), tips.tolist(), words, strict=True):
+        text = texts[tip]
         if word.capitalize() in text:  # most are not, and looking for names is slow
             if tip not in names:
                 names[tip] = _words_of_names(text)
             if word in names[tip]:
                 terms.lemmas[term] = as_name(terms.lemmas.item(term))
+
+
+def words_at(tokens: Tokens, positions: Ints) -> list[str]:
+    """How some single words are spelled. It is far quicker than asking for each."""
+    utf8 = tokens.text.tobytes()
+    spans = zip(tokens.starts[positions].tolist(), tokens.ends[positions].tolist(), strict=True)
+    return [utf8[start:end].decode() for start, end in spans]
 
 
 def _words_of_names(text: str) -> list[str]:
