@@ -25,9 +25,8 @@ class Features(NamedTuple):
         cls, signals: Floats, words: TipWords, counted: Bools, index: WordingIndex
     ) -> "Features":
         """Every pair and each `counted` word has an entry, which is smaller in a long tip."""
-        return cls(
-            signals, *_entries(words.bounds, words.keys * counted, words.pair_keys, index.table)
-        )
+        entries = _entries(words.bounds, words.keys, counted, words.pair_keys, index.table)
+        return cls(signals, *entries)
 
     def probabilities(self, weights: Floats) -> Floats:
         """`[regression, tip]`, from weights that are `[column, regression]`."""
@@ -37,13 +36,15 @@ class Features(NamedTuple):
 
 
 @kernel
-def _entries(bounds: Ints, keys: Ints, pair_keys: Ints, table: Ints) -> tuple[Ints, Ints, Floats]:
+def _entries(
+    bounds: Ints, keys: Ints, counted: Bools, pair_keys: Ints, table: Ints
+) -> tuple[Ints, Ints, Floats]:
     most, used = 2 * len(keys), 0
     tips, wordings = np.empty(most, np.int64), np.empty(most, np.int64)
     values = np.empty(most, np.float64)
     # A loop of its own, so that the waits for memory overlap.
     for at in range(len(keys)):
-        wordings[2 * at] = value_of(table, keys[at])
+        wordings[2 * at] = value_of(table, keys[at] * counted[at])
         wordings[2 * at + 1] = value_of(table, pair_keys[at])
     for tip in range(len(bounds) - 1):
         scale = 1 / np.sqrt(bounds[tip + 1] - bounds[tip] + 2.0)

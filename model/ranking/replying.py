@@ -103,9 +103,11 @@ class Replier:
                 yield _Job(VenueReply(asked.venue.id, error=Error.of(error)), None)
                 continue
             warnings = occasion.warnings
-            fetched += max(len(tips), sum([len(tip.text) for tip in tips]) // TYPICAL_CHARACTERS)
-            if max_tips is not None and (fetched > max_tips or len(tips) > MAX_TIPS):
-                raise TooManyTipsError
+            if max_tips is not None:
+                characters = sum([len(tip.text) for tip in tips])
+                fetched += max(len(tips), characters // TYPICAL_CHARACTERS)
+                if fetched > max_tips or len(tips) > MAX_TIPS:
+                    raise TooManyTipsError
             if len(tips) > MAX_TIPS:
                 tips = self._ranker.shortlist(request, model, occasion, chain(tips, rest))
                 warnings = [*warnings, _SHORTLISTED]

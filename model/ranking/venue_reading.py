@@ -21,7 +21,7 @@ from timely_tips.model.ranking.visit import Occasion
 from timely_tips.model.ranking.words import Gists, gists_of
 
 # Measured: the objects around a cached venue's contents.
-_VENUE_BYTES, _TIP_BYTES, _BAD_TIP_BYTES, _STATEMENT_BYTES = 4000, 110, 360, 900
+_VENUE_BYTES, _TIP_BYTES, _BAD_TIP_BYTES, _STATEMENT_BYTES = 5000, 110, 360, 900
 _packed = msgspec.msgpack.Encoder().encode
 
 

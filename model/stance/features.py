@@ -20,15 +20,17 @@ from timely_tips.model.compiling import inlined, loop
 from timely_tips.model.linear.regression import Features
 from timely_tips.model.linear.words import TipWords, Wording, WordingIndex
 from timely_tips.model.quality.features import word_traits
-from timely_tips.model.text.language_codes import ENGLISH, UNKNOWN, language_code
+from timely_tips.model.text.language_codes import ENGLISH, LANGUAGES, UNKNOWN, language_code
 from timely_tips.model.text.tokens import JOINED, Tokens
-from timely_tips.model.text.word_table import value_of, values_of
+from timely_tips.model.text.word_table import value_of
 
 _CUES_FILE = Path(__file__).with_name("cues.txt")
 _KINDS = ("unlisted", "plain", "praise", "blame", "harm", "negation", "contrast")
 _UNLISTED, _PLAIN, _PRAISE, _BLAME, _HARM, _NEGATION, _CONTRAST = range(len(_KINDS))
 _STATED, _NEGATED = range(2)
 _NEGATED_WORDS = 4  # chosen: enough for "not all that very good"
+# By language. A text too short to have one is read as English.
+_READ_AS = np.array([ENGLISH if code == UNKNOWN else code for code in range(len(LANGUAGES))])
 
 
 class StanceSignals(NamedTuple):
@@ -58,16 +60,15 @@ _SIGNALS = np.dtype([(name, np.float64) for name in StanceSignals._fields])
 
 def stance_features(
     tokens: Tokens, languages: Sequence[int] | Ints, index: WordingIndex
-) -> tuple[Features, StanceSignals]:
-    # A text too short to have a language is read as English.
-    read_as = np.where(np.equal(languages, UNKNOWN), ENGLISH, languages).astype(np.int64)
+) -> tuple[Features, NDArray[Any]]:
+    """Also the signals alone, as records with the fields of `StanceSignals`."""
+    read_as = _READ_AS.take(languages)
     words = TipWords.of(tokens, read_as)
     signals, counted = np.zeros((len(read_as), 1), _SIGNALS), words.is_new.copy()
     cues = np.zeros((len(read_as), len(_KINDS), 2, 2))
     said = words.bounds, words.keys, words.breaks, _kinds_of(words)
     _note_signals(*said, read_as, *word_traits(), cues, signals, counted)
-    values = signals.view(np.float64)
-    return Features.of(values, words, counted, index), StanceSignals(*values.T)
+    return Features.of(signals.view(np.float64), words, counted, index), signals[:, 0]
 
 
 @loop
@@ -142,12 +143,21 @@ def _logged(cues: Floats, kind: int, sense: int) -> float:
 def _kinds_of(words: TipWords) -> Ints:
     """Each word's kind of cue. A pair gives its kind to its first word alone."""
     index, kinds = _cues()
-    of_pair = kinds[values_of(index.table, words.pair_keys)]
-    of_pair[:-1][words.breaks[1:] != JOINED] = _UNLISTED
-    found = kinds[values_of(index.table, words.keys)]
-    is_pair = of_pair != _UNLISTED
-    found[1:][is_pair[:-1]] = _PLAIN
-    return np.where(is_pair, of_pair, found)
+    found = np.empty_like(words.keys)
+    _find_kinds(words.keys, words.pair_keys, words.breaks, index.table, kinds, found)
+    return found
+
+
+@loop
+def _find_kinds(
+    keys: Ints, pair_keys: Ints, breaks: Bytes, table: Ints, kinds: Ints, found: Ints
+) -> None:
+    for at, key in enumerate(keys):
+        found[at] = kinds[value_of(table, key)]
+    for at in range(len(keys) - 1):
+        of_pair = kinds[value_of(table, pair_keys[at])]
+        if of_pair != _UNLISTED and breaks[at + 1] == JOINED:
+            found[at], found[at + 1] = of_pair, _PLAIN
 
 
 @cache

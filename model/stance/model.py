@@ -80,9 +80,10 @@ class StanceModel:
         """
         features, signals = stance_features(tokens, languages, self.index)
         stances = self.thresholds.stances(*features.probabilities(self.weights))
-        # With no tips to learn from, only cues that all point one way are sure enough.
-        if_sure = np.where(
-            signals.only_praise, _RECOMMENDS, np.where(signals.only_blame, _WARNS, _INFO)
-        )
-        stances = np.where(_IS_TRAINED[np.asarray(languages, np.int64)], stances, if_sure)
-        return np.where(signals.harm > 0, _WARNS, stances)
+        if False in (is_trained := _IS_TRAINED.take(languages).tolist()):
+            # With no tips to learn from, only cues that all point one way are sure enough.
+            if_blame = np.where(signals["only_blame"], _WARNS, _INFO)
+            if_sure = np.where(signals["only_praise"], _RECOMMENDS, if_blame)
+            stances = np.where(is_trained, stances, if_sure)
+        stances[signals["harm"] > 0] = _WARNS
+        return stances

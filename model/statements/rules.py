@@ -1,7 +1,6 @@
 """Rewrite rules over symbols. Each replaces a short run with one symbol that means the same."""
 
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
 
 from timely_tips.model.statements.lexer import Symbol
 from timely_tips.model.statements.time_words import Kinds
@@ -9,12 +8,6 @@ from timely_tips.model.statements.time_words import Kinds
 # Takes a symbol for each step of the pattern, and gives the new kinds or else declines with None.
 Meaning = Callable[..., Kinds | None]
 SKIPPED = Symbol({}, "")  # stands for an optional step that was not there
-
-
-class _Step(NamedTuple):
-    kinds: frozenset[str]
-    is_optional: bool
-    is_kept: bool
 
 
 class Rule:
@@ -26,12 +19,13 @@ class Rule:
     """
 
     def __init__(self, pattern: str, meaning: Meaning) -> None:
+        # Kinds, is optional, is kept. Plain tuples unpack several times as fast as named ones.
         self._steps = [
-            _Step(frozenset(step.strip(">?").split("|")), step[-1] == "?", step[0] == ">")
+            (frozenset(step.strip(">?").split("|")), step[-1] == "?", step[0] == ">")
             for step in pattern.split()
         ]
         self._meaning = meaning
-        needed = [step.kinds for step in self._steps if not step.is_optional]
+        needed = [kinds for kinds, is_optional, _ in self._steps if not is_optional]
         self.first, self.last = needed[0], needed[-1]  # which rule out most texts at a glance
 
     def rewrite(self, symbols: list[Symbol], present: set[str]) -> list[Symbol]:
