@@ -3,8 +3,8 @@
 import json
 import statistics
 import time
-from collections.abc import Callable
-from contextlib import closing
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
 from functools import cache, partial
 
 import numpy as np
@@ -19,7 +19,6 @@ from timely_tips.model.estimation.settings import EstimationSettings
 from timely_tips.model.lookup.model import Model
 from timely_tips.model.lookup.version import ModelVersion
 from timely_tips.model.ranking.settings import ScoringSettings
-from timely_tips.state.folder.layout import load_model
 from timely_tips.state.rocks import open_rocks, read_rocks
 from timely_tips.state.segments.store import SegmentStore
 from timely_tips.state.totals.totals import Totals
@@ -51,40 +50,38 @@ def requests_of(size: int) -> list[dict]:
 
 
 def scoring(stage: Stage) -> None:
-    """A venue that is asked about again is weighed again only at another hour or model."""
-    version = load_model(stage.learned())
+    """A venue is weighed again at another hour, or once a delta has changed one of its terms."""
+    version, after_few, after_many = _versions(stage, 100, 1000)
     for size in (50, 1, 1000):
         requests = requests_of(size)
-        next_day = [each | {"at": each["at"].replace("-06T", "-07T")} for each in requests]
+        today = _payloads(requests)
+        next_day = [payload.replace(b"2026-03-06T", b"2026-03-07T") for payload in today]
         cases = {
-            "first seen": (_payloads(requests), 40_000),
-            "seen before": (_payloads(requests), 200_000),
-            "seen before, at another hour": (_payloads(next_day), None),
+            "first seen": (version, today, 40_000),
+            "seen before": (version, today, 200_000),
+            "seen before, after a delta of 100 shouts": (after_few, today, 200_000),
+            "seen before, after a delta of 1,000 shouts": (after_many, today, None),
+            "seen before, at another hour": (after_many, next_day, None),
         }
         runs = []
         for _ in range(stage.runs + 1):
-            answer_all = partial(_answer_all, Answerer(ScoringSettings()), version)
-            runs.append([_cpu_seconds(partial(answer_all, each)) for each, _ in cases.values()])
-        for (case, (_, target)), seconds in zip(cases.items(), np.median(runs[1:], 0), strict=True):
+            answer_all = partial(_answer_all, Answerer(ScoringSettings()))
+            runs.append([_cpu_seconds(partial(answer_all, *case[:2])) for case in cases.values()])
+        medians = np.median(runs[1:], 0)
+        for (case, (*_, target)), seconds in zip(cases.items(), medians, strict=True):
             rate = size * len(requests) / seconds
             goal = (f"{target:,}", rate >= target) if size == 50 and target else ()
             report(f"Scoring, {size} a request, {case}", f"{rate:,.0f} tips a CPU-second", *goal)
 
 
 def refreshing(stage: Stage) -> None:
-    with (
-        read_rocks(stage.learned() / "segments") as db,
-        closing(open_rocks(stage.new_folder())) as pages,
-    ):
-        store, totals = SegmentStore(db), Totals(pages, 128 << 20)
-        totals.follow(store, *store.sources())
+    with _totals(stage) as totals:
         estimator = Estimator(EstimationSettings())
         phrases = len(Model.from_snapshot(estimator.snapshot(totals)))
         seconds = _median_seconds(stage, lambda: estimator.snapshot(totals))
         report(f"Full refresh, {phrases:,} phrases", f"{seconds:.2f} s", "2 s", seconds <= 2)
         for shouts in (10, 1000):
-            batch = decode_shouts(lines_of(SHOUTS)[-shouts:], ShoutRules()).shouts
-            changes = Changes([count(batch, AdmissionSketch())], np.empty(0, np.int64))
+            changes = _last_shouts(shouts)
             seconds = _median_seconds(stage, lambda new=changes: estimator.delta(totals, new))
             report(f"Refresh after {shouts:,} shouts", f"{seconds * 1000:.0f} ms")
 
@@ -102,6 +99,32 @@ def commands(stage: Stage) -> None:
         wall = median(time_command(*arguments) for _ in range(2 * stage.runs + 1)).wall
         goal = (f"{target} s", wall <= target) if target else ()
         report(f"`timely-tips {arguments[0]}`", f"{wall:.2f} s", *goal)
+
+
+@contextmanager
+def _totals(stage: Stage) -> Iterator[Totals]:
+    with (
+        read_rocks(stage.learned() / "segments") as db,
+        closing(open_rocks(stage.new_folder())) as pages,
+    ):
+        store, totals = SegmentStore(db), Totals(pages, 128 << 20)
+        totals.follow(store, *store.sources())
+        yield totals
+
+
+def _last_shouts(number: int) -> Changes:
+    batch = decode_shouts(lines_of(SHOUTS)[-number:], ShoutRules()).shouts
+    return Changes([count(batch, AdmissionSketch())], np.empty(0, np.int64))
+
+
+def _versions(stage: Stage, *shouts: int) -> list[ModelVersion]:
+    """A snapshot, and then the model after each delta."""
+    with _totals(stage) as totals:
+        estimator = Estimator(EstimationSettings())
+        models = [Model.from_snapshot(estimator.snapshot(totals))]
+        for number in shouts:
+            models.append(models[-1].with_delta(estimator.delta(totals, _last_shouts(number))))
+    return list(map(ModelVersion, models))
 
 
 def _payloads(requests: list[dict]) -> list[bytes]:

@@ -1,7 +1,7 @@
 """The model that scorers hold in memory: the priors, and what shouts have taught."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass, field, replace
 from datetime import date
 from functools import cached_property, lru_cache
 
@@ -14,12 +14,14 @@ from timely_tips.model.estimation.priors.knowledge import Priors
 from timely_tips.model.estimation.published.learned import LearnedModel
 from timely_tips.model.estimation.settings import EstimationSettings
 from timely_tips.model.lookup.description import Description, curves_of, describe
-from timely_tips.model.lookup.judgement import Judgement, judge
+from timely_tips.model.lookup.judgement import Judgement, judge, taught_ids
 from timely_tips.model.lookup.listings import Listed, best, bhattacharyya
 from timely_tips.model.lookup.matching import Matcher, TipTerms
 from timely_tips.model.lookup.profile import Profile
+from timely_tips.model.lookup.revisions import Revisions
 from timely_tips.model.lookup.visit import Visit
 from timely_tips.model.places.regions import UNKNOWN_REGION
+from timely_tips.model.sorted_ids import distinct
 from timely_tips.model.text.language_codes import ENGLISH
 from timely_tips.model.text.phrases import phrase_ids
 from timely_tips.model.text.tokens import tokenise
@@ -41,6 +43,7 @@ class Model:
     priors: Priors
     learned: LearnedModel
     matcher: Matcher  # the same object for as long as tips' terms stay the same
+    revisions: Revisions = field(default_factory=Revisions.first)  # of `learned`
 
     @classmethod
     def of(cls, learned: LearnedModel) -> "Model":
@@ -57,10 +60,14 @@ class Model:
         return cls.of(LearnedModel.empty(settings.menus))
 
     def with_delta(self, delta: bytes) -> "Model":
-        learned = self.learned.with_delta(delta)
-        if learned.compounds is self.learned.compounds:
-            return Model(self.priors, learned, self.matcher)
-        return Model(self.priors, learned, self.matcher.with_compounds(learned.compounds))
+        learned, matcher = self.learned.with_delta(delta), self.matcher
+        if learned.compounds is not self.learned.compounds:
+            matcher = matcher.with_compounds(learned.compounds)
+        model = Model(self.priors, learned, matcher)
+        hours, weeks = learned.hours.changed, learned.weeks.changed
+        if hours is None or weeks is None or model._has_lessons != self._has_lessons:
+            return model
+        return replace(model, revisions=self.revisions.changing(distinct([hours, weeks])))
 
     def __len__(self) -> int:
         """The number of phrases that shouts have given."""
@@ -70,6 +77,11 @@ class Model:
         """Without an hour, every verdict is neutral."""
         learned = self.learned if self._has_lessons and not visit.menu_only else None
         return judge(self.priors, learned, terms, visit, profile)
+
+    def basis_of(self, terms: TipTerms) -> Hashable:
+        """Models for which this is equal judge the terms alike. It keeps no model in memory."""
+        ids = taught_ids(self.learned, terms)
+        return self.revisions.latest(ids), (ids != terms.ids).nonzero()[0].tobytes()
 
     def describe(
         self,

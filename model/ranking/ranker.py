@@ -87,7 +87,7 @@ class Ranker:
         self, venues: Sequence[VenueToRank], model: Model, criteria: Criteria, user: User | None
     ) -> list[Rated]:
         """Read and weigh all the venues at once, and add what is personal."""
-        read = self._reader.read(venues, criteria.filters.languages, model.matcher)
+        read = self._reader.read(venues, criteria.filters.languages, model)
         pairs = list(zip(venues, read, strict=True))
         weighed = self._weigher.weigh(pairs, model, criteria)
         tips: list[Tip] = []

@@ -12,6 +12,7 @@ from msgspec import Struct, field
 
 from timely_tips.model.arrays import Floats, Ints
 from timely_tips.model.lookup.matching import Matcher
+from timely_tips.model.lookup.model import Model
 from timely_tips.model.ranking.caching.cache import Cache
 from timely_tips.model.ranking.caching.rows import bounds_of, join_rows
 from timely_tips.model.ranking.candidates import Candidates, candidates_among
@@ -32,7 +33,7 @@ class VenueToRank(NamedTuple):
 
 
 class ReadVenue(Struct):
-    """Each column has a value for each usable tip. It is shared: never alter it."""
+    """Each column has a value for each usable tip. It is shared between requests."""
 
     usable: Sequence[int]  # their positions among the venue's tips
     unusable: list[BadTip]
@@ -44,19 +45,21 @@ class ReadVenue(Struct):
     words: list[bytes]  # see `marked_words`
     gists: Gists
     runs: Ints  # see `Matcher.agrees_on`
-    matcher: "weakref.ref[Matcher]"  # the latest that is known to find these terms
     identity: object = field(default_factory=object)  # stands for it in keys, and holds no memory
+    # The model that was last asked for its basis, and its answer. Only this field ever changes.
+    latest: "tuple[weakref.ref[Model], Hashable] | None" = None
 
     def usable_of(self, tips: Sequence[Tip]) -> Sequence[Tip]:
         return [tips[at] for at in self.usable] if self.unusable else tips
 
-    def holds_for(self, matcher: Matcher) -> bool:
-        """Whether a matcher of the same family finds the same terms."""
-        if self.matcher() is not matcher:
-            if not matcher.agrees_on(self.runs):
-                return False
-            self.matcher = weakref.ref(matcher)
-        return True
+    def basis_in(self, model: Model) -> Hashable | None:
+        """See `Model.basis_of`. None if the model finds other terms in these tips."""
+        if (latest := self.latest) and latest[0]() is model:
+            return latest[1]
+        if not model.matcher.agrees_on(self.runs):
+            return None
+        latest = self.latest = weakref.ref(model), model.basis_of(self.readings.terms)
+        return latest[1]
 
 
 _Key = tuple[bytes, Hashable]  # the tips, and all else that their reading depends on
@@ -70,9 +73,10 @@ class VenueReader:
         self._cache = Cache[_Key, ReadVenue](cache_bytes, _size)
 
     def read(
-        self, venues: Sequence[VenueToRank], languages: tuple[int, ...], matcher: Matcher
+        self, venues: Sequence[VenueToRank], languages: tuple[int, ...], model: Model
     ) -> list[ReadVenue]:
         """`languages` are those that the user reads."""
+        matcher = model.matcher
         keys: list[_Key] = []
         for occasion, tips, _ in venues:
             place = occasion.visit.moment.tzinfo, occasion.visit.country
@@ -83,7 +87,7 @@ class VenueReader:
             return self._read([by_key[key] for key in wanted], languages, matcher)
 
         read = self._cache.get_all(keys, read_anew)
-        if outdated := [at for at, own in enumerate(read) if not own.holds_for(matcher)]:
+        if outdated := [at for at, own in enumerate(read) if own.basis_in(model) is None]:
             for at, own in zip(outdated, read_anew([keys[at] for at in outdated]), strict=True):
                 read[at] = own
             self._cache.keep({keys[at]: read[at] for at in outdated})
@@ -104,11 +108,11 @@ class VenueReader:
             each = iter(self._reader.read_each(texts, langs, Audience(country, languages), matcher))
             for position, candidates in there.items():
                 own = list(islice(each, len(candidates.tips)))
-                read[position] = _gathered(candidates, own, matcher)
+                read[position] = _gathered(candidates, own)
         return [read[position] for position in range(len(venues))]
 
 
-def _gathered(candidates: Candidates, each: list[Reading], matcher: Matcher) -> ReadVenue:
+def _gathered(candidates: Candidates, each: list[Reading]) -> ReadVenue:
     readings, words = Readings.of(each), [tip.words for tip in each]
     return ReadVenue(
         usable=candidates.positions,
@@ -121,7 +125,6 @@ def _gathered(candidates: Candidates, each: list[Reading], matcher: Matcher) -> 
         words=words,
         gists=gists_of(join_rows(words), bounds_of(readings.word_counts)),
         runs=runs_of(each),
-        matcher=weakref.ref(matcher),
     )
 
 

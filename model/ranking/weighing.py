@@ -1,6 +1,5 @@
 """Judge each of a venue's tips by itself, for a visit, whatever the user's tastes and friends."""
 
-import weakref
 from collections import defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 from functools import reduce
@@ -57,14 +56,14 @@ class _Key(NamedTuple):
     venue: object  # see `ReadVenue.identity`
     visit: Hashable
     criteria: Criteria
-    model: "weakref.ref[Model]"  # so that the cache keeps no old model in memory
+    basis: Hashable  # see `Model.basis_of`
 
 
 _Venue = tuple[VenueToRank, ReadVenue]
 
 
 class Weigher:
-    """A venue is weighed once for all who ask about it in the same hour, of the same model."""
+    """A venue is weighed once an hour for all who ask, and again if its terms' curves change."""
 
     def __init__(self, profile: Profile, cache_bytes: int) -> None:
         self._profile = profile
@@ -73,7 +72,7 @@ class Weigher:
     def weigh(self, venues: Sequence[_Venue], model: Model, criteria: Criteria) -> list[Weighed]:
         """Each venue is weighed as it would be alone, but those that are alike go in one batch."""
         keys = [
-            _Key(read.identity, _visit_key(venue.occasion), criteria, weakref.ref(model))
+            _Key(read.identity, _visit_key(venue.occasion), criteria, read.basis_in(model))
             for venue, read in venues
         ]
 

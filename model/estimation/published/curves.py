@@ -107,6 +107,8 @@ class LearnedCurves:
         self.rows, self._unheard_says = rows, np.asarray(unheard_says, np.float32)
         self.ids = rows.ids[np.diff(rows.ids, append=ABSENT) != 0]  # with a curve anywhere; sorted
         _, _, self._bins, self._shift = Index.of(rows.ids, rows.ids)
+        # Of curves that were `updated`, the phrases in which they differ. None if any may.
+        self.changed: Ints | None = None
         self._records = np.zeros(len(rows.ids), _ROW)
         for name in _ROW.names or ():
             self._records[name] = getattr(rows, name)
@@ -115,7 +117,10 @@ class LearnedCurves:
         """These curves with none for the sorted `ids`, and with the newer ones."""
         kept = self.rows.take(~among(ids, self.rows.ids))
         rows = CurveRows.joined([kept, newer], self.rows.steps.shape[1])
-        return LearnedCurves(rows, unheard_says)
+        curves = LearnedCurves(rows, unheard_says)
+        if np.array_equal(curves._unheard_says, self._unheard_says):
+            curves.changed = np.append(ids, newer.ids)
+        return curves
 
     def at(self, ids: Ints, bucket: int, region: int, bounds: Ints | None = None) -> Floats:
         """The `Lessons` of one hour or week, as a table of `LESSON_ROWS` that kernels can read."""
