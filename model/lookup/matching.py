@@ -36,7 +36,7 @@ class Matcher:
         self._compounds = Index.of(learned.compounds, learned.compounds)
         # Not `functools.cache`, whose cycle would keep an old model until garbage is collected.
         self._stems: dict[int, dict[str, int]] = {}
-        self.family = object()  # shared by matchers that differ only in their compounds
+        self._snapshot = object()
 
     def with_compounds(self, compounds: Ints) -> "Matcher":
         """Stems stay those of the snapshot, so all workers agree, whatever deltas they saw."""
@@ -44,9 +44,15 @@ class Matcher:
         matcher._compounds = Index.of(compounds, compounds)
         return matcher
 
-    def agrees_on(self, runs: Ints) -> bool:
-        """Whether it would find the same terms as the matcher of its family that noted `runs`."""
-        return still_hold(runs, self._compounds)
+    def origins(self, languages: Ints) -> list[object]:
+        """For each language, a mark of all that its terms depend on besides the compounds."""
+        lexicons, snapshot = self._priors.identity, self._snapshot
+        return [lexicons if code in _UNSTEMMED else snapshot for code in languages.tolist()]
+
+    def agrees_on(self, origins: set[object], runs: Ints) -> bool:
+        """Whether it would find the same terms as the matcher that gave these two."""
+        is_kin = origins <= {self._priors.identity, self._snapshot}
+        return is_kin and still_hold(runs, self._compounds)
 
     def match(
         self, tokens: Tokens, languages: Sequence[int] | Ints, texts: Sequence[str] = ()

@@ -37,9 +37,9 @@ class Ranker:
     def __init__(self, settings: ScoringSettings) -> None:
         # Chosen: reading a text again costs the most, and what was read stays true the longest.
         percent = (settings.cache_megabytes << 20) // 100
-        reader = Reader(settings.quality or QualityModel.shipped(), 52 * percent)
-        self._reader = VenueReader(reader, 38 * percent)
-        self._weigher = Weigher(settings.profile, 5 * percent)
+        reader = Reader(settings.quality or QualityModel.shipped(), 50 * percent)
+        self._reader = VenueReader(reader, 37 * percent)
+        self._weigher = Weigher(settings.profile, 8 * percent)
         self._personaliser = Personaliser(5 * percent)
         self._weights = settings.weights
 

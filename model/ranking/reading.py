@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from functools import lru_cache
-from itertools import accumulate, count, repeat
+from itertools import accumulate, count
 from sys import getsizeof
 from typing import Any, NamedTuple
 
@@ -52,7 +52,7 @@ class Reading(Struct, gc=False):
     tag: str
     statement: Statement | None
     words: bytes
-    family: object  # of the matcher that found the terms
+    origin: object  # see `Matcher.origins`
     facts: bytes  # one record of `_FACTS`
     term_ids: bytes
     lemmas: bytes
@@ -171,15 +171,14 @@ class Reader:
                 tags,
                 map(statements.get, count()),
                 split_rows(words, tokens.bounds),
-                repeat(matcher.family),
                 *_with_terms(facts, texts, tokens, matcher),
             )
         )
 
 
-def runs_of(each: Sequence[Reading]) -> Ints:
-    """See `Matcher.agrees_on`."""
-    return join_rows([tip.runs for tip in each])
+def traces_of(each: Sequence[Reading]) -> tuple[set[object], Ints]:
+    """What `Matcher.agrees_on` takes."""
+    return {tip.origin for tip in each}, join_rows([tip.runs for tip in each])
 
 
 def _terms(counts: Ints, ids: Ints, lemmas: Ints) -> TipTerms:
@@ -188,12 +187,9 @@ def _terms(counts: Ints, ids: Ints, lemmas: Ints) -> TipTerms:
 
 def _outdated(each: list[Reading], matcher: Matcher) -> list[int]:
     """The positions of the tips in which this matcher may find other terms."""
-    family, all_agree = matcher.family, matcher.agrees_on(runs_of(each))
-    return [
-        at
-        for at, tip in enumerate(each)
-        if tip.family is not family or not (all_agree or matcher.agrees_on(runs_of([tip])))
-    ]
+    if matcher.agrees_on(*traces_of(each)):
+        return []
+    return [at for at, tip in enumerate(each) if not matcher.agrees_on(*traces_of([tip]))]
 
 
 def _matched_again(tips: list[tuple[str, Reading]], matcher: Matcher) -> list[Reading]:
@@ -201,18 +197,20 @@ def _matched_again(tips: list[tuple[str, Reading]], matcher: Matcher) -> list[Re
     facts = join_rows([tip.facts for tip in each], _FACTS)
     tokens = tokenise(texts, facts["languages"].astype(np.int64))
     return [
-        Reading(tip.tag, tip.statement, tip.words, matcher.family, *matched)
+        Reading(tip.tag, tip.statement, tip.words, *matched)
         for tip, *matched in zip(each, *_with_terms(facts, texts, tokens, matcher), strict=True)
     ]
 
 
 def _with_terms(
     facts: NDArray[Any], texts: Sequence[str], tokens: Tokens, matcher: Matcher
-) -> tuple[list[bytes], ...]:
-    """The fields of `Reading` that depend on the matcher, from `facts` on."""
-    terms = matcher.match(tokens, facts["languages"].astype(np.int64), texts)
+) -> tuple[list[Any], ...]:
+    """The fields of `Reading` that depend on the matcher, from `origin` on."""
+    languages = facts["languages"].astype(np.int64)
+    terms = matcher.match(tokens, languages, texts)
     facts["term_counts"] = counts_of(terms.bounds)
     return (
+        matcher.origins(languages),
         facts.view(f"V{facts.itemsize}").tolist(),
         split_rows(terms.ids, terms.bounds),
         split_rows(terms.lemmas, terms.bounds),

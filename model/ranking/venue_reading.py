@@ -16,7 +16,7 @@ from timely_tips.model.lookup.model import Model
 from timely_tips.model.ranking.caching.cache import Cache
 from timely_tips.model.ranking.caching.rows import bounds_of, join_rows
 from timely_tips.model.ranking.candidates import Candidates, candidates_among
-from timely_tips.model.ranking.reading import Audience, Reader, Reading, Readings, runs_of
+from timely_tips.model.ranking.reading import Audience, Reader, Reading, Readings, traces_of
 from timely_tips.model.ranking.request import BadTip, Tip
 from timely_tips.model.ranking.visit import Occasion
 from timely_tips.model.ranking.words import Gists, gists_of
@@ -44,7 +44,7 @@ class ReadVenue(Struct):
     stances: bytes  # index STANCES
     words: list[bytes]  # see `marked_words`
     gists: Gists
-    runs: Ints  # see `Matcher.agrees_on`
+    traces: tuple[set[object], Ints]  # see `Matcher.agrees_on`
     identity: object = field(default_factory=object)  # stands for it in keys, and holds no memory
     # The model that was last asked for its basis, and its answer. Only this field ever changes.
     latest: "tuple[weakref.ref[Model], Hashable] | None" = None
@@ -56,7 +56,7 @@ class ReadVenue(Struct):
         """See `Model.basis_of`. None if the model finds other terms in these tips."""
         if (latest := self.latest) and latest[0]() is model:
             return latest[1]
-        if not model.matcher.agrees_on(self.runs):
+        if not model.matcher.agrees_on(*self.traces):
             return None
         latest = self.latest = weakref.ref(model), model.basis_of(self.readings.terms)
         return latest[1]
@@ -66,7 +66,7 @@ _Key = tuple[bytes, Hashable]  # the tips, and all else that their reading depen
 
 
 class VenueReader:
-    """A venue is read again only if its tips change, or a delta changes a compound in them."""
+    """A venue is read again only if its tips change, or a model finds other terms in them."""
 
     def __init__(self, reader: Reader, cache_bytes: int) -> None:
         self._reader = reader
@@ -76,15 +76,14 @@ class VenueReader:
         self, venues: Sequence[VenueToRank], languages: tuple[int, ...], model: Model
     ) -> list[ReadVenue]:
         """`languages` are those that the user reads."""
-        matcher = model.matcher
         keys: list[_Key] = []
         for occasion, tips, _ in venues:
             place = occasion.visit.moment.tzinfo, occasion.visit.country
-            keys.append((_packed(tips), (place, languages, matcher.family)))
+            keys.append((_packed(tips), (place, languages)))
 
         def read_anew(wanted: list[_Key]) -> list[ReadVenue]:
             by_key = dict(zip(keys, venues, strict=True))
-            return self._read([by_key[key] for key in wanted], languages, matcher)
+            return self._read([by_key[key] for key in wanted], languages, model.matcher)
 
         read = self._cache.get_all(keys, read_anew)
         if outdated := [at for at, own in enumerate(read) if own.basis_in(model) is None]:
@@ -124,12 +123,13 @@ def _gathered(candidates: Candidates, each: list[Reading]) -> ReadVenue:
         stances=readings.stances.tobytes(),
         words=words,
         gists=gists_of(join_rows(words), bounds_of(readings.word_counts)),
-        runs=runs_of(each),
+        traces=traces_of(each),
     )
 
 
 def _size(key: _Key, venue: ReadVenue) -> int:
-    arrays = venue.gists.by_word, venue.runs, venue.readings.terms.ids, venue.readings.terms.lemmas
+    terms, (_, runs) = venue.readings.terms, venue.traces
+    arrays = venue.gists.by_word, terms.ids, terms.lemmas, runs
     contents = len(key[0]) + sum(map(len, venue.words)) + sum(array.nbytes for array in arrays)
     contents += _STATEMENT_BYTES * len(venue.readings.statements)
     tips = _TIP_BYTES * len(venue.usable) + _BAD_TIP_BYTES * len(venue.unusable)

@@ -75,6 +75,7 @@ class Priors:
         self._meaning = lru_cache(_REMEMBERED_MEANINGS)(self._meaning_of)
         self._rows: dict[tuple[int | None, Conditions], dict[int, bytes]] = {}  # by lemma
         self._rows_made = 0
+        self.identity = object()  # stands for them in caches, and holds no memory
 
     def ids(self, language: int) -> Ints:
         """The listed phrases of a language, sorted."""

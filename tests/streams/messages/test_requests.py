@@ -168,7 +168,7 @@ def test_expiry(timeout_ms, waited, error):
 def test_a_fault_of_ours_is_an_internal_error(caplog):
     failed = shared_answerer().answer(request_of([TIP]), ModelVersion(model=None), NOW)
     assert (failed.id, failed.error) == ("r", "internal")
-    assert "TypeError" in caplog.text
+    assert "AttributeError" in caplog.text
 
 
 def assert_answered(payload):
