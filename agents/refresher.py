@@ -22,7 +22,7 @@ from timely_tips.streams.kafka.log import LogReader
 log = logging.getLogger(__name__)
 
 _LONGEST_POLL_SECONDS = 0.5
-_BUSY_INTERVAL_SECONDS = 5  # at most, while phrases are waiting: each delta reads only so many
+_BUSY_INTERVAL_SECONDS = 1  # at most, while phrases are waiting: each delta reads only so many
 
 
 class DeposedError(Exception):

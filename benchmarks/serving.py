@@ -156,7 +156,8 @@ def _freshness(
                 if tip["timeliness"]:
                     delays.append(time.perf_counter() - waiting.pop(tip["id"]))
             time.sleep(0.1)
-    assert not waiting and worker.metric("role_restarts_total") == 0
+    assert worker.metric("role_restarts_total") == 0, worker.log()
+    delays += [time.perf_counter() - planted for planted in waiting.values()]  # at least
     p50, p99 = np.percentile(delays, [50, 99])
     result = f"p50 {p50:.1f} s, p99 {p99:.1f} s, longest {max(delays):.1f} s"
     report(f"Shout to changed score, {case}", result, "10 s", p99 <= 10)

@@ -72,13 +72,12 @@ class VersionMaker:
 
     def refit_if_due(self, meanwhile: Callable[[], object]) -> None:
         """In place of a long snapshot. `meanwhile` is called often, and may refresh."""
-        fit, estimator = self._fit, self._estimator
-        if not fit or not is_long_history(self._published) or estimator.has_stale_phrases:
+        if not self._fit or not is_long_history(self._published):
             return
-        if fit.is_outgrown(started := monotonic(), self._published):
+        if self._fit.is_outgrown(started := monotonic(), self._published):
             summary, self._is_refitting = self._published, True
             metrics.PHRASES_WAITING.set(self.phrases_waiting)
-            estimator.refit(CountsWithBreaks(self._totals, meanwhile))
+            self._estimator.refit(CountsWithBreaks(self._totals, meanwhile))
             self._fit, self._is_refitting = LastFit(started, monotonic() - started, summary), False
             metrics.REFRESH_SECONDS.labels("refit").observe(self._fit.seconds)
 

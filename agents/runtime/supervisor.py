@@ -30,7 +30,7 @@ _STOP_SECONDS = 8
 _LONGEST_PAUSE_SECONDS = 8
 _STUCK_SECONDS = 180
 # In megabytes: the largest array that comes from the heap, and how much freed memory is kept.
-_HEAPS = {"count": (32, 192), "refresh": (32, 64), "score": (1, 8)}
+_HEAPS = {"count": (32, 192), "refresh": (4, 64), "score": (1, 8)}
 
 
 class Supervised:

@@ -63,11 +63,6 @@ class Estimator:
         """Those that the next deltas will read, even if no count changes."""
         return len(self._reading) + len(self._dropped)
 
-    @property
-    def has_stale_phrases(self) -> bool:
-        """Whether the last refit is still being worked through."""
-        return self._reading.has_stale
-
     def snapshot(self, counts: Counts) -> bytes:
         """A whole model."""
         self._start_afresh()

@@ -6,6 +6,7 @@ import numpy as np
 
 from timely_tips.model.arrays import Bools, Ints
 from timely_tips.model.counting.counts import Mentioned
+from timely_tips.model.estimation.privacy import LEAST_VOICES
 from timely_tips.model.sorted_ids import among
 from timely_tips.model.text.phrases import lengths_of
 
@@ -43,10 +44,14 @@ class PhraseLimit:
     def admit(self, ids: Ints, mentions: Ints) -> Bools:
         """Which belong in a delta: the model's own, and any that a snapshot would take."""
         held = among(self.held.ids, ids) | among(self._chosen, ids) | self._is_listed(ids)
-        new = np.flatnonzero(~held & (mentions > self.bar(ids)))
-        # The second half of the headroom is kept for words, which come last in a delta.
-        reserve = int(self._most * _HEADROOM / 2) * (lengths_of(ids[new]) > 1)
-        new = new[np.arange(len(new)) < self._room - reserve]
+        # The second half of the headroom is kept for words, which come last in a delta. As it
+        # fills up the bar rises, so that there is always room for a word that many people say.
+        for_words = int(self._most * _HEADROOM / 2)
+        bar = self.bar(ids)
+        if self._room < for_words:
+            bar = bar.clip(LEAST_VOICES) * for_words // max(self._room, 1)
+        new = np.flatnonzero(~held & (mentions > bar))
+        new = new[np.arange(len(new)) < self._room - for_words * (lengths_of(ids[new]) > 1)]
         held[new], self._room = True, self._room - len(new)
         return held
 

@@ -33,7 +33,8 @@ class Reading(NamedTuple):
 class ReadingList:
     """A phrase is to be read for one of three reasons.
 
-    - It is *due*: enough of its mentions are *unread*. The most overdue come first.
+    - It is *due*: enough of its mentions are *unread*. The most overdue come first, but
+      before them any that this delta's shouts alone make due: news must not wait for a backlog.
     - It has *fallen*, through a retraction. Small ones are all read at once, since they may have
       to leave the model. Large ones wait in a queue.
     - It is *stale*: a refit has changed what phrases share. These wait in another queue.
@@ -43,29 +44,32 @@ class ReadingList:
         self._limit, self._shouts = limit, 0
         self._unread = Mentioned.joined([])  # the mentions since each was last read
         self._due = self._fallen = np.empty(0, np.int64)  # the first sorted, the second a queue
+        self._sudden = np.empty(0, np.int64)
         self._stale = Mentioned.joined([])
 
     def __len__(self) -> int:
         """The phrases that are waiting to be read."""
         return len(self._due) + len(self._fallen) + len(self._stale.ids)
 
-    @property
-    def has_stale(self) -> bool:
-        return bool(len(self._stale.ids))
-
     def add_changes(self, added: Mentioned, fallen: Ints, shouts: int) -> None:
         """Take in new mentions, the ids whose counts fell, and the number of all shouts."""
         added, self._shouts = added.take(lengths_of(added.ids) > 0), shouts
         self._unread = self._unread.plus(added)
-        self._due = distinct([self._due, added.ids[self._overdue(added.ids) >= 1]])
+        self._sudden = added.ids[added.mentions >= self._needed(added.ids)]
+        due = distinct([self._due, added.ids[self._overdue(added.ids) >= 1]])
+        self._due = due[~among(np.sort(self._stale.ids), due) | among(self._sudden, due)]
         is_new = among(self._limit.held.ids, fallen) & ~among(np.sort(self._fallen), fallen)
         self._fallen = np.append(self._fallen, fallen[is_new])
         if len(self._unread.ids) > _MOST_UNREAD:
             self._forget_the_rarest()
 
     def add_stale(self, phrases: Mentioned) -> None:
-        """The longer are read first, since their words are separated from them."""
-        self._stale = phrases.take((-lengths_of(phrases.ids)).argsort(kind="stable"))
+        """The longer are read first, since their words are separated from them.
+
+        Any that an earlier refit left stale stay in front, so that each is read in the end.
+        """
+        is_new = ~among(np.sort(self._stale.ids), phrases.ids)
+        self._stale = phrases.take(np.lexsort((-lengths_of(phrases.ids), is_new)))
 
     def mentions(self, ids: Ints) -> Ints:
         """Of held phrases, without reading them; 0 if they are not known."""
@@ -76,7 +80,8 @@ class ReadingList:
         """What to read now. A hurried delta reads only phrases that have fallen."""
         fallen = self._sized(self._fallen)
         is_small = fallen.mentions < _MANY_MENTIONS[0]
-        due = self._sized(self._due[(-self._overdue(self._due)).argsort(kind="stable")])
+        order = np.lexsort((-self._overdue(self._due), ~among(self._sudden, self._due)))
+        due = self._sized(self._due[order])
         queues = [fallen.take(~is_small)]
         queues = queues if is_hurried else [due, *queues, self._stale]
 
@@ -102,7 +107,10 @@ class ReadingList:
         return Mentioned(ids, before + values_at(*self._unread, ids))
 
     def _overdue(self, ids: Ints) -> Floats:
-        """Each phrase's unread mentions, over those that make it due."""
+        return np.asarray(values_at(*self._unread, ids) / self._needed(ids))
+
+    def _needed(self, ids: Ints) -> Floats:
+        """The unread mentions that make each phrase due."""
         had = values_at(*self._limit.held, ids)
         least_new = min(self._shouts / _SHOUTS_PER_MENTION, LEAST_VOICES)
         needed = np.where(
@@ -110,7 +118,7 @@ class ReadingList:
             had * np.interp(had, _MANY_MENTIONS, _GROWTH),
             np.maximum(_GROWTH[0] * self._limit.bar(ids), least_new),
         )
-        return np.asarray(values_at(*self._unread, ids) / np.maximum(needed, 1))
+        return np.maximum(needed, 1)
 
     def _costs(self, mentions: Ints) -> Ints:
         search = np.clip(self._shouts // _SHOUTS_PER_SEARCH_COST, *_SEARCH_COSTS)

@@ -77,8 +77,7 @@ class History:
         def meanwhile():
             self.rng.choice([self.add, self.retract, self.delta, self.hurried_delta])()
 
-        if not self.estimator.has_stale_phrases:
-            self.estimator.refit(CountsWithBreaks(self, meanwhile))
+        self.estimator.refit(CountsWithBreaks(self, meanwhile))
 
     def merge(self):
         kinds = [stored.SNAPSHOT] + [stored.DELTA] * len(self.pieces)

@@ -154,6 +154,22 @@ def test_a_delta_reads_a_bounded_amount_and_the_most_changed_first(monkeypatch):
     assert {verdict(stream.model, word, 8) for word in words} == {"timely"}
 
 
+def test_news_does_not_wait_for_what_a_backlog_left_unread(monkeypatch):
+    words = [f"zorp{letter}" for letter in "abcdefgh"]
+    stream = Stream(*(shouts(word, 20) for word in words))
+    stream.add(*(shouts(word, 1000) for word in words), is_hurried=True)
+    monkeypatch.setattr(reading_list, "_MENTIONS_PER_DELTA", 1000)
+    assert verdict(stream.add(shouts("blick", 60, MORNING)), "blick", 8) == "timely"
+    assert stream.estimator.phrases_waiting
+
+
+def test_rare_new_words_leave_room_for_a_common_one():
+    stream = Stream(max_phrases=len(learned()))
+    for first in "bcdfghjklmnpqrvw":
+        stream.add(*(shouts(f"zorp{first}{second}", 8) for second in "bcdfghjklm"))
+    assert stream.add(shouts("blick", 200)).describe("blick").mentions == 200
+
+
 def test_a_hurried_delta_keeps_counts_exact_and_still_takes_out_what_was_retracted():
     gone = shouts("blick", 100, EVENING)
     stream = Stream(gone, shouts("zorp", 100, EVENING))
