@@ -36,12 +36,13 @@ def long_history(stage: Stage) -> None:
             start = clock_of(worker)
             history.report_rate_of_a_million()
             early_refresh = history.refresh_seconds()
-            for total in (millions // 5, millions):
-                history.add(max(total * MILLION - history.sent, 0))
-                history.report_disk()
+            history.add(max(millions // 5 * MILLION - history.sent, 0))
+            history.report_disk()
+            history.add(max(millions * MILLION - history.sent, 0))
             history.report_freshness()
             history.report_rate_of_a_million()
             late_refresh = history.refresh_seconds()
+            history.report_disk()
             rate = history.sent / since(start, clock_of(worker)).cpu
         report("Whole worker, over the whole history", f"{rate:,.0f} shouts a CPU-second")
         times = f"{early_refresh * 1000:.0f} ms and {late_refresh * 1000:.0f} ms"
@@ -97,6 +98,7 @@ class History:
         return statistics.median(seconds)
 
     def report_disk(self) -> None:
+        await_estimates(self._worker)  # the totals are not merged during a refit
         counts, totals = (
             _size(self._worker.folder / role) / self.sent for role in ("count", "refresh")
         )
