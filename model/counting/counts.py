@@ -14,9 +14,9 @@ Batch = TypeVar("Batch")
 _LONG_ROW = 4096  # numbers
 # Chosen, to bound memory. Phrases are read in batches of about equal weight, and a phrase weighs
 # its mentions, within limits: a short row costs its page, and a long one's cells coincide.
-_BATCH_WEIGHT = 2_000_000
+_BATCH_WEIGHT = 1_000_000
 _LEAST_WEIGHT, MOST_WEIGHT = 100, 1_000_000
-_MOST_BATCHES_KEPT = 2
+_MOST_BATCHES_KEPT = 4
 
 
 class Mentioned(NamedTuple):

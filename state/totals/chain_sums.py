@@ -103,8 +103,8 @@ class ChainSums:
         return changes
 
     def has_many_changes(self) -> bool:
-        """Whether they are half way to being too many."""
-        return self._changed_bytes > self._buffer_bytes
+        """Whether they are worth a delta already. Three times as many are too many to hold."""
+        return self._changed_bytes > self._buffer_bytes // 2
 
     def merge_a_little(self) -> bool:
         """Say whether there was anything to merge."""
@@ -176,7 +176,7 @@ class ChainSums:
 
     def _note_added(self, tally: Tally) -> None:
         self._changed_bytes += tally.data.nbytes
-        if self._changed_bytes > 2 * self._buffer_bytes:
+        if self._changed_bytes > 3 * (self._buffer_bytes // 2):
             self._changes = None
         elif self._changes:
             self._changes.added.append(tally)

@@ -1,4 +1,4 @@
-"""Have a kafka-python consumer unpack a bounded piece of a fetch at a time.
+"""Bound the memory of a kafka-python consumer.
 
 By itself it unpacks each compressed batch whole, and limits a poll by its number of records alone.
 This reaches into the consumer, so kafka-python is pinned and a test fails if it moves.
@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from aiokafka.errors import CorruptRecordException
 from kafka import KafkaConsumer
 from kafka.consumer.fetcher import Fetcher
-from kafka.errors import CorruptRecordError
+from kafka.errors import CorruptRecordError, KafkaTimeoutError
 
 from timely_tips.streams.kafka.batches import KafkaRecord, split_batches, unpack_pieces
 
@@ -29,6 +29,24 @@ def poll_in_groups(consumer: KafkaConsumer) -> None:
     """From now on `poll` gives `RecordGroup`s, of committed records only."""
     consumer.config["max_poll_records"] = _GROUPS_A_POLL
     consumer._fetcher.PartitionRecords = _Groups
+
+
+def let_go_after_timeouts(consumer: KafkaConsumer) -> None:
+    """A poll that times out leaves its error in a reference cycle.
+
+    The error's traceback would keep every caller's variables, such as fetched records and whole
+    models, until the next garbage collection. A worker has few of those.
+    """
+    network = consumer._fetcher._net
+    run = network.run
+
+    def run_and_let_go(*arguments: Any) -> Any:
+        try:
+            return run(*arguments)
+        except KafkaTimeoutError as error:
+            raise KafkaTimeoutError(*error.args) from error.with_traceback(None)
+
+    network.run = run_and_let_go
 
 
 class _Groups(Fetcher.PartitionRecords):  # type: ignore[misc]

@@ -19,6 +19,7 @@ class LogReader:
         """The broker waits a moment for `least_bytes`, which makes for fewer fetches."""
         self.topic = topic
         self._next_offsets: dict[int, int] = {}
+        self._is_bounded = False
         self._consumer = open_consumer(
             connection,
             auto_offset_reset="earliest",
@@ -37,9 +38,12 @@ class LogReader:
         return self._offsets(self._consumer.end_offsets)
 
     def seek(self, offsets: Mapping[int, int]) -> None:
-        from timely_tips.streams.kafka.bounded import poll_in_groups  # `status` is spared aiokafka
+        if not self._is_bounded:
+            from timely_tips.streams.kafka import bounded  # `status` is spared aiokafka
 
-        poll_in_groups(self._consumer)
+            bounded.poll_in_groups(self._consumer)
+            bounded.let_go_after_timeouts(self._consumer)
+            self._is_bounded = True
         self._next_offsets = dict(offsets)
         self._consumer.assign([TopicPartition(self.topic, number) for number in offsets])
         for number, offset in offsets.items():

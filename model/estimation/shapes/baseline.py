@@ -125,9 +125,13 @@ def baselines_of(
     usages = [_Usage.none(len(common)) for _ in grids]
     for words in batches:
         usages = list(map(_Usage.plus, usages, words.among(common)))
-    cycles = list(zip([_as_one_row(shouts, grid) for grid in grids], usages, strict=True))
-    typical = np.min([_typicality(*cycle, parameters) for cycle in cycles], axis=0)
-    baselines = [Baseline(*cycle, typical, parameters) for cycle in cycles]
+    # The cells of all shouts are many, so they are unpacked again rather than held.
+    cycles = list(zip(grids, usages, strict=True))
+    by_cycle = [_typicality(_as_one_row(shouts, grid), usage, parameters) for grid, usage in cycles]
+    typical = np.min(by_cycle, axis=0)
+    baselines = [
+        Baseline(_as_one_row(shouts, grid), usage, typical, parameters) for grid, usage in cycles
+    ]
     for words in batches:
         for baseline, cells in zip(baselines, words.among(common), strict=True):
             baseline.add_words(cells)

@@ -1,4 +1,6 @@
+import gc
 import tracemalloc
+import weakref
 from contextlib import closing
 
 import pytest
@@ -59,3 +61,18 @@ def test_committed_records_are_read_once_from_the_middle_of_a_batch(cluster, rea
     eventually(lambda: reader.ends() == {0: 1504})
     assert sizes_in(reader, 3) == [*((at, b"", 1) for at in range(3, 1500)), (1500, b"", 4)]
     assert not reader.is_behind()
+
+
+def test_a_poll_that_times_out_does_not_keep_its_callers_variables(reader):
+    def poll_beside_a_model():
+        model = set()
+        for _ in range(5):
+            assert not reader.poll(0.02)
+        return weakref.ref(model)
+
+    reader.seek({0: 0})
+    gc.disable()
+    try:
+        assert poll_beside_a_model()() is None
+    finally:
+        gc.enable()
