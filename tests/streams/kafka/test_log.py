@@ -66,13 +66,15 @@ def test_committed_records_are_read_once_from_the_middle_of_a_batch(cluster, rea
 def test_a_poll_that_times_out_does_not_keep_its_callers_variables(reader):
     def poll_beside_a_model():
         model = set()
-        for _ in range(5):
+        for _ in range(10):
             assert not reader.poll(0.02)
         return weakref.ref(model)
 
-    reader.seek({0: 0})
+    reader.seek(reader.ends())
+    reader.poll(1)  # after which a fetch is always under way
     gc.disable()
     try:
-        assert poll_beside_a_model()() is None
+        model = poll_beside_a_model()
+        assert model() is None
     finally:
         gc.enable()
