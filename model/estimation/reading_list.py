@@ -44,7 +44,7 @@ class ReadingList:
         self._limit, self._shouts = limit, 0
         self._unread = Mentioned.joined([])  # the mentions since each was last read
         self._due = self._fallen = np.empty(0, np.int64)  # the first sorted, the second a queue
-        self._sudden = np.empty(0, np.int64)
+        self._news = Mentioned.joined([])  # the last mentions, where they alone are enough
         self._stale = Mentioned.joined([])
 
     def __len__(self) -> int:
@@ -55,9 +55,9 @@ class ReadingList:
         """Take in new mentions, the ids whose counts fell, and the number of all shouts."""
         added, self._shouts = added.take(lengths_of(added.ids) > 0), shouts
         self._unread = self._unread.plus(added)
-        self._sudden = added.ids[added.mentions >= self._needed(added.ids)]
+        self._news = added.take(self._suddenness(added) >= 1)
         due = distinct([self._due, added.ids[self._overdue(added.ids) >= 1]])
-        self._due = due[~among(np.sort(self._stale.ids), due) | among(self._sudden, due)]
+        self._due = due[~among(np.sort(self._stale.ids), due) | among(self._news.ids, due)]
         is_new = among(self._limit.held.ids, fallen) & ~among(np.sort(self._fallen), fallen)
         self._fallen = np.append(self._fallen, fallen[is_new])
         if len(self._unread.ids) > _MOST_UNREAD:
@@ -80,7 +80,8 @@ class ReadingList:
         """What to read now. A hurried delta reads only phrases that have fallen."""
         fallen = self._sized(self._fallen)
         is_small = fallen.mentions < _MANY_MENTIONS[0]
-        order = np.lexsort((-self._overdue(self._due), ~among(self._sudden, self._due)))
+        news = Mentioned(self._due, values_at(*self._news, self._due))
+        order = np.lexsort((-self._overdue(self._due), -self._suddenness(news)))
         due = self._sized(self._due[order])
         queues = [fallen.take(~is_small)]
         queues = queues if is_hurried else [due, *queues, self._stale]
@@ -108,6 +109,11 @@ class ReadingList:
 
     def _overdue(self, ids: Ints) -> Floats:
         return np.asarray(values_at(*self._unread, ids) / self._needed(ids))
+
+    def _suddenness(self, added: Mentioned) -> Floats:
+        """Like `_overdue`, of these mentions alone, and against all that came before them."""
+        before = self._sized(added.ids).mentions - added.mentions
+        return np.asarray(added.mentions / np.maximum(self._needed(added.ids), _GROWTH[0] * before))
 
     def _needed(self, ids: Ints) -> Floats:
         """The unread mentions that make each phrase due."""

@@ -159,7 +159,8 @@ def test_news_does_not_wait_for_what_a_backlog_left_unread(monkeypatch):
     stream = Stream(*(shouts(word, 20) for word in words))
     stream.add(*(shouts(word, 1000) for word in words), is_hurried=True)
     monkeypatch.setattr(reading_list, "_MENTIONS_PER_DELTA", 1000)
-    assert verdict(stream.add(shouts("blick", 60, MORNING)), "blick", 8) == "timely"
+    model = stream.add(shouts("blick", 60, MORNING), *(shouts(word, 10) for word in words))
+    assert verdict(model, "blick", 8) == "timely"
     assert stream.estimator.phrases_waiting
 
 
