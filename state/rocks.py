@@ -35,6 +35,7 @@ def rocks_options(least_blob_bytes: int = _LEAST_BLOB_BYTES) -> rocksdict.Option
     options.set_max_write_buffer_number(2)
     options.set_max_open_files(64)
     options.set_keep_log_file_num(2)
+    options.set_advise_random_on_open(False)  # merges read values in order, so read ahead
     options.set_compression_type(rocksdict.DBCompressionType.none())  # values come packed
     # Values in files of their own are not rewritten each time that keys are compacted. Those that
     # are written together are deleted together, which frees their file. RocksDB's garbage

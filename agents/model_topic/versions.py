@@ -93,7 +93,7 @@ class VersionMaker:
         return piece
 
     def _merge_pieces(self) -> None:
-        started, whole = monotonic(), merged(self._pieces.decoded())
+        started, whole = monotonic(), merged(self._pieces.newest_first())
         self._report.validate_with(whole)
         snapshot = stored.encode(stored.SNAPSHOT, whole)
         del whole  # or it would be in memory while scorers hold two models

@@ -80,11 +80,8 @@ class ReadingList:
         """What to read now. A hurried delta reads only phrases that have fallen."""
         fallen = self._sized(self._fallen)
         is_small = fallen.mentions < _MANY_MENTIONS[0]
-        news = Mentioned(self._due, values_at(*self._news, self._due))
-        order = np.lexsort((-self._overdue(self._due), -self._suddenness(news)))
-        due = self._sized(self._due[order])
         queues = [fallen.take(~is_small)]
-        queues = queues if is_hurried else [due, *queues, self._stale]
+        queues = queues if is_hurried else [self._due_in_order(), *queues, self._stale]
 
         share, left, taken = _QUEUE_SHARE * _MENTIONS_PER_DELTA, _MENTIONS_PER_DELTA, []
         for number, queue in enumerate(queues, 1):
@@ -100,6 +97,11 @@ class ReadingList:
     def strike_off(self, read: Ints) -> None:
         self._unread = self._unread.without(read)
         self._due, self._fallen = (ids[~among(read, ids)] for ids in (self._due, self._fallen))
+
+    def _due_in_order(self) -> Mentioned:
+        news = Mentioned(self._due, values_at(*self._news, self._due))
+        order = np.lexsort((-self._overdue(self._due), -self._suddenness(news)))
+        return self._sized(self._due).take(order)
 
     def _sized(self, ids: Ints) -> Mentioned:
         """With the most mentions that each is likely to have."""

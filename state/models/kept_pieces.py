@@ -22,10 +22,11 @@ class KeptPieces:
         self._file.seek(0, SEEK_END)
         self.sizes.append(self._file.write(piece))
 
-    def decoded(self) -> Iterator[stored.ModelPiece]:
-        self._file.seek(0)
-        for number, size in enumerate(self.sizes):
-            yield stored.decode(stored.DELTA if number else stored.SNAPSHOT, self._file.read(size))
+    def newest_first(self) -> Iterator[stored.ModelPiece]:
+        start = sum(self.sizes)
+        for size in reversed(self.sizes):
+            start = self._file.seek(start - size)
+            yield stored.decode(stored.DELTA if start else stored.SNAPSHOT, self._file.read(size))
 
     def close(self) -> None:
         self._file.close()

@@ -90,11 +90,9 @@ def decode(kind: bytes, stored: bytes) -> ModelPiece:
 
 
 def _read(groups: _Groups) -> list[dict[str, NDArray[Any]]]:
-    """Copies, since kernels need aligned arrays. Records are most of a model, and need none."""
+    """Kernels need aligned copies. The table, which is most of a model, is read by none."""
+    table, *others = groups
     return [
-        {
-            name: array.read() if name == "records" else array.read().copy()
-            for name, array in group.items()
-        }
-        for group in groups
+        {name: array.read() for name, array in table.items()},
+        *({name: array.read().copy() for name, array in group.items()} for group in others),
     ]

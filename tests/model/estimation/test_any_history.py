@@ -81,9 +81,8 @@ class History:
 
     def merge(self):
         kinds = [stored.SNAPSHOT] + [stored.DELTA] * len(self.pieces)
-        self.pieces = [
-            stored.encode(stored.SNAPSHOT, merged(map(stored.decode, kinds, self.pieces)))
-        ]
+        pieces = list(map(stored.decode, kinds, self.pieces))
+        self.pieces = [stored.encode(stored.SNAPSHOT, merged(pieces[::-1]))]
         before, self.model = self.model, LearnedModel.from_snapshot(self.pieces[0])
         ids = np.append(self.ever_counted.ids, 1 << 40 | ENGLISH)  # and one that nobody has said
         for old, new in ((before.hours, self.model.hours), (before.weeks, self.model.weeks)):

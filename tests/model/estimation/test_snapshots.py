@@ -244,7 +244,7 @@ def test_merged_pieces_are_the_same_model():
     stream.add(shouts("zorp", 30, [3, 4]), shouts("blick, cc dd", 2, [5]))
     snapshot, *deltas = stream.pieces
     pieces = [stored.decode(stored.DELTA, delta) for delta in deltas]
-    whole = merged([stored.decode(stored.SNAPSHOT, snapshot), *pieces])
+    whole = merged([*pieces[::-1], stored.decode(stored.SNAPSHOT, snapshot)])
     model = Model.from_snapshot(stored.encode(stored.SNAPSHOT, whole))
     assert len(model) == len(stream.model) == len(whole.table.ids)
     assert model.describe("zorp").by_hour[3] > 100
