@@ -100,10 +100,8 @@ class Estimator:
         is_grown = among(self._limit.held.ids, added.ids) & ~among(due.ids, added.ids)
 
         def mentions_of(wanted: Ints) -> Ints:
-            """What is known spares reading the long rows of common words."""
-            known = self._reading.mentions(wanted) + values_at(*self._shouts, wanted)
-            unknown = distinct([wanted[(wanted >= 0) & (known == 0)]])
-            return known + values_at(*Mentioned.of(counts.select(unknown)), wanted)
+            phrases = self._reading.mentions(distinct([wanted[wanted >= len(LANGUAGES)]]), counts)
+            return values_at(*self._shouts.plus(phrases), wanted)
 
         self._compounds.forget(distinct([dropped, stale]))
         contents = self._estimate(counts, due, mentions_of, is_delta=True)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from timely_tips.model.arrays import Floats, Ints
-from timely_tips.model.counting.counts import MOST_WEIGHT, Mentioned
+from timely_tips.model.counting.counts import MOST_WEIGHT, Counts, Mentioned
 from timely_tips.model.estimation.phrase_limit import PhraseLimit
 from timely_tips.model.estimation.privacy import LEAST_VOICES
 from timely_tips.model.sorted_ids import among, distinct, values_at
@@ -71,10 +71,13 @@ class ReadingList:
         is_new = ~among(np.sort(self._stale.ids), phrases.ids)
         self._stale = phrases.take(np.lexsort((-lengths_of(phrases.ids), is_new)))
 
-    def mentions(self, ids: Ints) -> Ints:
-        """Of held phrases, without reading them; 0 if they are not known."""
-        is_known = among(self._limit.held.ids, ids) & ~among(np.sort(self._fallen), ids)
-        return np.where(is_known, self._sized(ids).mentions, 0)
+    def mentions(self, ids: Ints, counts: Counts) -> Mentioned:
+        """Of the sorted `ids`. Long rows are not read, so a large phrase's may trail its fall."""
+        sized = self._sized(ids)
+        may_be_less = among(np.sort(self._fallen), ids) & (sized.mentions < _MANY_MENTIONS[0])
+        is_known = among(self._limit.held.ids, ids) & ~may_be_less
+        read = (Mentioned.of(counts.select(batch)) for batch in sized.take(~is_known).batches())
+        return Mentioned.total([sized.take(is_known), *read])
 
     def take(self, is_hurried: bool) -> Reading:
         """What to read now. A hurried delta reads only phrases that have fallen."""

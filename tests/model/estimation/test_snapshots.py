@@ -21,7 +21,8 @@ from timely_tips.model.estimation.published import stored
 from timely_tips.model.estimation.published.merging import merged
 from timely_tips.model.estimation.settings import EstimationSettings
 from timely_tips.model.lookup.model import Model
-from timely_tips.model.text.language_codes import language_code
+from timely_tips.model.text.language_codes import ENGLISH, language_code
+from timely_tips.model.text.phrases import phrase_ids
 
 MORNING, EVENING = daily(7, 8, 9), daily(19, 20, 21)
 NONE = np.empty(0, np.int64)
@@ -129,6 +130,18 @@ def test_a_small_delta_reads_no_long_row_and_keeps_counts_exact(monkeypatch):
     after = stream.add(shouts("zorp blick", 100, [3])).describe("zorp blick")
     assert read
     assert (after.mentions, after.by_hour[3]) == (2140, 140)
+
+
+def test_a_large_word_that_has_fallen_is_not_read_for_a_longer_phrase(monkeypatch):
+    monkeypatch.setattr(reading_list, "_MENTIONS_PER_DELTA", 1)
+    many = shouts("zorp", 11_000, EVENING) + shouts("blick", 11_000, EVENING)
+    stream = Stream(many, shouts("zorp blick", 30, EVENING))
+    read, select = [], CountsInMemory.select
+    monkeypatch.setattr(CountsInMemory, "select", lambda *a: read.extend(a[1]) or select(*a))
+    stream.retract(shouts("zorp blick", 5, EVENING))
+    phrase, *words = phrase_ids(["zorp blick", "zorp", "blick"], [ENGLISH] * 3)
+    assert phrase in read
+    assert sum(word in read for word in words) == 1  # the other waits its turn
 
 
 def test_a_retracted_phrase_leaves_the_model_in_a_delta():
