@@ -21,7 +21,7 @@ from timely_tips.agents.runtime.topic_watch import TopicChangedError
 from timely_tips.agents.runtime.transport import Consumer, Fetch, PartitionedTable, SideConsumer
 from timely_tips.model.arrays import Ints
 from timely_tips.model.counting.admission import AdmissionSketch
-from timely_tips.model.counting.chain import BLOCK
+from timely_tips.model.counting.chain import BLOCK, roundest_end
 from timely_tips.model.errors import HaltError
 from timely_tips.state.formats import Record
 from timely_tips.state.rocks import discard_if_damaged
@@ -101,10 +101,7 @@ class Count(Role):
                 buffer.add(_offsets_of(piece), values, piece.end)
                 if (edge := buffer.end - buffer.end % BLOCK) > buffer.start:
                     await self._checkpoint({tp: edge})
-                sizes = {tp: held.buffer.size for tp, held in self._held.items()}
-                if sum(sizes.values()) > self.settings.buffer_bytes // 2:
-                    fullest = max(sizes, key=sizes.__getitem__)
-                    await self._checkpoint({fullest: self._held[fullest].buffer.end})
+                await self._make_room()
 
     async def tick(self) -> None:
         async with self._lock:
@@ -232,6 +229,13 @@ class Count(Role):
             for builder in (held.main, held.opposite):
                 self._merges.setdefault(builder, builder.tidy())
             metrics.CHECKPOINT_SECONDS.observe(monotonic() - started)
+
+    async def _make_room(self) -> None:
+        """Count the fullest buffers. Their last few records stay, or they would be segments too."""
+        buffers = {tp: held.buffer for tp, held in self._held.items()}
+        while sum(each.size for each in buffers.values()) > self.settings.buffer_bytes // 2:
+            tp, fullest = max(buffers.items(), key=lambda item: item[1].size)
+            await self._checkpoint({tp: roundest_end(fullest.start, fullest.end)})
 
     async def _merge_a_little(self) -> None:
         """One chain at a time, to bound memory, and in slices, so that counting goes on."""

@@ -30,7 +30,7 @@ _STOP_SECONDS = 8
 _LONGEST_PAUSE_SECONDS = 8
 _STUCK_SECONDS = 180
 # In megabytes: the largest array that comes from the heap, and how much freed memory is kept.
-_HEAPS = {"count": (32, 192), "refresh": (4, 64), "score": (1, 8)}
+_HEAPS = {"count": (32, 128), "refresh": (16, 48), "score": (1, 8)}
 
 
 class Supervised:
@@ -87,6 +87,8 @@ class Supervised:
         largest, kept = _HEAPS[self.role]
         os.environ["MALLOC_MMAP_THRESHOLD_"] = str(largest << 20)
         os.environ["MALLOC_TRIM_THRESHOLD_"] = str(kept << 20)
+        os.environ["MALLOC_ARENA_MAX"] = "1"  # or each thread would keep freed memory of its own
+        os.environ["NUMPY_MADVISE_HUGEPAGE"] = "0"  # or an array's unused end would take memory
         self.process.start()
         log.info("Started the %s role, process %d", self.role, self.process.pid)
 

@@ -44,6 +44,16 @@ def aligned_ranges(start: int, end: int) -> Iterator[tuple[int, int]]:
         start = stop
 
 
+def roundest_end(start: int, end: int) -> int:
+    """The last edge, of the largest blocks that have one in a range. Failing that, its end.
+
+    >>> roundest_end(0, 5000), roundest_end(1024, 1100), roundest_end(1, 7)
+    (4096, 1088, 7)
+    """
+    edges = (end - end % size for size in reversed(TIERS))
+    return next((edge for edge in edges if edge > start), end)
+
+
 def is_block(segment: SegmentId) -> bool:
     size = segment.end - segment.start
     return size in TIERS and segment.start % size == 0

@@ -55,8 +55,9 @@ class ReadingList:
         """Take in new mentions, the ids whose counts fell, and the number of all shouts."""
         added, self._shouts = added.take(lengths_of(added.ids) > 0), shouts
         self._unread = self._unread.plus(added)
+        added = added.take(self._overdue(added.ids) >= 1)
         self._news = added.take(self._suddenness(added) >= 1)
-        due = distinct([self._due, added.ids[self._overdue(added.ids) >= 1]])
+        due = distinct([self._due, added.ids])
         self._due = due[~among(np.sort(self._stale.ids), due) | among(self._news.ids, due)]
         is_new = among(self._limit.held.ids, fallen) & ~among(np.sort(self._fallen), fallen)
         self._fallen = np.append(self._fallen, fallen[is_new])
