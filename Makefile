@@ -1,6 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
 PACKAGES := agents cli files model state streams web
+# One BLAS thread, as in every command.
+BENCH := OPENBLAS_NUM_THREADS=1 PYTHONPATH=tests $(BIN)/python benchmarks/run.py
 
 .PHONY: demo test lowest lint chaos bench soak
 
@@ -22,10 +24,10 @@ chaos: .venv/installed-dev
 	CHAOS_FAULTS=200 $(BIN)/pytest --capture=no tests/chaos
 
 bench: .venv/installed-dev
-	PYTHONPATH=tests $(BIN)/python benchmarks/run.py $(ONLY)
+	$(BENCH) $(ONLY)
 
 soak: .venv/installed-dev
-	PYTHONPATH=tests $(BIN)/python benchmarks/run.py history trickle long-peer
+	$(BENCH) history trickle long-peer
 
 # These tools cannot follow an editable install, so they read the folders through links in the installed shape.
 lint: .venv/installed-dev
