@@ -1,6 +1,6 @@
 """What estimation needs from a store of counts."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Generic, NamedTuple, Protocol, TypeVar
 
 import numpy as np
@@ -86,8 +86,8 @@ class Changes(NamedTuple):
 
 
 class Counts(Protocol):
-    def frequent(self, least: int) -> Mentioned:
-        """All phrases and baselines with `least` mentions.
+    def mentioned(self) -> Iterable[Mentioned]:
+        """All phrases and baselines, a range of ids at a time and in order.
 
         This reads every phrase, so it belongs in a full refresh only.
         """
@@ -100,8 +100,8 @@ class CountsInMemory:
     def __init__(self, tally: Tally) -> None:
         self._tally = tally
 
-    def frequent(self, least: int) -> Mentioned:
-        return Mentioned.of(self._tally).at_least(least)
+    def mentioned(self) -> Iterable[Mentioned]:
+        return [Mentioned.of(self._tally)]
 
     def select(self, ids: Ints) -> Tally:
         return self._tally.select(ids)
@@ -113,9 +113,9 @@ class CountsWithBreaks:
     def __init__(self, counts: Counts, on_break: Callable[[], object]) -> None:
         self._counts, self._on_break = counts, on_break
 
-    def frequent(self, least: int) -> Mentioned:
+    def mentioned(self) -> Iterable[Mentioned]:
         self._on_break()
-        return self._counts.frequent(least)
+        return self._counts.mentioned()
 
     def select(self, ids: Ints) -> Tally:
         self._on_break()
@@ -150,8 +150,8 @@ class CountsAtHand:
         """Give each row only once. Long ones fill their pages, and are left to the store."""
         self._kept += rows.take(np.flatnonzero(np.diff(rows.bounds) < _LONG_ROW))
 
-    def frequent(self, least: int) -> Mentioned:
-        return self._counts.frequent(least)
+    def mentioned(self) -> Iterable[Mentioned]:
+        return self._counts.mentioned()
 
     def select(self, ids: Ints) -> Tally:
         kept = self._kept.select(ids)

@@ -66,7 +66,7 @@ class Estimator:
     def snapshot(self, counts: Counts) -> bytes:
         """A whole model."""
         self._start_afresh()
-        frequent = counts.frequent(LEAST_VOICES)
+        frequent = self._limit.contenders(counts.mentioned())
         chosen = self._choose(frequent)
         self.has_few_voices = has_few_voices(counts.select(self._shouts.ids))
         contents = self._estimate(counts, chosen, partial(values_at, *frequent), is_delta=False)
@@ -74,7 +74,7 @@ class Estimator:
 
     def refit(self, counts: Counts) -> None:
         """Deltas may be made between its reads of the counts."""
-        chosen = self._choose(counts.frequent(LEAST_VOICES))
+        chosen = self._choose(self._limit.contenders(counts.mentioned()))
         self._dropped = self._limit.held.without(chosen.ids).ids
         self.has_few_voices = has_few_voices(counts.select(self._shouts.ids))
         fitted = {each: self._fitted_method(counts, each) for each in [*self._methods]}

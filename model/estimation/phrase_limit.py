@@ -1,6 +1,6 @@
 """Which phrases a model of limited size holds."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 import numpy as np
 
@@ -24,12 +24,22 @@ class PhraseLimit:
         self._chosen = np.empty(0, np.int64)
         self.held = Mentioned.joined([])  # with the mentions that each had when it was last read
 
+    def contenders(self, pieces: Iterable[Mentioned]) -> Mentioned:
+        """Those worth choosing from. In a long history, all the frequent ones would not fit."""
+        kept: list[Mentioned] = []
+        most_kept = 2 * self._most
+        for piece in pieces:
+            kept.append(piece.at_least(LEAST_VOICES))
+            if sum(len(each.ids) for each in kept) > most_kept:
+                kept = [self._without_hopeless(Mentioned.joined(kept))]
+                most_kept = 2 * max(self._most, len(kept[0].ids))
+        return Mentioned.joined(kept)
+
     def choose(self, frequent: Mentioned) -> Mentioned:
         """The phrases that the model should hold."""
         phrases = frequent.take(lengths_of(frequent.ids) > 0)
-        merits, self._best_refused = _merits(*phrases), 0
-        if len(merits) > self._most:
-            self._best_refused = int(np.partition(merits, -self._most - 1)[-self._most - 1])
+        merits = _merits(*phrases)
+        self._best_refused = self._best_left_out(merits)
         kept = merits > self._best_refused
         kept[np.flatnonzero(merits == self._best_refused)[: self._most - kept.sum()]] = True
         self._room = int(self._most * (1 + _HEADROOM)) - int(kept.sum())
@@ -61,6 +71,16 @@ class PhraseLimit:
     def hold(self, phrases: Mentioned) -> None:
         """These are in no order, and not yet held."""
         self.held = self.held.plus(Mentioned.total([phrases]))
+
+    def _without_hopeless(self, frequent: Mentioned) -> Mentioned:
+        """Words stay, for the fits. So do near misses, which may be parts of a chosen phrase."""
+        lengths, merits = lengths_of(frequent.ids), _merits(*frequent)
+        is_near = merits >= self._best_left_out(merits[lengths > 0]) // 2
+        return frequent.take((lengths <= 1) | is_near | self._is_listed(frequent.ids))
+
+    def _best_left_out(self, merits: Ints) -> int:
+        rank = -self._most - 1
+        return int(np.partition(merits, rank)[rank]) if len(merits) > self._most else 0
 
 
 def _merits(ids: Ints, mentions: Ints) -> Ints:

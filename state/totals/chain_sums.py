@@ -1,7 +1,7 @@
 """The sum of some sources' chains, kept up to date as segments arrive."""
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 import msgspec
 import numpy as np
@@ -113,12 +113,10 @@ class ChainSums:
             self._store_runs()
         return has_merged
 
-    def frequent(self, least: int) -> Mentioned:
-        pieces = []
+    def mentioned(self) -> Iterator[Mentioned]:
         for piece in self._pages.mentioned(self._in_memory()):
-            pieces.append(piece.at_least(least))
+            yield piece
             self._on_progress()
-        return Mentioned.joined(pieces)
 
     def select(self, ids: Ints) -> Tally:
         in_memory = total(tally.select(ids) for tally in self._in_memory())

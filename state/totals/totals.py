@@ -1,6 +1,6 @@
 """All that has been counted, less all that has been retracted."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 
 from rocksdict import Rdict
 
@@ -64,8 +64,11 @@ class Totals:
         """Make later reads quicker and the store smaller. Say whether there was anything to do."""
         return self._counted.merge_a_little() or self._retracted.merge_a_little()
 
-    def frequent(self, least: int) -> Mentioned:
-        return self._counted.frequent(least).less(self._retracted.frequent(1)).at_least(least)
+    def mentioned(self) -> Iterator[Mentioned]:
+        retracted = Mentioned.joined([*self._retracted.mentioned()])
+        for piece in self._counted.mentioned():
+            if len(piece.ids):
+                yield piece.less(retracted.between(piece.ids[0], piece.ids[-1]))
 
     def select(self, ids: Ints) -> Tally:
         return without(self._counted.select(ids), self._retracted.select(ids))

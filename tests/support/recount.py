@@ -9,6 +9,7 @@ from datetime import datetime, timedelta, timezone
 import numpy as np
 
 from timely_tips.model.counting import slots
+from timely_tips.model.counting.counts import Mentioned
 from timely_tips.model.text.phrases import lengths_of
 
 WORDS = [f"{a}{b}n" for a in ("ka", "lo", "mi", "pu", "ze", "do") for b in ("ra", "tu", "vo", "ge")]
@@ -65,4 +66,4 @@ def word_counts(tally):
 
 
 def everything_in(counts):
-    return counts.select(counts.frequent(1)[0])
+    return counts.select(Mentioned.joined([*counts.mentioned()]).at_least(1).ids)

@@ -3,7 +3,9 @@
 from collections.abc import Mapping
 from typing import Any
 
+import msgspec
 import numpy as np
+import zstandard
 from numpy.typing import NDArray
 
 from timely_tips.model.clock.buckets import HOURS, WEEKS
@@ -18,7 +20,26 @@ _LEAST_MENTIONS = 5  # a row with fewer was only its menu's
 Arrays = Mapping[str, NDArray[Any]]
 
 
-def upgraded(table: Arrays, seasons: Arrays) -> tuple[PhraseTable, CurveRows, CurveRows]:
+class _Array(msgspec.Struct, array_like=True):
+    dtype: str
+    shape: list[int]
+    data: bytearray
+
+    def read(self) -> NDArray[Any]:
+        return np.frombuffer(self.data, self.dtype).reshape(self.shape)
+
+
+def read(compressed: memoryview) -> tuple[PhraseTable, CurveRows, CurveRows, Arrays]:
+    """Its phrases, hours and weeks, and the columns of its baselines."""
+    groups = msgspec.msgpack.decode(zstandard.decompress(compressed), type=list[dict[str, _Array]])
+    table, seasons, baselines = (
+        {name: array.read() for name, array in group.items()} for group in groups
+    )
+    baselines["unheard_says"] = np.zeros(len(baselines["languages"]), np.float32)
+    return *_upgraded(table, seasons), baselines
+
+
+def _upgraded(table: Arrays, seasons: Arrays) -> tuple[PhraseTable, CurveRows, CurveRows]:
     """Every curve has the whole say, so the model scores as it did."""
     ids, flags = table["ids"], table["flags"]
     shouted = np.sort(ids[flags & _FROM_SHOUTS != 0])

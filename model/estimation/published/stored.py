@@ -1,6 +1,8 @@
-"""The stored form of a snapshot or a delta: a header, then plain arrays under Zstandard."""
+"""The stored form of a snapshot or a delta: a header, then a layout and its arrays, compressed."""
 
 import struct
+from io import BytesIO
+from itertools import chain
 from typing import Any, NamedTuple
 
 import msgspec
@@ -20,7 +22,10 @@ MODEL_FORMAT = 2
 SNAPSHOT, DELTA = b"TTSN", b"TTDE"
 
 _HEADER = struct.Struct("<4sI")
+_LAYOUT_SIZE = struct.Struct("<I")
 _NAMES = {SNAPSHOT: "snapshot", DELTA: "delta"}
+# The checksum comes last, so a damaged layout may first ask for any array at all.
+_DAMAGE = zstandard.ZstdError, struct.error, ValueError, TypeError, KeyError, MemoryError
 
 
 class Baselines(NamedTuple):
@@ -42,29 +47,33 @@ class ModelPiece(NamedTuple):
     menus: tuple[MenuEntry, ...] = ()  # the user's own entries, in a snapshot
 
 
-class _Array(msgspec.Struct, array_like=True):
+class _Column(msgspec.Struct, array_like=True):
     dtype: str
-    shape: list[int]
-    data: memoryview
-
-    def read(self) -> NDArray[Any]:
-        return np.frombuffer(self.data, self.dtype).reshape(self.shape)
+    shape: tuple[int, ...]
 
 
-_Groups = list[dict[str, _Array]]
+class _Layout(msgspec.Struct, array_like=True):
+    """Says what arrays follow it."""
+
+    groups: list[dict[str, _Column]]
+    menus: tuple[MenuEntry, ...]
 
 
 def encode(kind: bytes, contents: ModelPiece) -> bytes:
-    groups = [
-        {
-            name: (array.dtype.str, array.shape, array.ravel().data)
-            for name, array in group._asdict().items()
-        }
-        for group in (contents.table, contents.hours, contents.weeks, contents.baselines)
+    groups = contents.table, contents.hours, contents.weeks, contents.baselines
+    columns = [
+        {name: _Column(array.dtype.str, array.shape) for name, array in group._asdict().items()}
+        for group in groups
     ]
+    layout = msgspec.msgpack.encode(_Layout(columns, contents.menus))
+    stored = BytesIO()
+    stored.write(_HEADER.pack(kind, MODEL_FORMAT))
     compressor = zstandard.ZstdCompressor(level=1, write_checksum=True)
-    compressed = compressor.compress(msgspec.msgpack.encode((groups, contents.menus)))
-    return _HEADER.pack(kind, MODEL_FORMAT) + compressed
+    with compressor.stream_writer(stored, closefd=False) as stream:
+        stream.write(_LAYOUT_SIZE.pack(len(layout)) + layout)
+        for array in chain(*groups):
+            stream.write(array.ravel().data)
+    return stored.getvalue()
 
 
 def decode(kind: bytes, stored: bytes) -> ModelPiece:
@@ -75,24 +84,32 @@ def decode(kind: bytes, stored: bytes) -> ModelPiece:
             f"the model has format {found}, and this release reads up to {MODEL_FORMAT}:"
             " upgrade timely-tips"
         )
+    compressed = memoryview(stored)[_HEADER.size :]
     try:
-        packed = zstandard.decompress(memoryview(stored)[_HEADER.size :])
         if found == 1:
-            table, seasons, baselines = _read(msgspec.msgpack.decode(packed, type=_Groups))
-            baselines["unheard_says"] = np.zeros(len(baselines["languages"]), np.float32)
-            return ModelPiece(*format_1.upgraded(table, seasons), Baselines(**baselines))
-        groups, menus = msgspec.msgpack.decode(packed, type=tuple[_Groups, tuple[MenuEntry, ...]])
-        table, hours, weeks, baselines = _read(groups)
-        curves = CurveRows(**hours), CurveRows(**weeks)
-        return ModelPiece(PhraseTable(**table), *curves, Baselines(**baselines), menus)
-    except (zstandard.ZstdError, ValueError, TypeError, KeyError) as error:
+            table, hours, weeks, baselines = format_1.read(compressed)
+            return ModelPiece(table, hours, weeks, Baselines(**baselines))
+        return _read(zstandard.ZstdDecompressor().stream_reader(compressed))
+    except _DAMAGE as error:
         raise TimelyTipsError(f"the model {_NAMES[kind]} is damaged: {error}") from None
 
 
-def _read(groups: _Groups) -> list[dict[str, NDArray[Any]]]:
-    """Kernels need aligned copies. The table, which is most of a model, is read by none."""
-    table, *others = groups
-    return [
-        {name: array.read() for name, array in table.items()},
-        *({name: array.read().copy() for name, array in group.items()} for group in others),
-    ]
+def _read(stream: zstandard.ZstdDecompressionReader) -> ModelPiece:
+    """Straight into the arrays, so that a large model is not in memory twice."""
+
+    def filled(column: _Column) -> NDArray[Any]:
+        array = np.empty(column.shape, column.dtype)
+        # Zstandard takes a run of empty reads for a fault.
+        if array.size and stream.readinto(array.ravel().view(np.uint8).data) < array.nbytes:
+            raise ValueError("it is cut short")
+        return array
+
+    (size,) = _LAYOUT_SIZE.unpack(stream.read(_LAYOUT_SIZE.size))
+    layout = msgspec.msgpack.decode(stream.read(size), type=_Layout)
+    table, hours, weeks, baselines = (
+        {name: filled(column) for name, column in group.items()} for group in layout.groups
+    )
+    if stream.read(1):  # which also reaches the checksum
+        raise ValueError("it is too long")
+    curves = CurveRows(**hours), CurveRows(**weeks)
+    return ModelPiece(PhraseTable(**table), *curves, Baselines(**baselines), layout.menus)

@@ -34,8 +34,8 @@ class History:
         self.pieces = [self.estimator.snapshot(self)]
         self.model = LearnedModel.from_snapshot(self.pieces[0])
 
-    def frequent(self, least):
-        return CountsInMemory(self.tally).frequent(least)
+    def mentioned(self):
+        return CountsInMemory(self.tally).mentioned()
 
     def select(self, ids):
         return self.tally.select(ids)

@@ -37,8 +37,8 @@ class Stream:
         self.pieces = [self.estimator.snapshot(self)]
         self.model = Model.from_snapshot(self.pieces[0])
 
-    def frequent(self, least):
-        return CountsInMemory(self.tally).frequent(least)
+    def mentioned(self):
+        return CountsInMemory(self.tally).mentioned()
 
     def select(self, ids):
         return CountsInMemory(self.tally).select(ids)
@@ -325,6 +325,8 @@ def test_a_blocklist_refuses_what_it_cannot_block():
         (lambda good: good[:4] + b"\x09" + good[5:], "format 9.*upgrade"),
         (lambda good: good[:-9], "damaged"),
         (lambda good: good[:9000] + b"spoilt" + good[9006:], "damaged"),
+        (lambda good: good[:-1] + bytes([good[-1] ^ 1]), "damaged"),  # the checksum
+        (lambda good: good[:30], "damaged"),
         (lambda good: b"", "not a model snapshot"),
     ],
 )

@@ -9,6 +9,7 @@ from support.recount import simple_shouts
 from timely_tips.model.counting.admission import AdmissionSketch
 from timely_tips.model.counting.chain import BLOCK
 from timely_tips.model.counting.count import count
+from timely_tips.model.counting.counts import Mentioned
 from timely_tips.model.counting.retraction import without
 from timely_tips.model.counting.slots import format_1_slots
 from timely_tips.model.counting.tally import Tally
@@ -60,7 +61,8 @@ def test_what_is_left_equals_a_recount(tmp_path, buffer_bytes):
     assert cells_of(totals.select(words)) == cells_of(expected.select(words))
     longer = totals.select(everything[lengths_of(everything) > 1])
     assert longer.mentions().tolist() == expected.select(longer.ids).mentions().tolist()
-    assert totals.frequent(1).ids.tolist() == totals.select(everything).ids.tolist()
+    left = Mentioned.joined([*totals.mentioned()]).at_least(1)
+    assert left.ids.tolist() == totals.select(everything).ids.tolist()
     summary = summary_of(totals.progress())
     assert (summary.shouts, summary.retracted) == (len(kept), len(taken))
 
