@@ -36,6 +36,7 @@ BENCH = {
     "refreshing": scoring.refreshing,
     "commands": scoring.commands,
     "first-run": first_run.first_score,
+    "image-start": first_run.image_start,
 }
 SOAK = {
     "history": soak.long_history,
