@@ -33,6 +33,7 @@ PEER_SHOUTS = {"kafka-streams": 50_000, "quix": 20_000, "faust": 3000}
 _TUNED = "kafka-streams-tuned"
 _TARGETS = {"The count role": 2, "A whole worker": 1.3}
 _MOST_APART = 0.001  # the peers lack our rarest rules for times and words: see peers/README.md
+_SURELY_PUBLISHED = 100  # mentions; a rarer word may come from too few authors to be in our model
 WARM_UP, _PEER_WARM_UP = 30_000, 325_000
 _UNTAGGED = '{"text": "Καλημέρα σε όλους", "created_at": "2026-03-06T08:00"}'.encode()
 
@@ -195,8 +196,8 @@ def _counts_in(*source: object) -> dict:
 def _check(theirs: dict, ours: dict, shouts: int) -> None:
     assert sum(theirs[""][1]) == shouts
     for word in WORDS:
-        if sum(theirs[word][1]) >= 5:  # rarer words are not published
-            peers, own = np.concatenate(theirs[word]), np.concatenate(ours[word])
+        peers, own = np.concatenate(theirs[word]), np.concatenate(ours[word])
+        if own.any() or sum(theirs[word][1]) >= _SURELY_PUBLISHED:
             apart = abs(peers - own).sum()
             assert apart <= _MOST_APART * own.sum(), f"{apart} of {own.sum()} differ for {word}"
 
