@@ -70,12 +70,11 @@ class TipStore:
         self._path = path
         self._writing = Lock()
         self._recent = RecentTips(memory_bytes // 2)
-        access = rocksdict.AccessType.read_only if read_only else rocksdict.AccessType.read_write
         try:
-            self._db = Rdict(str(path), _options(memory_bytes // 2), access_type=access())
-            rocks.check(self._db, _NUMBER)
+            self._db = _open(path, memory_bytes // 2, read_only)
         except Exception as error:
-            raise self._failure(error) from None
+            # The traceback holds the database open, and so would keep its folder locked.
+            raise self._failure(error.with_traceback(None)) from None
         keep_safe_across_forks(self)
 
     def __enter__(self) -> Self:
@@ -239,6 +238,13 @@ def _after(prefix: bytes) -> bytes:
     """The first key past all that start with `prefix`."""
     head = prefix.rstrip(b"\xff")
     return head[:-1] + bytes([head[-1] + 1])
+
+
+def _open(path: Path, memory_bytes: int, read_only: bool) -> Rdict:
+    access = rocksdict.AccessType.read_only if read_only else rocksdict.AccessType.read_write
+    db = Rdict(str(path), _options(memory_bytes), access_type=access())
+    rocks.check(db, _NUMBER)
+    return db
 
 
 def _options(memory_bytes: int) -> rocksdict.Options:

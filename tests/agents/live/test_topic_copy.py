@@ -63,6 +63,9 @@ def test_a_damaged_copy_is_made_afresh(cluster, tmp_path):
     for table in tmp_path.glob("*.sst"):
         table.write_bytes(b"")
     assert copied(cluster, tmp_path) == [1]
+    for table in tmp_path.glob("*.sst"):  # this time it opens, and only reading fails
+        table.write_bytes(b"?" * 8 + table.read_bytes()[8:])
+    assert copied(cluster, tmp_path) == [1]
 
 
 def test_a_topic_that_would_lose_tips_is_complained_of(cluster, tmp_path, caplog):
