@@ -71,8 +71,14 @@ def lay_traps():
             await send(self, topic, partition, records[: len(records) // 2])
             die()
         offsets = await send(self, topic, partition, records)
-        is_opposite = step == "seal" and f" retract:{self.topics.shouts}@".encode() in records[0][0]
-        if springs(f"die after {step}") or (is_opposite and springs("die between chains")):
+        chains = {
+            f" {self.topics.shouts}@": "die after sealing shouts",
+            f" retract:{self.topics.shouts}@": "die between chains",
+        }
+        traps = [f"die after {step}"]
+        if step == "seal":
+            traps += [trap for source, trap in chains.items() if source.encode() in records[0][0]]
+        if any(map(springs, traps)):
             die()
         return offsets
 

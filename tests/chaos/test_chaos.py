@@ -41,7 +41,7 @@ def test_the_harness_catches_a_worker_that_resumes_at_the_group_offset(tmp_path)
     require_kafka()
     with Havoc(tmp_path, SEED, protected=False) as havoc:
         havoc.await_progress()
-        havoc.inject("die after seal")
+        havoc.crash("die after sealing shouts")  # any other seal may leave nothing to double
         # What is read twice is stored only with a partition's next shout.
         shout = havoc.witness.traffic.novel[-1]
         for partition in range(havoc.partitions):
