@@ -15,6 +15,8 @@ _LARGE_WRITE_BYTES = 1 << 20
 # RocksDB takes a cut in its MANIFEST for a crash: it forgets the last flush, and still replays the
 # writes after it. So each write replaces the mark of the one before, and a gap leaves two marks.
 _WRITES, _MARK = b"writes", b"write "
+# If it forgets every flush, one mark is left. So a mark also names a key that is written only once.
+_FIRST = b"first write"
 _NOT_DAMAGE = (
     "LOCK",
     "No space",
@@ -81,7 +83,9 @@ def write(db: Rdict, records: Iterable[Record], logged: bool = True) -> None:
             batch.put(key, value)
     last = int(db.get(_WRITES) or 0)
     batch.delete(b"%s%d" % (_MARK, last))
-    batch.put(b"%s%d" % (_MARK, last + 1), b"")
+    batch.put(b"%s%d" % (_MARK, last + 1), _FIRST)
+    if db.get(_FIRST) is None:
+        batch.put(_FIRST, b"")
     batch.put(_WRITES, b"%d" % (last + 1))
     # A large write would soon be flushed anyway, and logging it first doubles its cost.
     is_large = batch.size_in_bytes() > _LARGE_WRITE_BYTES
@@ -99,7 +103,8 @@ def free_deleted(db: Rdict) -> None:
 
 def check(db: Rdict, prefix: bytes = b"") -> None:
     """Raise if a write is missing, or if a record under the prefix cannot be read."""
-    if len(list(records_under(db, _MARK))) > 1:
+    named = [key for _, key in records_under(db, _MARK)]  # format 1's marks name nothing
+    if len(named) > 1 or any(key and db.get(key) is None for key in named):
         raise LookupError("some writes are missing")
     deque(records_under(db, prefix), maxlen=0)
 

@@ -5,9 +5,9 @@ moves.
 """
 
 import asyncio
-from collections.abc import Coroutine, Iterator, Mapping
+from collections.abc import Coroutine, Iterator, Mapping, Sequence
 from contextlib import suppress
-from itertools import count
+from itertools import count, groupby
 from time import time
 from typing import Any, NamedTuple, TypeVar, cast
 
@@ -21,7 +21,7 @@ from faust.types import TP
 from faust.types.tuples import ConsumerMessage
 from rocksdict import Rdict
 
-from timely_tips.state.rocks import open_rocks
+from timely_tips.state.rocks import open_rocks, write
 from timely_tips.streams.kafka.batches import Piece, RecordBatch, split_batches, unpack_pieces
 
 Result = TypeVar("Result")
@@ -353,6 +353,7 @@ class PartitionedTable:
         self._store = table.data
         # Faust's options would take 2 GB of cache and 192 MB of write buffers for each partition.
         self._store._open_for_partition = lambda n: open_rocks(self._store.partition_path(n))
+        table.apply_changelog_batch = self._restore
 
     def db(self, partition: int) -> Rdict:
         return cast(Rdict, self._store._db_for_partition(partition))
@@ -364,3 +365,11 @@ class PartitionedTable:
         if not offsets or sorted(offsets) != list(range(first, first + len(offsets))):
             return []
         return [(self._store.offset_key, b"%d" % max(offsets))]
+
+    def _restore(self, events: Sequence[faust.EventT[Any]]) -> None:
+        """Faust's own writes bear no marks, so the loss of some of them would go unnoticed."""
+        for partition, run in groupby(events, lambda event: event.message.partition):
+            messages = [event.message for event in run]
+            records = [(cast(bytes, message.key), message.value) for message in messages]
+            applied = (self._store.offset_key, b"%d" % messages[-1].offset)
+            write(self.db(partition), [*records, applied])

@@ -34,6 +34,15 @@ def test_a_forgotten_flush_is_damage(crashed):
     assert not crashed.exists()
 
 
+def test_forgetting_the_only_flush_is_damage(tmp_path):
+    with rocks.open_rocks(tmp_path / "live") as db:
+        rocks.write(db, [(b"flushed", LARGE)])
+        rocks.write(db, [(b"logged", b"small")])
+        crashed = shutil.copytree(tmp_path / "live", tmp_path / "crashed")
+    cut_manifests(crashed)
+    assert rocks.discard_if_damaged(crashed) == "some writes are missing"
+
+
 def test_the_disk_of_deleted_segments_is_given_back(tmp_path):
     store = SegmentStore(open_rocks(tmp_path))
     keys = [key_of(SegmentId("shouts", 0, 1, "writer"), chunk) for chunk in range(200)]

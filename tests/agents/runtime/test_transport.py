@@ -1,6 +1,9 @@
-"""The private parts of Faust and aiokafka that the transport relies on are still there."""
+"""What the transport relies on in Faust and aiokafka, and what it changes."""
 
+import asyncio
 import inspect
+import shutil
+from types import SimpleNamespace
 
 import faust
 import pytest
@@ -10,6 +13,10 @@ from faust.stores import rocksdb
 from faust.tables import recovery
 from faust.transport import consumer
 from faust.transport.drivers import aiokafka as driver
+
+from support.damage import cut_manifests
+from timely_tips.agents.runtime.transport import PartitionedTable
+from timely_tips.state.rocks import discard_if_damaged
 
 PRIVATE_PARTS = {
     faust.App: "_new_transport _init_fixups on_rebalance_end rebalancing_count",
@@ -34,3 +41,23 @@ def test_private_parts_have_not_moved(owner):
     source = inspect.getsource(owner)
     for name in PRIVATE_PARTS[owner].split():
         assert hasattr(owner, name) or f"self.{name} =" in source
+
+
+def test_a_restored_table_that_forgets_a_flush_is_damaged(tmp_path):
+    async def restore():
+        app = faust.App("restoring", store="rocksdb://", tabledir=tmp_path / "live")
+        table, changelog = app.Table("counts"), faust.types.TP("changelog", 0)
+        (tmp_path / "live").mkdir(exist_ok=True)
+        db = PartitionedTable(table).db(0)
+        for offset in range(3):
+            db.flush()
+            message = SimpleNamespace(
+                tp=changelog, partition=0, offset=offset, key=b"%d" % offset, value=b"counts"
+            )
+            table.apply_changelog_batch([SimpleNamespace(message=message)])
+        assert table.persisted_offset(changelog) == 2
+        return shutil.copytree(db.path(), tmp_path / "crashed")
+
+    crashed = asyncio.run(restore())
+    cut_manifests(crashed)
+    assert discard_if_damaged(crashed) == "some writes are missing"
