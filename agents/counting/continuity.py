@@ -71,7 +71,7 @@ class Continuity:
         is_unnamed = known == "" or store.is_whole(alias)
         source = topic_source(self.topic, "" if is_unnamed else topic_id, partition)
         source = retraction_source(source) if retracts else source
-        counted, first = store.end(source), firsts[partition]
+        counted, first = store.resume_offset(source), firsts[partition]
         if counted > end:
             raise HaltError(
                 f"{self.topic} partition {partition} ends at offset {end}, but is counted up to "

@@ -4,8 +4,9 @@ A record can both give a shout and take one back, as a Debezium update does. A r
 shouts topic, or the reverse, is counted in a second, opposite chain over the same offsets. That
 chain is extended only when there is something to put in it, and always before the main one. So:
 
-- Counting resumes at the main chain's end, and nothing of the opposite chain is missing before it.
-  If the opposite chain ends earlier, however much, the records between had nothing for it.
+- A main segment says how far it needs the opposite chain to reach, and counting resumes at the
+  first that lacks this, or else at the main chain's end. If the opposite chain ends before that,
+  however much, the records between had nothing for it.
 - If a crash left the opposite chain ahead, the records that it covers are not put in it again.
 """
 
@@ -18,7 +19,7 @@ from timely_tips.model.counting.chain import aligned_ranges
 from timely_tips.state.formats import Record
 from timely_tips.state.segments.builder import SegmentBuilder
 from timely_tips.state.segments.record_buffer import RecordBuffer
-from timely_tips.state.segments.records import is_retraction, retraction_source
+from timely_tips.state.segments.records import opposite_source
 from timely_tips.state.segments.store import SegmentStore
 from timely_tips.streams.decoders.checked import Decoded
 from timely_tips.streams.decoders.decoder import Decoder
@@ -47,7 +48,7 @@ class Partition:
         """The chain has reached `counted`, and no record is left before `start`."""
         self.store, self._decoder = store, decoder
         self.main = SegmentBuilder(store, source, sketch)
-        self.opposite = SegmentBuilder(store, _opposite_of(source), sketch)
+        self.opposite = SegmentBuilder(store, opposite_source(source), sketch)
         self.buffer = RecordBuffer(counted, start)
 
     def take(self, end: int) -> Iterator[Taken]:
@@ -71,9 +72,5 @@ class Partition:
                 )
                 opposite = part.retracted or self._decoder.decode([])
                 yield self.opposite.seal(a, b, opposite.shouts, opposite.summary, catching_up)
-        yield self.main.seal(start, end, decoded.shouts, decoded.summary, catching_up)
-
-
-def _opposite_of(source: str) -> str:
-    prefix = retraction_source("")
-    return source.removeprefix(prefix) if is_retraction(source) else prefix + source
+        opposite_end = end if decoded.retracted else 0
+        yield self.main.seal(start, end, decoded.shouts, decoded.summary, catching_up, opposite_end)

@@ -29,7 +29,13 @@ class SegmentBuilder:
         self._writer = secrets.token_hex(6)
 
     def seal(
-        self, start: int, end: int, shouts: Shouts, summary: Summary, catching_up: bool = False
+        self,
+        start: int,
+        end: int,
+        shouts: Shouts,
+        summary: Summary,
+        catching_up: bool = False,
+        opposite_end: int = 0,
     ) -> list[Record]:
         """The segment of one of `aligned_ranges`."""
         segment = SegmentId(self.source, start, end, self._writer)
@@ -39,7 +45,7 @@ class SegmentBuilder:
             tally = tally.without_spellings(tally.ids)
         else:
             tally = count(shouts, self._sketch)
-        return list(segment_records(segment, [tally], summary, catching_up))
+        return list(segment_records(segment, [tally], summary, catching_up, opposite_end))
 
     def tidy(self) -> Iterator[Sequence[Record]]:
         """Merge finished blocks, in steps. Each step must be applied before the next is taken."""
@@ -51,7 +57,9 @@ class SegmentBuilder:
                 return
             block = SegmentId(self.source, links[0].start, links[-1].end, self._writer)
             tallies = merged(map(self.store.chunks, links))
-            yield from _in_steps(segment_records(block, tallies, self.store.summary(links)))
+            summary = self.store.summary(links)
+            needed = max(self.store.manifest(link).opposite_end for link in links)
+            yield from _in_steps(segment_records(block, tallies, summary, opposite_end=needed))
 
     def _covered_by(self, chain: Sequence[SegmentId]) -> list[SegmentId]:
         """What lies inside a durable merge: its inputs, abandoned forks and half-written segments.

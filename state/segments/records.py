@@ -33,6 +33,7 @@ class Manifest(Versioned, frozen=True):
     chunks: int
     summary: Summary
     catching_up: bool = False  # the writer had a backlog, so more is about to follow
+    opposite_end: int = 0  # how far the source's opposite chain must reach to go with this segment
 
 
 def topic_source(topic: str, topic_id: str, partition: int) -> str:
@@ -47,6 +48,13 @@ def retraction_source(source: str) -> str:
 
 def is_retraction(source: str) -> bool:
     return source.startswith(_RETRACTION_PREFIX)
+
+
+def opposite_source(source: str) -> str:
+    """The source over the same offsets, which counts with the other sign."""
+    if is_retraction(source):
+        return source.removeprefix(_RETRACTION_PREFIX)
+    return retraction_source(source)
 
 
 def net_summary(summaries: Mapping[str, Summary]) -> Summary:
@@ -82,13 +90,17 @@ def parse_key(key: bytes) -> tuple[SegmentId, int]:
 
 
 def segment_records(
-    segment: SegmentId, tallies: Iterable[Tally], summary: Summary, catching_up: bool = False
+    segment: SegmentId,
+    tallies: Iterable[Tally],
+    summary: Summary,
+    catching_up: bool = False,
+    opposite_end: int = 0,
 ) -> Iterator[Record]:
     chunks = 0
     for chunk in _chunked(tallies):
         yield key_of(segment, chunks), encode_chunk(chunk)
         chunks += 1
-    manifest = Manifest(chunks=chunks, summary=summary, catching_up=catching_up)
+    manifest = Manifest(chunks, summary, catching_up, opposite_end)
     yield key_of(segment, MANIFEST), msgspec.json.encode(manifest)
 
 

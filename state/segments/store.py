@@ -21,6 +21,7 @@ from timely_tips.state.segments.records import (
     decode_manifest,
     key_of,
     net_summary,
+    opposite_source,
     parse_key,
 )
 
@@ -65,9 +66,16 @@ class SegmentStore:
         return farthest_chain(filter(self.is_whole, self._parts[source]), origin)
 
     def end(self, source: str) -> int:
-        """The offset at which counting resumes."""
         chain = self.chain(source)
         return chain[-1].end if chain else 0
+
+    def resume_offset(self, source: str) -> int:
+        """The end of a topic's chain, or its first link whose opposite counts are missing."""
+        opposite = opposite_source(source)
+        reached = self.end(opposite) if opposite in self._parts else 0
+        links = self.chain(source)
+        lacking = (link.start for link in links if self._manifests[link].opposite_end > reached)
+        return next(lacking, self.end(source))
 
     def manifest(self, segment: SegmentId) -> Manifest:
         return self._manifests[segment]

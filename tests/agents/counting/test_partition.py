@@ -31,7 +31,7 @@ def test_each_change_counts_once_wherever_a_crash_falls(tmp_path, first):
     ]
     store, decoder = SegmentStore(open_rocks(tmp_path)), Decoder(ShoutRules())
     crashes = 0
-    while (counted := store.end(SOURCE)) < first + len(values):
+    while (counted := store.resume_offset(SOURCE)) < first + len(values):
         start = max(counted, first)
         end = min(start + rng.randint(1, 90), first + len(values))
         partition = Partition(store, SOURCE, counted, start, decoder, AdmissionSketch(1 << 10))
@@ -47,3 +47,28 @@ def test_each_change_counts_once_wherever_a_crash_falls(tmp_path, first):
     assert store.summary(store.chain(SOURCE)).shouts == len(kinds) - kinds.count("d")
     retracted = store.summary(store.chain(retraction_source(SOURCE)))
     assert retracted.shouts == len(kinds) - kinds.count("c")
+
+
+@pytest.mark.parametrize("lost", [0, 1, -1], ids=["first", "second", "last"])
+def test_retractions_that_a_table_has_lost_are_counted_again(tmp_path, lost):
+    store, decoder = SegmentStore(open_rocks(tmp_path)), Decoder(ShoutRules())
+    values = [change_of(before=row) for row in simple_shouts(100)]
+
+    def count_to(end):
+        start = store.resume_offset(SOURCE)
+        partition = Partition(store, SOURCE, start, start, decoder, AdmissionSketch(1 << 10))
+        partition.buffer.add(np.arange(start, end), values[start:end], end)
+        for taken in partition.take(end):
+            for segment in partition.segments(taken, False):
+                store.apply(segment)
+        for step in partition.main.tidy():
+            store.apply(step)
+
+    for end in range(2, 66, 2):
+        count_to(end)
+    assert len(store.chain(SOURCE)) == 2  # merged, so the merges have to know what they need
+    opposite = retraction_source(SOURCE)
+    store.apply(store.tombstones([store.chain(opposite)[lost]]))
+    count_to(100)
+    assert store.end(SOURCE) == 100
+    assert store.summary(store.chain(opposite)).shouts == 100
