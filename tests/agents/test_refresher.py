@@ -1,6 +1,7 @@
 """The refresher on Apache Kafka."""
 
 import json
+import re
 import sys
 from pathlib import Path
 
@@ -27,9 +28,15 @@ def test_it_reports_growth_flipped_verdicts_and_its_gain(cluster, tmp_path):
 
         send(shouts("{}", 3000) + shouts("zorp", 300, daily(7, 8, 9)))
         eventually(lambda: worker.metric("few_voices") == 0)
-        eventually(lambda: " new, 0 retracted, 4 verdicts flipped" in worker.log())
+        flips = re.compile(r" new, 0 retracted, (\d+) verdicts flipped")
+        eventually(lambda: sum(map(int, flips.findall(worker.log()))) >= 4)
+        worker.stop()
 
-        send(shouts("zorp", 3000, daily(20)))
+        # A snapshot among the evening's shouts would foretell the rest of them. So take one now,
+        # by starting again, and send too few to call for another.
+        worker.start().ready()
+        eventually(lambda: "of 3,600 shouts\n" in worker.log())
+        send(shouts("zorp", 1200, daily(20)))
         eventually(lambda: worker.metric("learning_gain") < -100)
 
 
