@@ -1,7 +1,6 @@
 """The refresher on Apache Kafka."""
 
 import json
-import re
 import sys
 from pathlib import Path
 
@@ -28,8 +27,7 @@ def test_it_reports_growth_flipped_verdicts_and_its_gain(cluster, tmp_path):
 
         send(shouts("{}", 3000) + shouts("zorp", 300, daily(7, 8, 9)))
         eventually(lambda: worker.metric("few_voices") == 0)
-        flips = re.compile(r" new, 0 retracted, (\d+) verdicts flipped")
-        eventually(lambda: sum(map(int, flips.findall(worker.log()))) >= 4)
+        eventually(lambda: " new, 0 retracted, 4 verdicts flipped" in worker.log())
         worker.stop()
 
         # A snapshot among the evening's shouts would foretell the rest of them. So take one now,
